@@ -1,0 +1,22 @@
+cmake_minimum_required(VERSION 3.28)
+include(cmake/toolchain.cmake)
+project(rigfit VERSION 0.1.0 LANGUAGES C CXX CUDA)
+
+include(cmake/targets.cmake)
+
+find_package(Threads REQUIRED)
+find_package(CUDAToolkit REQUIRED)
+find_package(Eigen3 REQUIRED CONFIG)
+find_package(fmt REQUIRED CONFIG)
+find_package(nlohmann_json REQUIRED CONFIG)
+find_package(spdlog REQUIRED CONFIG)
+find_package(TBB REQUIRED CONFIG)
+
+# The program with everything that it loads at run time.
+add_custom_target(product)
+
+add_subdirectory(core)
+add_subdirectory(service)
+
+enable_testing()
+add_subdirectory(tests)

@@ -1,0 +1,32 @@
+#include "core/base/parallel.h"
+
+#include <tbb/info.h>
+#include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
+
+#include <algorithm>
+#include <exception>
+#include <vector>
+
+namespace rigfit {
+
+void parallel_for(std::size_t count, const std::function<void(std::size_t)>& body) {
+  std::vector<std::exception_ptr> errors(count);
+  tbb::parallel_for(std::size_t{0}, count, [&](std::size_t index) {
+    try {
+      body(index);
+    } catch (...) {
+      errors[index] = std::current_exception();
+    }
+  });
+  for (const std::exception_ptr& error : errors) {
+    if (error) std::rethrow_exception(error);
+  }
+}
+
+void with_threads(int threads, const std::function<void()>& work) {
+  const int cores = tbb::info::default_concurrency();
+  tbb::task_arena(threads > 0 ? std::min(threads, cores) : cores).execute(work);
+}
+
+}  // namespace rigfit

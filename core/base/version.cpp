@@ -1,0 +1,7 @@
+#include "core/base/version.h"
+
+namespace rigfit {
+
+std::string version() { return RIGFIT_VERSION; }
+
+}  // namespace rigfit

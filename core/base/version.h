@@ -1,0 +1,9 @@
+#pragma once
+
+#include <string>
+
+namespace rigfit {
+
+std::string version();
+
+}  // namespace rigfit

@@ -1,0 +1,112 @@
+#include "core/io/files.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdio>
+#include <functional>
+#include <memory>
+#include <random>
+#include <system_error>
+
+#include "core/base/error.h"
+#include "core/base/text.h"
+
+namespace rigfit {
+namespace fs = std::filesystem;
+namespace {
+
+struct CloseStream {
+  void operator()(std::FILE* stream) const { std::fclose(stream); }
+};
+using Stream = std::unique_ptr<std::FILE, CloseStream>;
+
+std::error_code last_error() { return {errno, std::generic_category()}; }
+
+bool write_and_sync(const fs::path& file, std::string_view content) {
+  const Stream stream(std::fopen(file.c_str(), "wbxe"));
+  return stream && std::fwrite(content.data(), 1, content.size(), stream.get()) == content.size() &&
+         std::fflush(stream.get()) == 0 && fsync(fileno(stream.get())) == 0;
+}
+
+bool sync_folder(const fs::path& folder) {
+  const int descriptor = open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (descriptor < 0) return false;
+  const bool synced = fsync(descriptor) == 0 || errno == EINVAL;  // some file systems cannot sync a folder
+  close(descriptor);
+  return synced;
+}
+
+// Writes a temporary file beside `file`, which `move_into_place` gives its name.
+void publish(const fs::path& file, std::string_view content,
+             const std::function<bool(const fs::path&)>& move_into_place) {
+  const fs::path folder = fs::absolute(file).parent_path();
+  const fs::path temporary = folder / fmt::format(".{:08x}.tmp", std::random_device()());
+  std::error_code error;
+  fs::create_directories(folder, error);
+  if (!error && !(write_and_sync(temporary, content) && move_into_place(temporary) && sync_folder(folder))) {
+    error = last_error();
+  }
+  std::remove(temporary.c_str());
+  if (!error) return;
+  throw std::runtime_error(fmt::format("{}: cannot be written: {}. Check the folder's permissions and free space.",
+                                       file.string(), error.message()));
+}
+
+}  // namespace
+
+std::string read_file(const fs::path& file, std::size_t max_bytes) {
+  const auto unreadable = [&](const std::error_code& error) {
+    return InputError(file, "cannot be read: " + error.message(), "Check the path, and that it is a readable file");
+  };
+  std::error_code error;
+  const std::size_t size = fs::file_size(file, error);
+  if (error) throw unreadable(error);
+  if (size > max_bytes) {
+    throw InputError(file, fmt::format("is larger than the limit of {} MiB", max_bytes >> 20),
+                     "Check that it is the right file");
+  }
+  const Stream stream(std::fopen(file.c_str(), "rbe"));
+  if (!stream) throw unreadable(last_error());
+  std::string content(size, '\0');
+  content.resize(std::fread(content.data(), 1, size, stream.get()));
+  if (std::ferror(stream.get())) throw unreadable(last_error());
+  return content;
+}
+
+void write_file_atomically(const fs::path& file, std::string_view content) {
+  publish(file, content, [&](const fs::path& temporary) { return std::rename(temporary.c_str(), file.c_str()) == 0; });
+}
+
+bool create_file_atomically(const fs::path& file, std::string_view content) {
+  bool created = false;
+  publish(file, content, [&](const fs::path& temporary) {
+    // NFS has links but no exclusive rename; FAT and some network shares have it the other way round.
+    created = link(temporary.c_str(), file.c_str()) == 0 ||
+              renameat2(AT_FDCWD, temporary.c_str(), AT_FDCWD, file.c_str(), RENAME_NOREPLACE) == 0;
+    return created || fs::exists(fs::symlink_status(file));
+  });
+  return created;
+}
+
+std::vector<fs::path> list_folder(const fs::path& folder) {
+  std::error_code error;
+  std::vector<fs::path> entries;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
+    if (!entry.path().filename().native().starts_with('.')) entries.push_back(entry.path());
+  }
+  if (error) throw InputError(folder, "cannot be listed: " + error.message(), "Give the path of a readable folder");
+  std::ranges::sort(entries);
+  return entries;
+}
+
+std::string extension_of(const fs::path& file) { return lower_case(file.extension()); }
+
+std::string folder_name(const fs::path& folder) {
+  return (fs::absolute(folder) / "").lexically_normal().parent_path().filename();
+}
+
+}  // namespace rigfit

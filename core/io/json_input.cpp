@@ -1,0 +1,237 @@
+#include "core/io/json_input.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <nlohmann/json.hpp>
+#include <unordered_set>
+
+#include "core/base/error.h"
+#include "core/base/text.h"
+#include "core/io/files.h"
+
+namespace rigfit {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr std::size_t kMaxJsonBytes = 256 << 20;
+constexpr std::size_t kMaxNesting = 64;
+constexpr double kRigidTolerance = 5e-3;  // lets through a matrix that was typed with three decimals
+
+// Builds the document in linear time. The library's own builder searches an ordered object for each new key, which
+// would take a minute on a file that is keyed by episode.
+class Builder : public nlohmann::json_sax<Json> {
+ public:
+  Builder(Json& root, const std::filesystem::path& file) : root_(root), file_(file) {}
+
+  bool null() override { return add(nullptr); }
+  bool boolean(bool value) override { return add(value); }
+  bool number_integer(number_integer_t value) override { return add(value); }
+  bool number_unsigned(number_unsigned_t value) override { return add(value); }
+  bool number_float(number_float_t value, const string_t&) override { return add(value); }
+  bool string(string_t& value) override { return add(std::move(value)); }
+  bool binary(binary_t&) override { return false; }
+  bool start_object(std::size_t) override { return open(true); }
+  bool start_array(std::size_t) override { return open(false); }
+  bool end_object() override { return close(); }
+  bool end_array() override { return close(); }
+
+  bool key(string_t& name) override {
+    if (!open_.back().seen.insert(name).second) {
+      throw InputError(file_, fmt::format("the key \"{}\" occurs twice in one object", name), "Keep one of them");
+    }
+    open_.back().keys.push_back(std::move(name));
+    return true;
+  }
+
+  bool parse_error(std::size_t, const std::string&, const Json::exception& error) override {
+    const std::string_view message = error.what();
+    throw InputError(file_, fmt::format("is not valid JSON: {}", message.substr(message.find(' ') + 1, 300)),
+                     "Mend it there (it must be UTF-8, with no NaN), or copy the file again if it was cut short");
+  }
+
+ private:
+  struct Container {
+    bool is_object = false;
+    Json::array_t values;
+    std::vector<std::string> keys;
+    std::unordered_set<std::string> seen;
+  };
+
+  bool add(Json value) {
+    (open_.empty() ? root_ : open_.back().values.emplace_back()) = std::move(value);
+    return true;
+  }
+
+  bool open(bool is_object) {
+    if (open_.size() == kMaxNesting) {
+      throw InputError(file_, fmt::format("is nested deeper than the limit of {} levels", kMaxNesting),
+                       "Check that it is the right file");
+    }
+    open_.push_back({.is_object = is_object});
+    return true;
+  }
+
+  bool close() {
+    Container done = std::move(open_.back());
+    open_.pop_back();
+    if (!done.is_object) return add(std::move(done.values));
+    Json::object_t object;
+    object.reserve(done.keys.size());
+    for (std::size_t i = 0; i < done.keys.size(); ++i) {
+      object.emplace_back(std::move(done.keys[i]), std::move(done.values[i]));
+    }
+    return add(std::move(object));
+  }
+
+  Json& root_;
+  const std::filesystem::path& file_;
+  std::vector<Container> open_;
+};
+
+std::string plain_key(std::string_view key) {
+  std::string plain = lower_case(std::string(key));
+  std::erase_if(plain, [](char letter) { return letter == '_' || letter == '-'; });
+  return plain;
+}
+
+}  // namespace
+
+struct JsonInput::Document {
+  std::filesystem::path file;
+  Json root;
+};
+
+bool same_key(std::string_view a, std::string_view b) { return plain_key(a) == plain_key(b); }
+
+JsonInput JsonInput::read(const std::filesystem::path& file) { return parse(read_file(file, kMaxJsonBytes), file); }
+
+JsonInput JsonInput::parse(std::string_view text, const std::filesystem::path& file) {
+  const auto document = std::make_shared<Document>(file);
+  Builder builder(document->root, file);
+  Json::sax_parse(text, &builder, Json::input_format_t::json, /*strict=*/true, /*ignore_comments=*/true);
+  JsonInput input;
+  input.document_ = document;
+  input.value_ = &document->root;
+  return input;
+}
+
+JsonInput JsonInput::child(const Json& value, const std::string& key, const std::string& step) const {
+  JsonInput input;
+  input.document_ = document_;
+  input.value_ = &value;
+  input.key_ = key;
+  input.place_ = place_.empty() || step.starts_with('[') ? place_ + step : place_ + "." + step;
+  return input;
+}
+
+std::optional<JsonInput> JsonInput::find(const std::string& key) const {
+  if (!is_object()) fail("is not an object", "Write it as {\"key\": value, ...}");
+  const auto& object = value_->get_ref<const Json::object_t&>();
+  auto found = object.find(key);
+  if (found == object.end()) {
+    const auto matches = [&](const auto& member) { return same_key(member.first, key); };
+    found = std::ranges::find_if(object, matches);
+    if (std::ranges::count_if(object, matches) > 1) fail(fmt::format("spells \"{}\" in two ways", key), "Keep one");
+  }
+  if (found == object.end() || found->second.is_null()) return std::nullopt;
+  return child(found->second, found->first, found->first);
+}
+
+JsonInput JsonInput::operator[](const std::string& key) const {
+  if (const auto member = find(key)) return *member;
+  fail(fmt::format("has no \"{}\"", key), "Add it, or check its spelling");
+}
+
+std::vector<JsonInput> JsonInput::members() const {
+  if (!is_object()) fail("is not an object", "Write it as {\"key\": value, ...}");
+  std::vector<JsonInput> result;
+  for (const auto& [key, value] : value_->get_ref<const Json::object_t&>()) result.push_back(child(value, key, key));
+  return result;
+}
+
+std::vector<JsonInput> JsonInput::elements() const {
+  if (!is_list()) fail("is not a list", "Write it as [first, second, ...]");
+  std::vector<JsonInput> result;
+  for (const Json& value : *value_) result.push_back(child(value, key_, fmt::format("[{}]", result.size())));
+  return result;
+}
+
+bool JsonInput::is_null() const { return value_->is_null(); }
+bool JsonInput::is_object() const { return value_->is_object(); }
+bool JsonInput::is_list() const { return value_->is_array(); }
+bool JsonInput::is_number() const { return value_->is_number(); }
+bool JsonInput::is_text() const { return value_->is_string(); }
+
+bool JsonInput::flag() const {
+  if (!value_->is_boolean()) fail("is not true or false", "Write one of the two, without quotes");
+  return value_->get<bool>();
+}
+
+double JsonInput::number() const {
+  if (!is_number()) fail("is not a number", "Write a finite number there, without quotes");
+  return value_->get<double>();
+}
+
+double JsonInput::number(double lowest, double highest) const {
+  const double value = number();
+  if (value < lowest || value > highest) {
+    fail(fmt::format("is {}", value), fmt::format("Give a value from {} to {}", lowest, highest));
+  }
+  return value;
+}
+
+int JsonInput::integer(int lowest, int highest) const {
+  const double value = number(lowest, highest);
+  if (value != std::round(value)) fail(fmt::format("is {}", value), "Give a whole number");
+  return int(value);
+}
+
+std::string JsonInput::text() const {
+  if (!is_text()) fail("is not text", "Write it in double quotes");
+  return value_->get<std::string>();
+}
+
+std::vector<double> JsonInput::numbers(std::size_t count) const {
+  if (!is_list() || value_->size() != count) {
+    fail(fmt::format("is not a list of {} numbers", count), "Check it against docs/formats.md");
+  }
+  std::vector<double> result;
+  for (const JsonInput& element : elements()) result.push_back(element.number());
+  return result;
+}
+
+Vector3 JsonInput::vector3() const { return Vector3(numbers(3).data()); }
+
+Eigen::MatrixXd JsonInput::matrix(int rows, int columns) const {
+  if (!is_list() || int(value_->size()) != rows) {
+    fail(fmt::format("is not a {}x{} matrix", rows, columns), "Write it as a list of rows");
+  }
+  Eigen::MatrixXd result(rows, columns);
+  for (int row = 0; const JsonInput& element : elements()) {
+    result.row(row++) = Eigen::RowVectorXd::Map(element.numbers(columns).data(), columns);
+  }
+  return result;
+}
+
+Pose JsonInput::pose() const {
+  const Eigen::Matrix4d values = matrix(4, 4);
+  const Matrix3 rotation = values.topLeftCorner<3, 3>();
+  if (!(rotation.transpose() * rotation).isIdentity(kRigidTolerance) || rotation.determinant() < 0 ||
+      !values.row(3).isApprox(Eigen::RowVector4d::UnitW(), kRigidTolerance)) {
+    fail("is not a rigid transform", "Give its rows: a rotation, the translation as last column, then [0, 0, 0, 1]");
+  }
+  Pose result = pose_from_xyz_rpy(values.topRightCorner<3, 1>());
+  result.linear() = Eigen::Quaterniond(rotation).normalized().toRotationMatrix();
+  return result;
+}
+
+const std::filesystem::path& JsonInput::file() const { return document_->file; }
+
+void JsonInput::fail(const std::string& cause, const std::string& remedy) const {
+  throw InputError(file(), (place_.empty() ? "the content" : place_) + " " + cause, remedy);
+}
+
+}  // namespace rigfit

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+namespace rigfit {
+
+// Creates and returns the folder under `out` for the results of `input`, called `name` as far as that is a safe file
+// name. A hidden file in it records the input. Where another input holds the name, a hash of this one's path is added.
+std::filesystem::path claim_result_folder(const std::filesystem::path& out, const std::string& name,
+                                          const std::filesystem::path& input);
+
+}  // namespace rigfit

@@ -1,0 +1,67 @@
+#include "service/cli/command.h"
+
+#include <CLI/CLI.hpp>
+
+#include "core/base/version.h"
+
+namespace rigfit {
+
+Option& Option::required() {
+  option_->required()->default_str("");
+  return *this;
+}
+
+Option& Option::one_of(const std::vector<std::string>& choices) {
+  option_->transform(CLI::IsMember(choices, CLI::ignore_case));
+  return *this;
+}
+
+Option& Option::within(int lowest, int highest) {
+  option_->check(CLI::Range(lowest, highest));
+  return *this;
+}
+
+Option& Option::comma_separated() {
+  option_->delimiter(',')->allow_extra_args(false);
+  return *this;
+}
+
+Command Command::subcommand(const std::string& name, const std::string& description, const std::string& example) {
+  CLI::App* command = app_->get_subcommand_no_throw(name);
+  if (!command) command = app_->add_subcommand(name, description)->require_subcommand(0);
+  if (!example.empty()) command->footer("Example:\n  " + example);
+  app_->require_subcommand(1);
+  return {command, chosen_};
+}
+
+Option Command::option(const std::string& name, Target target, const std::string& help) {
+  CLI::Option* option = std::visit([&](auto* value) { return app_->add_option(name, *value, help); }, target);
+  option->capture_default_str();
+  if (option->get_default_str() == "{}" || option->get_default_str() == "[]") option->default_str("");
+  return Option(option);
+}
+
+void Command::flag(const std::string& name, bool* target, const std::string& help) {
+  app_->add_flag(name, *target, help);
+}
+
+void Command::on_run(std::function<ExitStatus()> action) {
+  app_->callback([chosen = chosen_, action = std::move(action)] { *chosen = action; });
+}
+
+ExitStatus run_command_line(int argc, char** argv, const std::function<void(Command&)>& declare) {
+  CLI::App app("Calibrates robot rigs without a calibration session.", "rigfit");
+  app.set_version_flag("--version", "rigfit " + version());
+  app.get_formatter()->enable_footer_formatting(false);
+  std::function<ExitStatus()> chosen;
+  Command root(&app, &chosen);
+  declare(root);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? ExitStatus::done : ExitStatus::bad_input;
+  }
+  return chosen();
+}
+
+}  // namespace rigfit

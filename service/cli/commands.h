@@ -1,0 +1,9 @@
+#pragma once
+
+#include "service/cli/command.h"
+
+namespace rigfit {
+
+// Each is defined in the file of its name.
+
+}  // namespace rigfit

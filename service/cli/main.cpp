@@ -1,0 +1,26 @@
+#include <spdlog/sinks/stdout_color_sinks.h>
+#include <spdlog/spdlog.h>
+
+#include "core/base/error.h"
+#include "service/cli/commands.h"
+
+namespace {
+
+void declare_commands(rigfit::Command& /*root*/) {}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  using rigfit::ExitStatus;
+  try {
+    spdlog::set_default_logger(spdlog::stderr_color_mt("rigfit"));
+    spdlog::set_pattern("%^%l%$: %v");
+    return int(rigfit::run_command_line(argc, argv, declare_commands));
+  } catch (const rigfit::InputError& error) {
+    spdlog::error("{}", error.what());
+    return int(ExitStatus::bad_input);
+  } catch (const std::exception& error) {
+    spdlog::error("{}", error.what());
+    return int(ExitStatus::failure);
+  }
+}
