@@ -15,6 +15,7 @@ find_package(TBB REQUIRED CONFIG)
 # The program with everything that it loads at run time.
 add_custom_target(product)
 
+add_subdirectory(cuda)
 add_subdirectory(core)
 add_subdirectory(service)
 

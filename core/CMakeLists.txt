@@ -1,10 +1,26 @@
+find_package(assimp REQUIRED CONFIG)
+find_package(console_bridge REQUIRED CONFIG)
 find_package(embree 4 REQUIRED CONFIG)
+find_package(HighFive REQUIRED CONFIG)
+find_package(hwy REQUIRED CONFIG)
 find_package(libdeflate REQUIRED CONFIG)
+find_package(urdfdom REQUIRED CONFIG)
 
-rigfit_sources(sources base geometry robot io)
+# From a Session in memory to a result in memory, on the CPU or a GPU. It knows no file format.
+rigfit_sources(sources base depth geometry robot)
+add_library(rigfit_solve STATIC ${sources} $<TARGET_OBJECTS:rigfit_cuda>)
+set_source_files_properties(base/version.cpp PROPERTIES COMPILE_DEFINITIONS RIGFIT_VERSION="${PROJECT_VERSION}")
+target_link_libraries(rigfit_solve
+  PUBLIC rigfit_options Eigen3::Eigen fmt::fmt
+  PRIVATE CUDA::cudart_static embree hwy::hwy TBB::tbb ${CMAKE_DL_LIBS})
+
+file(GLOB sources CONFIGURE_DEPENDS io/*.cpp io/depth/*.cpp simulate/*.cpp simulate/session/*.cpp)
 add_library(rigfit_core SHARED ${sources})
 set_target_properties(rigfit_core PROPERTIES OUTPUT_NAME rigfit)
-set_source_files_properties(base/version.cpp PROPERTIES COMPILE_DEFINITIONS RIGFIT_VERSION="${PROJECT_VERSION}")
+rigfit_embed_text(rigfit_core default_settings_text ${PROJECT_SOURCE_DIR}/config/settings.jsonc)
 target_link_libraries(rigfit_core
   PUBLIC rigfit_options Eigen3::Eigen fmt::fmt nlohmann_json::nlohmann_json
-  PRIVATE TBB::tbb embree libdeflate::libdeflate_shared ${CMAKE_DL_LIBS})
+  PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,rigfit_solve> assimp::assimp console_bridge::console_bridge HighFive::HighFive
+          hwy::hwy libdeflate::libdeflate_shared urdfdom::urdfdom_model)
+
+add_subdirectory(bake)

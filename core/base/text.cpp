@@ -6,7 +6,6 @@
 #include <utility>
 
 namespace rigfit {
-namespace {
 
 std::size_t edit_distance(const std::string& a, const std::string& b) {
   std::vector<std::size_t> row(b.size() + 1);
@@ -19,8 +18,6 @@ std::size_t edit_distance(const std::string& a, const std::string& b) {
   }
   return row.back();
 }
-
-}  // namespace
 
 std::string lower_case(std::string text) {
   std::ranges::transform(text, text.begin(), [](unsigned char letter) { return char(std::tolower(letter)); });

@@ -103,6 +103,14 @@ std::vector<fs::path> list_folder(const fs::path& folder) {
   return entries;
 }
 
+std::optional<fs::path> find_entry(const fs::path& folder, const std::string& name) {
+  if (std::error_code error; fs::exists(folder / name, error)) return folder / name;
+  for (const fs::path& entry : list_folder(folder)) {
+    if (lower_case(entry.filename()) == lower_case(name)) return entry;
+  }
+  return std::nullopt;
+}
+
 std::string extension_of(const fs::path& file) { return lower_case(file.extension()); }
 
 std::string folder_name(const fs::path& folder) {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,6 +20,9 @@ bool create_file_atomically(const std::filesystem::path& file, std::string_view 
 
 // A folder's entries in the order of their names, without hidden ones such as .DS_Store and ._*.
 std::vector<std::filesystem::path> list_folder(const std::filesystem::path& folder);
+
+// The entry of that name, whatever its letter case.
+std::optional<std::filesystem::path> find_entry(const std::filesystem::path& folder, const std::string& name);
 
 // In lower case, with the dot.
 std::string extension_of(const std::filesystem::path& file);

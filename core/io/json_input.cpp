@@ -145,6 +145,19 @@ JsonInput JsonInput::operator[](const std::string& key) const {
   fail(fmt::format("has no \"{}\"", key), "Add it, or check its spelling");
 }
 
+void JsonInput::expect_keys(const std::vector<std::string>& keys) const {
+  for (const JsonInput& member : members()) {
+    const std::string nearest = nearest_word(member.key(), keys);
+    const std::string given = plain_key(member.key());
+    const std::string meant = plain_key(nearest);
+    const bool alike =
+        edit_distance(given, meant) <= meant.size() / 3 ||
+        (std::min(given.size(), meant.size()) >= 4 && (given.starts_with(meant) || meant.starts_with(given)));
+    if (given != meant && alike && !find(nearest))
+      member.fail("is not a known key", fmt::format("Write \"{}\"", nearest));
+  }
+}
+
 std::vector<JsonInput> JsonInput::members() const {
   if (!is_object()) fail("is not an object", "Write it as {\"key\": value, ...}");
   std::vector<JsonInput> result;

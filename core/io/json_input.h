@@ -23,6 +23,9 @@ class JsonInput {
   std::optional<JsonInput> find(const std::string& key) const;
   JsonInput operator[](const std::string& key) const;
 
+  // Refuses a member that looks like a misspelling of an absent one of these keys. Other members are the user's own.
+  void expect_keys(const std::vector<std::string>& keys) const;
+
   std::vector<JsonInput> members() const;   // of an object, in the file's order; each knows its key()
   std::vector<JsonInput> elements() const;  // of a list
 

@@ -1,0 +1,125 @@
+<?xml version="1.0"?>
+<!-- The DROID rig: a Franka Panda or FR3, which share their kinematics, with a Robotiq 2F-85 gripper.
+     The arm's meshes are Franka's (Apache-2.0), from the example-robot-data package. The gripper is boxes and a
+     cylinder. The build samples this file into share/rigfit/droid.robot. -->
+<robot name="droid">
+  <link name="link0">
+    <visual><geometry><mesh filename="package://example-robot-data/robots/panda_description/meshes/visual/link0.dae"/></geometry></visual>
+  </link>
+  <link name="link1">
+    <visual><geometry><mesh filename="package://example-robot-data/robots/panda_description/meshes/visual/link1.dae"/></geometry></visual>
+  </link>
+  <joint name="joint1" type="revolute">
+    <parent link="link0"/><child link="link1"/><origin xyz="0 0 0.333" rpy="0 0 0"/><axis xyz="0 0 1"/>
+    <limit lower="-2.8973" upper="2.8973" effort="1" velocity="1"/>
+  </joint>
+  <link name="link2">
+    <visual><geometry><mesh filename="package://example-robot-data/robots/panda_description/meshes/visual/link2.dae"/></geometry></visual>
+  </link>
+  <joint name="joint2" type="revolute">
+    <parent link="link1"/><child link="link2"/><origin xyz="0 0 0" rpy="-1.5707963267948966 0 0"/><axis xyz="0 0 1"/>
+    <limit lower="-1.8" upper="1.8" effort="1" velocity="1"/>
+  </joint>
+  <link name="link3">
+    <visual><geometry><mesh filename="package://example-robot-data/robots/panda_description/meshes/visual/link3.dae"/></geometry></visual>
+  </link>
+  <joint name="joint3" type="revolute">
+    <parent link="link2"/><child link="link3"/><origin xyz="0 -0.316 0" rpy="1.5707963267948966 0 0"/><axis xyz="0 0 1"/>
+    <limit lower="-2.9" upper="2.9" effort="1" velocity="1"/>
+  </joint>
+  <link name="link4">
+    <visual><geometry><mesh filename="package://example-robot-data/robots/panda_description/meshes/visual/link4.dae"/></geometry></visual>
+  </link>
+  <joint name="joint4" type="revolute">
+    <parent link="link3"/><child link="link4"/><origin xyz="0.0825 0 0" rpy="1.5707963267948966 0 0"/><axis xyz="0 0 1"/>
+    <limit lower="-3.0718" upper="-0.0698" effort="1" velocity="1"/>
+  </joint>
+  <link name="link5">
+    <visual><geometry><mesh filename="package://example-robot-data/robots/panda_description/meshes/visual/link5.dae"/></geometry></visual>
+  </link>
+  <joint name="joint5" type="revolute">
+    <parent link="link4"/><child link="link5"/><origin xyz="-0.0825 0.384 0" rpy="-1.5707963267948966 0 0"/><axis xyz="0 0 1"/>
+    <limit lower="-2.8973" upper="2.8973" effort="1" velocity="1"/>
+  </joint>
+  <link name="link6">
+    <visual><geometry><mesh filename="package://example-robot-data/robots/panda_description/meshes/visual/link6.dae"/></geometry></visual>
+  </link>
+  <joint name="joint6" type="revolute">
+    <parent link="link5"/><child link="link6"/><origin xyz="0 0 0" rpy="1.5707963267948966 0 0"/><axis xyz="0 0 1"/>
+    <limit lower="-0.0175" upper="4.52" effort="1" velocity="1"/>
+  </joint>
+  <link name="link7">
+    <visual><geometry><mesh filename="package://example-robot-data/robots/panda_description/meshes/visual/link7.dae"/></geometry></visual>
+  </link>
+  <joint name="joint7" type="revolute">
+    <parent link="link6"/><child link="link7"/><origin xyz="0.088 0 0" rpy="1.5707963267948966 0 0"/><axis xyz="0 0 1"/>
+    <limit lower="-3.02" upper="3.02" effort="1" velocity="1"/>
+  </joint>
+  <link name="link8"/>
+  <joint name="flange" type="fixed"><parent link="link7"/><child link="link8"/><origin xyz="0 0 0.107"/></joint>
+
+  <link name="palm">
+    <visual><origin xyz="0 0 0.0215"/><geometry><cylinder radius="0.0375" length="0.043"/></geometry></visual>
+    <visual><origin xyz="0 0 0.0585"/><geometry><box size="0.078 0.022 0.031"/></geometry></visual>
+    <visual><origin xyz="0 0 0.081"/><geometry><box size="0.056 0.021 0.014"/></geometry></visual>
+    <visual><origin xyz="0 0 0.0925"/><geometry><box size="0.038 0.021 0.009"/></geometry></visual>
+  </link>
+  <joint name="coupling" type="fixed"><parent link="link8"/><child link="palm"/><origin rpy="0 0 1.5707963267948966"/></joint>
+
+  <!-- The recorded gripper position, from 0 (open) to 1. The fingers turn by 0.725 rad times it. -->
+  <link name="gripper_position"/>
+  <joint name="gripper" type="prismatic">
+    <parent link="palm"/><child link="gripper_position"/><axis xyz="0 0 1"/>
+    <limit lower="0" upper="1" effort="1" velocity="1"/>
+  </joint>
+
+  <link name="left_outer_finger">
+    <visual><origin xyz="0.0155 0 0.001"/><geometry><box size="0.044 0.01 0.014"/></geometry></visual>
+    <visual><origin xyz="0.0331 0 0.0218" rpy="0 0.06 0"/><geometry><box size="0.012 0.024 0.058"/></geometry></visual>
+  </link>
+  <joint name="left_outer_finger" type="continuous">
+    <parent link="palm"/><child link="left_outer_finger"/><origin xyz="0.0306 0 0.0628"/>
+    <axis xyz="0 1 0"/><mimic joint="gripper" multiplier="-0.725"/>
+  </joint>
+  <link name="left_inner_knuckle">
+    <visual><origin xyz="0.0173 0 0.0227" rpy="0 0.65 0"/><geometry><box size="0.012 0.034 0.067"/></geometry></visual>
+  </link>
+  <joint name="left_inner_knuckle" type="continuous">
+    <parent link="palm"/><child link="left_inner_knuckle"/><origin xyz="0.0127 0 0.0693"/>
+    <axis xyz="0 1 0"/><mimic joint="gripper" multiplier="-0.725"/>
+  </joint>
+  <link name="left_fingertip">
+    <visual><origin xyz="0.009 0 -0.003" rpy="0 0.35 0"/><geometry><box size="0.03 0.015 0.012"/></geometry></visual>
+    <visual><origin xyz="0.0025 0 0.018"/><geometry><box size="0.007 0.014 0.036"/></geometry></visual>
+    <visual><origin xyz="-0.0044 0 0.0255"/><geometry><box size="0.0068 0.022 0.037"/></geometry></visual>
+  </link>
+  <joint name="left_fingertip" type="continuous">
+    <parent link="left_inner_knuckle"/><child link="left_fingertip"/><origin xyz="0.0346 0 0.0455"/>
+    <axis xyz="0 1 0"/><mimic joint="gripper" multiplier="0.725"/>
+  </joint>
+
+  <link name="right_outer_finger">
+    <visual><origin xyz="0.0155 0 0.001"/><geometry><box size="0.044 0.01 0.014"/></geometry></visual>
+    <visual><origin xyz="0.0331 0 0.0218" rpy="0 0.06 0"/><geometry><box size="0.012 0.024 0.058"/></geometry></visual>
+  </link>
+  <joint name="right_outer_finger" type="continuous">
+    <parent link="palm"/><child link="right_outer_finger"/><origin xyz="-0.0306 0 0.0628" rpy="0 0 3.141592653589793"/>
+    <axis xyz="0 1 0"/><mimic joint="gripper" multiplier="-0.725"/>
+  </joint>
+  <link name="right_inner_knuckle">
+    <visual><origin xyz="0.0173 0 0.0227" rpy="0 0.65 0"/><geometry><box size="0.012 0.034 0.067"/></geometry></visual>
+  </link>
+  <joint name="right_inner_knuckle" type="continuous">
+    <parent link="palm"/><child link="right_inner_knuckle"/><origin xyz="-0.0127 0 0.0693" rpy="0 0 3.141592653589793"/>
+    <axis xyz="0 1 0"/><mimic joint="gripper" multiplier="-0.725"/>
+  </joint>
+  <link name="right_fingertip">
+    <visual><origin xyz="0.009 0 -0.003" rpy="0 0.35 0"/><geometry><box size="0.03 0.015 0.012"/></geometry></visual>
+    <visual><origin xyz="0.0025 0 0.018"/><geometry><box size="0.007 0.014 0.036"/></geometry></visual>
+    <visual><origin xyz="-0.0044 0 0.0255"/><geometry><box size="0.0068 0.022 0.037"/></geometry></visual>
+  </link>
+  <joint name="right_fingertip" type="continuous">
+    <parent link="right_inner_knuckle"/><child link="right_fingertip"/><origin xyz="0.0346 0 0.0455"/>
+    <axis xyz="0 1 0"/><mimic joint="gripper" multiplier="0.725"/>
+  </joint>
+</robot>

@@ -1,0 +1,12 @@
+find_package(meshoptimizer REQUIRED CONFIG)
+find_path(RIGFIT_ROBOT_PACKAGES example-robot-data/robots/panda_description PATH_SUFFIXES ../share share REQUIRED)
+
+add_executable(bake_robot bake_robot.cpp)
+set_target_properties(bake_robot PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(bake_robot PRIVATE rigfit_core meshoptimizer::meshoptimizer)
+
+set(urdf ${PROJECT_SOURCE_DIR}/config/droid.urdf)
+set(baked ${RIGFIT_SHARE_DIRECTORY}/droid.robot)
+add_custom_command(OUTPUT ${baked} COMMAND bake_robot ${urdf} ${RIGFIT_ROBOT_PACKAGES} ${baked} DEPENDS bake_robot ${urdf})
+add_custom_target(droid_robot DEPENDS ${baked})
+add_dependencies(product droid_robot)

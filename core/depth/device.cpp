@@ -1,0 +1,46 @@
+#include "core/depth/device.h"
+
+#include <fmt/format.h>
+
+#include <charconv>
+
+#include "core/base/error.h"
+#include "core/base/text.h"
+#include "cuda/gpus.h"
+
+namespace rigfit {
+namespace {
+
+// Which GPU a request names; none if any will do.
+std::optional<int> requested_gpu(const std::string& request) {
+  if (request == "auto" || request == "cuda") return std::nullopt;
+  constexpr std::string_view kPrefix = "cuda:";
+  if (request.starts_with(kPrefix)) {
+    int index = 0;
+    const char* end = request.data() + request.size();
+    const auto parsed = std::from_chars(request.data() + kPrefix.size(), end, index);
+    if (parsed.ec == std::errc() && parsed.ptr == end) return index;
+  }
+  throw InputError(fmt::format("\"{}\" is not a device", request), "Give auto, cpu, cuda or cuda:N");
+}
+
+}  // namespace
+
+Device choose_device(const std::string& request) {
+  const std::string wanted = lower_case(request);
+  if (wanted == "cpu") return {};
+  const std::optional<int> index = requested_gpu(wanted);
+  const cuda::GpuList found = cuda::list_gpus();
+  for (const cuda::Gpu& gpu : found.gpus) {
+    if (gpu.index == index.value_or(gpu.index)) return {gpu.index, fmt::format("cuda:{} ({})", gpu.index, gpu.name)};
+  }
+  if (wanted == "auto") return {};
+  if (found.gpus.empty()) {
+    throw InputError(fmt::format("--device {} needs an NVIDIA GPU, and none is usable ({})", wanted, found.obstacle),
+                     "Use --device cpu, or check the driver (580 or later) and CUDA_VISIBLE_DEVICES");
+  }
+  throw InputError(fmt::format("--device {} names no usable GPU; the last is cuda:{}", wanted, found.gpus.back().index),
+                   "Give one of those, or --device auto");
+}
+
+}  // namespace rigfit

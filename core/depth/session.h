@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/geometry/pinhole.h"
+#include "core/robot/motion.h"
+
+namespace rigfit {
+
+enum class Mount { base, ee };
+
+struct Camera {
+  std::string name;
+  std::string serial;  // empty where the rig gives none
+  Mount mount = Mount::base;
+  std::optional<Pose> start;  // the stored mount_from_camera
+
+  // The key of its pose in result and truth files.
+  std::string pose_key() const { return (mount == Mount::base ? "T_base_" : "T_ee_") + name; }
+};
+
+struct DepthImage {
+  int width = 0;
+  int height = 0;
+  std::vector<std::uint16_t> values;  // row by row; 0 is no depth
+  double metres_per_unit = 0.001;
+  Pinhole lens;  // for this size
+};
+
+// One camera's depth, which is decoded only on request.
+struct DepthStream {
+  std::map<int, double> exposures;            // for each frame with depth, seconds from the frame's time to its stamp
+  std::function<DepthImage(int frame)> read;  // may be called from several threads; throws InputError
+  std::string label;                          // what to call the stream in messages
+};
+
+// A recording of any rig.
+struct Session {
+  std::string uuid;
+  Motion motion;
+  std::vector<Camera> cameras;
+  std::vector<DepthStream> depth;  // one for each camera
+};
+
+}  // namespace rigfit

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "core/geometry/pose.h"
+
+// config/settings.jsonc holds the defaults and says what each setting means. Here all are in metres, radians and
+// seconds.
+namespace rigfit {
+
+// One standard deviation of each thing that is not known about a camera.
+struct MountPriors {
+  PoseGap start;
+  double depth_scale = 0;
+  double depth_offset = 0;
+  double disparity_bias = 0;
+  double disparity_warp = 0;
+};
+
+struct SurfaceSettings {
+  int frames = 0;
+  int cells_per_view = 0;
+  int points_per_view = 0;
+  double max_depth = 0;
+  double robot_margin = 0;
+  double tool_margin = 0;
+  int max_iterations = 0;
+  double independent_share = 0;
+  MountPriors fixed;
+  MountPriors wrist;
+  PoseGap link_error;
+  PoseGap tool_error;
+  double time_offset = 0;
+  double promise_sigmas = 0;
+  double max_conflict = 0;
+};
+
+struct Settings {
+  SurfaceSettings surface;
+};
+
+}  // namespace rigfit

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/depth/session.h"
+
+namespace rigfit {
+
+// What rigfit uses of a DROID trajectory.h5.
+struct DroidTrajectory {
+  struct Camera {
+    std::string serial;
+    Mount mount = Mount::base;
+    std::optional<Pose> stored;   // mount_from_camera; absent where it is missing or all zeros
+    std::optional<Pinhole> lens;  // newer recordings only
+    std::vector<double> delays;   // for each row, seconds from its robot state to the camera's stamp
+  };
+
+  Motion motion;
+  std::vector<Camera> cameras;  // in the order of their serials
+};
+
+DroidTrajectory read_droid_trajectory(const std::filesystem::path& file);
+void write_droid_trajectory(const std::filesystem::path& file, const DroidTrajectory& trajectory);
+
+}  // namespace rigfit

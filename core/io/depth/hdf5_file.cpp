@@ -1,0 +1,99 @@
+#include "core/io/depth/hdf5_file.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <highfive/highfive.hpp>
+#include <mutex>
+
+#include "core/base/error.h"
+
+namespace rigfit {
+namespace {
+
+constexpr std::size_t kMaxRows = 1'000'000;
+
+std::recursive_mutex library_mutex;
+
+// Datasets lie on network file systems, where HDF5's locks fail.
+struct WithoutLocking {
+  static void apply(hid_t list) { H5Pset_file_locking(list, false, true); }
+};
+
+HighFive::File open_file(const std::filesystem::path& file, Hdf5File::Access access) {
+  HighFive::FileAccessProps properties;
+  properties.add(WithoutLocking());
+  const auto mode = access == Hdf5File::Access::read ? HighFive::File::ReadOnly : HighFive::File::Truncate;
+  return HighFive::File(file, mode, properties);
+}
+
+template <class Read>
+auto reading(const std::filesystem::path& file, const Read& read) {
+  try {
+    return read();
+  } catch (const HighFive::Exception& error) {
+    throw InputError(file, fmt::format("is truncated, damaged or not HDF5 ({})", error.what()), "Copy it again");
+  }
+}
+
+}  // namespace
+
+struct Hdf5File::Handle {
+  Handle(const std::filesystem::path& path, Access access) : file(open_file(path, access)) {}
+
+  std::scoped_lock<std::recursive_mutex> lock{library_mutex};
+  HighFive::SilenceHDF5 silence;
+  HighFive::File file;
+};
+
+Hdf5File::Hdf5File(std::filesystem::path file, Access access) : path_(std::move(file)) {
+  const auto open = [&] { return std::make_unique<Handle>(path_, access); };
+  handle_ = access == Access::read ? reading(path_, open) : open();
+}
+
+Hdf5File::~Hdf5File() = default;
+
+bool Hdf5File::has(const std::string& name) const {
+  return reading(path_, [&] { return handle_->file.exist(name); });
+}
+
+std::vector<std::string> Hdf5File::names_in(const std::string& group) const {
+  if (!has(group)) return {};
+  return reading(path_, [&] { return handle_->file.getGroup(group).listObjectNames(); });
+}
+
+Table Hdf5File::read(const std::string& name, std::size_t columns, std::size_t max_rows) const {
+  const auto unusable = [&](const std::string& cause) {
+    return InputError(path_, name + " " + cause, "Mend the recording, or copy it again");
+  };
+  if (!has(name)) throw unusable("is missing");
+  Table table = reading(path_, [&] {
+    const HighFive::DataSet dataset = handle_->file.getDataSet(name);
+    std::vector<std::size_t> shape = dataset.getDimensions();
+    if (shape.empty() || shape[0] == 0) throw unusable("has no rows");
+    if (shape[0] > kMaxRows) throw unusable(fmt::format("has more than the limit of {} rows", kMaxRows));
+    if (dataset.getElementCount() != shape[0] * columns) throw unusable(fmt::format("needs {} values a row", columns));
+    shape[0] = std::min(shape[0], max_rows);
+    Table result{columns, std::vector<double>(shape[0] * columns)};
+    dataset.select(std::vector<std::size_t>(shape.size(), 0), shape).read_raw(result.values.data());
+    return result;
+  });
+  const auto bad = std::ranges::find_if_not(table.values, [](double value) { return std::isfinite(value); });
+  if (bad != table.values.end()) {
+    throw unusable(fmt::format("holds NaN or infinity in row {}", (bad - table.values.begin()) / columns));
+  }
+  return table;
+}
+
+void Hdf5File::write(const std::string& name, const Table& table) {
+  const auto space =
+      table.columns == 1 ? HighFive::DataSpace(table.rows()) : HighFive::DataSpace(table.rows(), table.columns);
+  handle_->file.createDataSet<double>(name, space).write_raw(table.values.data());
+}
+
+void Hdf5File::write_integers(const std::string& name, const std::vector<std::int64_t>& values) {
+  handle_->file.createDataSet(name, values);
+}
+
+}  // namespace rigfit

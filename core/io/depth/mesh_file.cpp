@@ -1,0 +1,78 @@
+#include "core/io/depth/mesh_file.h"
+
+#include <assimp/config.h>
+#include <assimp/postprocess.h>
+#include <assimp/scene.h>
+#include <fmt/format.h>
+
+#include <assimp/Importer.hpp>
+#include <span>
+
+#include "core/base/error.h"
+
+namespace rigfit {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view kPackageScheme = "package://";
+constexpr std::string_view kFileScheme = "file://";
+constexpr std::uintmax_t kMaxMeshBytes = 128 << 20;
+constexpr float kMaxLinkSize = 20;  // metres; more than that is a mesh in millimetres
+
+std::vector<fs::path> candidates(const std::string& name, const fs::path& urdf, std::vector<fs::path> package_roots) {
+  const fs::path beside = fs::absolute(urdf).lexically_normal().parent_path();
+  if (name.starts_with(kFileScheme)) return {beside / name.substr(kFileScheme.size())};
+  if (!name.starts_with(kPackageScheme)) return {beside / name};
+  const std::string with_package = name.substr(kPackageScheme.size());
+  const std::string inside_package = with_package.substr(with_package.find('/') + 1);
+  std::vector<fs::path> paths;
+  for (fs::path folder = beside; folder.has_relative_path(); folder = folder.parent_path()) {
+    paths.insert(paths.end(), {folder / with_package, folder / inside_package});
+  }
+  for (fs::path& root : package_roots) paths.push_back(root /= with_package);
+  return paths;
+}
+
+}  // namespace
+
+fs::path find_mesh(const std::string& name, const fs::path& urdf, const std::vector<fs::path>& package_roots) {
+  for (const fs::path& path : candidates(name, urdf, package_roots)) {
+    if (std::error_code error; fs::is_regular_file(path, error)) return path;
+  }
+  throw InputError(urdf, fmt::format("the mesh {} is not found", name),
+                   "Put it, or its package's folder, beside the URDF or in a folder above");
+}
+
+Mesh read_mesh(const fs::path& file, const Vector3& scale) {
+  if (fs::file_size(file) > kMaxMeshBytes) {
+    throw InputError(file, fmt::format("is larger than the limit of {} MiB", kMaxMeshBytes >> 20), "Simplify the mesh");
+  }
+  Assimp::Importer importer;
+  importer.SetPropertyBool(AI_CONFIG_IMPORT_COLLADA_IGNORE_UP_DIRECTION, true);  // as ROS does
+  const aiScene* scene =
+      importer.ReadFile(file, aiProcess_ValidateDataStructure | aiProcess_Triangulate | aiProcess_PreTransformVertices);
+  if (!scene)
+    throw InputError(file, fmt::format("is not a readable mesh: {}", importer.GetErrorString()), "Export it again");
+  Mesh mesh;
+  Eigen::AlignedBox3f bounds;
+  for (const aiMesh* part : std::span(scene->mMeshes, scene->mNumMeshes)) {
+    const auto first = std::uint32_t(mesh.vertices.size());
+    for (const aiVector3D& vertex : std::span(part->mVertices, part->mNumVertices)) {
+      bounds.extend(mesh.vertices.emplace_back(vertex.x * scale.x(), vertex.y * scale.y(), vertex.z * scale.z()));
+      if (!mesh.vertices.back().allFinite())
+        throw InputError(file, "has a vertex that is not finite", "Export it again");
+    }
+    for (const aiFace& face : std::span(part->mFaces, part->mNumFaces)) {
+      const unsigned* corner = face.mIndices;
+      if (face.mNumIndices == 3) mesh.triangles.push_back({first + corner[0], first + corner[1], first + corner[2]});
+    }
+  }
+  if (bounds.sizes().maxCoeff() > kMaxLinkSize) {
+    throw InputError(file, fmt::format("is {:.0f} m across", bounds.sizes().maxCoeff()),
+                     R"(If it is in millimetres, give it scale="0.001 0.001 0.001" in the URDF)");
+  }
+  return mesh;
+}
+
+}  // namespace rigfit

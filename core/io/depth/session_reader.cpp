@@ -1,0 +1,32 @@
+#include "core/io/depth/session_reader.h"
+
+#include "core/base/error.h"
+#include "core/io/depth/droid_session.h"
+#include "core/io/depth/rig_session.h"
+#include "core/io/files.h"
+
+namespace rigfit {
+namespace fs = std::filesystem;
+namespace {
+
+fs::path main_file(const fs::path& path) {
+  if (std::error_code error; fs::is_regular_file(path, error)) return path;
+  for (const char* name : {"session.json", "trajectory.h5"}) {
+    if (const auto file = find_entry(path, name)) return *file;
+  }
+  throw InputError(path, "holds neither trajectory.h5 nor session.json",
+                   "Give the folder of one session, and copy the file again if it is missing");
+}
+
+}  // namespace
+
+Session read_session(const fs::path& path, const fs::path& intrinsics) {
+  const fs::path file = main_file(path);
+  if (extension_of(file) != ".json") return read_droid_session(file, intrinsics);
+  if (!intrinsics.empty()) {
+    throw InputError(file, "gives its cameras' intrinsics itself", "Leave out --intrinsics, and change K there");
+  }
+  return read_rig_session(file);
+}
+
+}  // namespace rigfit

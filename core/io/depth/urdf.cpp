@@ -1,0 +1,137 @@
+#include "core/io/depth/urdf.h"
+
+#include <console_bridge/console.h>
+#include <fmt/format.h>
+#include <urdf_parser/urdf_parser.h>
+
+#include <mutex>
+
+#include "core/base/error.h"
+#include "core/base/parallel.h"
+#include "core/io/depth/mesh_file.h"
+#include "core/io/files.h"
+
+namespace rigfit {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t kMaxUrdfBytes = 16 << 20;
+constexpr std::size_t kMaxLinks = 256;
+
+// urdfdom reports what is wrong only through a process-wide log.
+class ParserErrors : public console_bridge::OutputHandler {
+ public:
+  ParserErrors() { console_bridge::useOutputHandler(this); }
+  ~ParserErrors() override { console_bridge::restorePreviousOutputHandler(); }
+
+  void log(const std::string& text, console_bridge::LogLevel level, const char*, int) override {
+    if (level >= console_bridge::CONSOLE_BRIDGE_LOG_ERROR && first.empty()) first = text;
+  }
+
+  std::string first;
+};
+
+urdf::ModelInterfaceSharedPtr parse(const fs::path& file) {
+  const std::string text = read_file(file, kMaxUrdfBytes);
+  static std::mutex mutex;
+  const std::scoped_lock lock(mutex);
+  ParserErrors errors;
+  urdf::ModelInterfaceSharedPtr model = urdf::parseURDF(text);
+  if (!model || !errors.first.empty()) {
+    throw InputError(file, "is not a valid URDF: " + errors.first, "Mend it; a xacro file has to be expanded first");
+  }
+  if (model->links_.size() > kMaxLinks) {
+    throw InputError(file, fmt::format("has more than the limit of {} links", kMaxLinks), "Keep only the arm");
+  }
+  return model;
+}
+
+Vector3 vector_of(const urdf::Vector3& vector) { return {vector.x, vector.y, vector.z}; }
+
+Pose pose_of(const urdf::Pose& pose) {
+  const urdf::Rotation& turn = pose.rotation;
+  return Eigen::Translation3d(vector_of(pose.position)) * Eigen::Quaterniond(turn.w, turn.x, turn.y, turn.z);
+}
+
+// Floating and planar joints have no single value; they stay at their origin.
+JointType type_of(const urdf::Joint& joint) {
+  if (joint.type == urdf::Joint::REVOLUTE || joint.type == urdf::Joint::CONTINUOUS) return JointType::revolute;
+  return joint.type == urdf::Joint::PRISMATIC ? JointType::linear : JointType::fixed;
+}
+
+// Makes `link` follow the variable of `joint`, or of the joint that this one mimics.
+void connect(Link& link, const urdf::Joint* joint, const urdf::ModelInterface& model, KinematicTree& tree,
+             const fs::path& file) {
+  for (std::size_t hops = 0; joint->mimic; ++hops) {
+    link.offset += link.multiplier * joint->mimic->offset;
+    link.multiplier *= joint->mimic->multiplier;
+    const urdf::JointConstSharedPtr leader = model.getJoint(joint->mimic->joint_name);
+    if (!leader || hops > kMaxLinks) {
+      throw InputError(file, fmt::format("joint {} mimics a joint that is missing or mimics it", joint->name),
+                       "Name a joint that moves by itself");
+    }
+    joint = leader.get();
+  }
+  if (!tree.find_variable(joint->name)) {
+    Variable& variable = tree.variables.emplace_back(joint->name, type_of(*joint));
+    if (joint->type != urdf::Joint::CONTINUOUS && joint->limits && joint->limits->lower < joint->limits->upper) {
+      variable.lower = joint->limits->lower;
+      variable.upper = joint->limits->upper;
+    }
+  }
+  link.variable = *tree.find_variable(joint->name);
+}
+
+KinematicTree tree_of(const urdf::ModelInterface& model, const fs::path& file) {
+  KinematicTree tree;
+  tree.links.push_back({.name = model.getRoot()->name});
+  for (std::size_t parent = 0; parent < tree.links.size(); ++parent) {
+    for (const urdf::JointSharedPtr& joint : model.getLink(tree.links[parent].name)->child_joints) {
+      if (tree.find_link(joint->child_link_name)) {
+        throw InputError(file, fmt::format("link {} has two parents", joint->child_link_name), "Keep one joint to it");
+      }
+      Link link{.name = joint->child_link_name,
+                .parent = int(parent),
+                .parent_from_joint = pose_of(joint->parent_to_joint_origin_transform),
+                .joint = type_of(*joint),
+                .axis = vector_of(joint->axis).normalized()};
+      if (link.joint != JointType::fixed) connect(link, joint.get(), model, tree, file);
+      tree.links.push_back(link);
+    }
+  }
+  return tree;
+}
+
+Mesh mesh_of(const urdf::Geometry& geometry, const fs::path& file, const std::vector<fs::path>& package_roots) {
+  if (const auto* box = dynamic_cast<const urdf::Box*>(&geometry)) return box_mesh(vector_of(box->dim));
+  if (const auto* ball = dynamic_cast<const urdf::Sphere*>(&geometry)) {
+    return ellipsoid_mesh(Vector3::Constant(ball->radius));
+  }
+  if (const auto* rod = dynamic_cast<const urdf::Cylinder*>(&geometry)) return cylinder_mesh(rod->radius, rod->length);
+  if (const auto* mesh = dynamic_cast<const urdf::Mesh*>(&geometry)) {
+    return read_mesh(find_mesh(mesh->filename, file, package_roots), vector_of(mesh->scale));
+  }
+  throw InputError(file, "uses a shape that is not a box, cylinder, sphere or mesh", "Replace it with one of these");
+}
+
+}  // namespace
+
+RobotModel read_urdf(const fs::path& file, const std::vector<fs::path>& package_roots) {
+  const urdf::ModelInterfaceSharedPtr model = parse(file);
+  const KinematicTree tree = tree_of(*model, file);
+  std::vector<Mesh> meshes(tree.links.size());
+  parallel_for(meshes.size(), [&](std::size_t index) {
+    const auto add_all = [&](const auto& shapes) {
+      for (const auto& shape : shapes) {
+        meshes[index].add(mesh_of(*shape->geometry, file, package_roots), pose_of(shape->origin));
+      }
+    };
+    const urdf::LinkConstSharedPtr link = model->getLink(tree.links[index].name);
+    add_all(link->visual_array);
+    if (link->visual_array.empty()) add_all(link->collision_array);
+  });
+  return {tree, sample_surfaces(std::move(meshes))};
+}
+
+}  // namespace rigfit

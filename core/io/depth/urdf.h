@@ -1,0 +1,14 @@
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+#include "core/robot/robot_model.h"
+
+namespace rigfit {
+
+// A link's surface is its visual geometry, or else its collision geometry. Meshes named `package://` are looked for
+// beside and above the file, then in `package_roots`.
+RobotModel read_urdf(const std::filesystem::path& file, const std::vector<std::filesystem::path>& package_roots = {});
+
+}  // namespace rigfit

@@ -1,0 +1,92 @@
+#include "core/io/settings_file.h"
+
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "core/base/text.h"
+#include "core/io/json_input.h"
+
+namespace rigfit {
+
+std::string_view default_settings_text();  // config/settings.jsonc, compiled in
+
+namespace {
+
+// Every setting and section by its whole dotted name.
+void list_names(const Json& section, const std::string& prefix, std::vector<std::string>& names) {
+  for (const auto& [key, value] : section.items()) {
+    names.push_back(prefix + key);
+    if (value.is_object()) list_names(value, prefix + key + ".", names);
+  }
+}
+
+// Suggests the nearest name in the same section, or else a setting of that name in another.
+[[noreturn]] void refuse_unknown(const JsonInput& member, const std::string& prefix, const Json& defaults) {
+  std::vector<std::string> names;
+  list_names(defaults, "", names);
+  const auto distance = [&](const std::string& name) {
+    const std::size_t leaf = name.rfind('.') + 1;
+    return std::pair(edit_distance(lower_case(member.key()), name.substr(leaf)), name.substr(0, leaf) != prefix);
+  };
+  member.fail("is not a setting", fmt::format("The nearest one is {}", *std::ranges::min_element(names, {}, distance)));
+}
+
+void overlay(Json& section, const JsonInput& given, const std::string& prefix, const Json& defaults) {
+  for (const JsonInput& member : given.members()) {
+    auto slot = section.begin();
+    while (slot != section.end() && !same_key(slot.key(), member.key())) ++slot;
+    if (slot == section.end()) refuse_unknown(member, prefix, defaults);
+    if (slot->is_object()) {
+      overlay(*slot, member, prefix + slot.key() + ".", defaults);
+    } else if (!member.is_null()) {
+      *slot = member.raw();
+    }
+  }
+}
+
+double metres(const JsonInput& millimetres, double lowest, double highest) {
+  return millimetres.number(lowest, highest) / 1000;
+}
+
+PoseGap read_gap(const JsonInput& input) {
+  return {metres(input["mm"], 0.001, 10'000), radians(input["deg"].number(0.001, 180))};
+}
+
+MountPriors read_mount(const JsonInput& input) {
+  return {.start = read_gap(input["start_error"]),
+          .depth_scale = input["depth_scale"].number(1e-6, 0.2),
+          .depth_offset = metres(input["depth_offset_mm"], 1e-3, 100),
+          .disparity_bias = metres(input["disparity_bias_mm_at_1m"], 1e-3, 100),
+          .disparity_warp = metres(input["disparity_warp_mm_at_1m"], 1e-3, 100)};
+}
+
+SurfaceSettings read_surface(const JsonInput& input) {
+  return {.frames = input["frames"].integer(1, 64),
+          .cells_per_view = input["cells_per_view"].integer(1000, 1'000'000),
+          .points_per_view = input["points_per_view"].integer(100, 50'000),
+          .max_depth = input["max_depth_m"].number(0.05, 50),
+          .robot_margin = metres(input["robot_margin_mm"], 0, 1000),
+          .tool_margin = metres(input["tool_margin_mm"], 0, 1000),
+          .max_iterations = input["max_iterations"].integer(1, 500),
+          .independent_share = input["independent_share"].number(1e-4, 1),
+          .fixed = read_mount(input["fixed_camera"]),
+          .wrist = read_mount(input["wrist_camera"]),
+          .link_error = read_gap(input["link_error"]),
+          .tool_error = read_gap(input["tool_error"]),
+          .time_offset = input["time_offset_ms"].number(1e-3, 500) / 1000,
+          .promise_sigmas = input["promise_sigmas"].number(2, 100),
+          .max_conflict = input["max_conflict"].number(0, 0.5)};
+}
+
+}  // namespace
+
+LoadedSettings load_settings(const std::filesystem::path& file) {
+  const JsonInput defaults = JsonInput::parse(default_settings_text(), "config/settings.jsonc");
+  const auto record = std::make_shared<Json>(defaults.raw());
+  if (!file.empty()) overlay(*record, JsonInput::read(file), "", defaults.raw());
+  const JsonInput input = JsonInput::parse(record->dump(), file.empty() ? defaults.file() : file);
+  return {{.surface = read_surface(input["surface"])}, record};
+}
+
+}  // namespace rigfit

@@ -1,0 +1,80 @@
+#include "core/robot/robot_model.h"
+
+#include <algorithm>
+
+#include "core/base/parallel.h"
+#include "core/base/random.h"
+#include "core/geometry/ray_caster.h"
+
+namespace rigfit {
+namespace {
+
+using Eigen::Vector3f;
+
+constexpr double kSurfelsPerRobot = 8000;
+constexpr double kDrawsPerSurfel = 3;  // leaves room for the inner faces that CAD models are full of
+constexpr float kRayOffset = 1e-4F;
+
+Vector3f area_vector(const Mesh& mesh, const std::array<std::uint32_t, 3>& triangle) {
+  const Vector3f& corner = mesh.vertices[triangle[0]];
+  return (mesh.vertices[triangle[1]] - corner).cross(mesh.vertices[triangle[2]] - corner) / 2;
+}
+
+double area_of(const Mesh& mesh) {
+  double area = 0;
+  for (const auto& triangle : mesh.triangles) area += area_vector(mesh, triangle).norm();
+  return area;
+}
+
+// Rays, not the order of the corners, decide which side is outside: exported meshes often get that order wrong.
+std::vector<Surfel> outer_surfels(const Mesh& mesh, double area_per_surfel) {
+  const RayCaster caster(std::span(&mesh, 1));
+  const auto escapes = [&](const Vector3f& from, const Vector3f& way) {
+    return !caster.cast(from + kRayOffset * way, way);
+  };
+  Random random(mesh.triangles.size());
+  std::vector<Surfel> surfels;
+  double owed = 0.5;
+  for (const auto& triangle : mesh.triangles) {
+    const Vector3f area = area_vector(mesh, triangle);
+    const Vector3f normal = area.normalized();
+    for (owed += area.norm() / area_per_surfel; owed >= 1; owed -= 1) {
+      const auto along = float(std::sqrt(random.uniform()));
+      const auto across = float(random.uniform());
+      const Vector3f point = (1 - along) * mesh.vertices[triangle[0]] +
+                             along * ((1 - across) * mesh.vertices[triangle[1]] + across * mesh.vertices[triangle[2]]);
+      if (escapes(point, normal)) surfels.push_back({point, normal});
+      if (escapes(point, -normal)) surfels.push_back({point, -normal});
+    }
+  }
+  return surfels;
+}
+
+// Surfels that face one way end up side by side, so that a whole SIMD vector or warp of hidden ones is skipped at once.
+void thin_and_sort(std::vector<Surfel>& surfels, double share) {
+  Random(0).shuffle(surfels);
+  surfels.resize(std::size_t(double(surfels.size()) * std::min(share, 1.0)));
+  std::ranges::stable_sort(
+      surfels, {}, [](const Surfel& surfel) { return std::pair(direction_bin(surfel.normal), surfel.point.sum()); });
+}
+
+}  // namespace
+
+std::vector<LinkSurface> sample_surfaces(std::vector<Mesh> meshes) {
+  double area = 0;
+  for (const Mesh& mesh : meshes) area += area_of(mesh);
+  std::vector<LinkSurface> surfaces(meshes.size());
+  parallel_for(meshes.size(), [&](std::size_t link) {
+    LinkSurface& surface = surfaces[link];
+    surface.mesh = std::move(meshes[link]);
+    if (area_of(surface.mesh) == 0) return;
+    surface.surfels = outer_surfels(surface.mesh, area / (kSurfelsPerRobot * kDrawsPerSurfel));
+    for (const Vector3f& vertex : surface.mesh.vertices) surface.bounds.extend(vertex);
+  });
+  double drawn = 1;
+  for (const LinkSurface& surface : surfaces) drawn += double(surface.surfels.size());
+  for (LinkSurface& surface : surfaces) thin_and_sort(surface.surfels, kSurfelsPerRobot / drawn);
+  return surfaces;
+}
+
+}  // namespace rigfit
