@@ -25,6 +25,12 @@ def toolchain_options() -> list[str]:
     return [f"--extra-arg={option}" for option in options]
 
 
+def source_of(build: Path, entry: dict[str, str]) -> Path:
+    """A kernel file is checked through build/cuda/<name>.cu.cpp, which compiles it for the host shim."""
+    file = Path(entry["file"])
+    return ROOT / file.relative_to(build).with_suffix("") if file.name.endswith(".cu.cpp") else file
+
+
 def fingerprint(build: Path, entry: dict[str, str]) -> str:
     """Covers the command, the checks, the pinned libraries and each of our files that the compiler read."""
     listing = output("ninja", "-C", str(build), "-t", "deps", os.path.relpath(build / entry["output"], build))
@@ -61,8 +67,8 @@ def main() -> int:
     entries = [
         entry
         for entry in json.loads((build / "compile_commands.json").read_text())
-        if (file := Path(entry["file"])).suffix == ".cpp"
-        and not file.is_relative_to(build)
+        if entry["file"].endswith(".cpp")
+        and not (file := source_of(build, entry)).is_relative_to(build)
         and any(file.is_relative_to(path.resolve()) for path in args.paths)
     ]
     options = toolchain_options()

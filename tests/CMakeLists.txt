@@ -20,6 +20,13 @@ function(rigfit_tests name)
   catch_discover_tests(${name}_tests TEST_PREFIX "${name}: " DISCOVERY_MODE PRE_TEST)
 endfunction()
 
+# Gives a test program one GPU, cuda:0, which runs the kernels' own source on the host: see cuda_shim/.
+function(rigfit_use_cuda_shim program)
+  get_target_property(libraries ${program} LINK_LIBRARIES)
+  set_target_properties(${program} PROPERTIES LINK_LIBRARIES "rigfit_cuda_shim;${libraries}")
+  target_link_options(${program} PRIVATE LINKER:--no-as-needed)
+endfunction()
+
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(suite ${suites})
   cmake_path(GET suite PARENT_PATH folder)

@@ -1,0 +1,123 @@
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include <cstddef>
+#include <memory>
+#include <source_location>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <utility>
+
+// Owners for what the CUDA runtime hands out. Only .cu files include this header, so that tests can swap the runtime.
+namespace rigfit::cuda {
+
+inline void check(cudaError_t error, const std::source_location& where = std::source_location::current()) {
+  if (error == cudaSuccess) return;
+  throw std::runtime_error(std::string("CUDA failed in ") + where.function_name() + ": " + cudaGetErrorString(error));
+}
+
+// Makes `gpu` the calling thread's current device, which later allocations and launches use.
+inline void use_gpu(int gpu) { check(cudaSetDevice(gpu)); }
+
+// A queue of work on the current device.
+class Stream {
+ public:
+  Stream() { check(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking)); }
+  ~Stream() { cudaStreamDestroy(stream_); }
+  Stream(const Stream&) = delete;
+  Stream& operator=(const Stream&) = delete;
+
+  operator cudaStream_t() const { return stream_; }
+  void wait() const { check(cudaStreamSynchronize(stream_)); }
+
+ private:
+  cudaStream_t stream_ = nullptr;
+};
+
+// Either side may be host or device memory. Pinned memory must stay as it is until the stream has been waited for.
+template <class T>
+void copy(T* to, const T* from, std::size_t count, cudaStream_t stream) {
+  if (count > 0) check(cudaMemcpyAsync(to, from, count * sizeof(T), cudaMemcpyDefault, stream));
+}
+
+// Uninitialised memory on the current device.
+template <class T>
+class DeviceBuffer {
+ public:
+  DeviceBuffer() = default;
+  explicit DeviceBuffer(std::size_t size) : size_(size) {
+    void* memory = nullptr;
+    if (size > 0) check(cudaMalloc(&memory, size * sizeof(T)));
+    memory_.reset(memory);
+  }
+  DeviceBuffer(std::span<const T> values, cudaStream_t stream) : DeviceBuffer(values.size()) { upload(values, stream); }
+
+  T* data() const { return static_cast<T*>(memory_.get()); }
+  std::size_t size() const { return size_; }
+
+  // Grows to at least `size` items. Growing loses the content.
+  void make_room(std::size_t size) {
+    if (size > size_) *this = DeviceBuffer(size);
+  }
+
+  void upload(std::span<const T> values, cudaStream_t stream, std::size_t first = 0) {
+    copy(data() + first, values.data(), values.size(), stream);
+  }
+  void download(std::span<T> values, cudaStream_t stream, std::size_t first = 0) const {
+    copy(values.data(), data() + first, values.size(), stream);
+  }
+  void fill_bytes(int byte, cudaStream_t stream) {
+    if (size_ > 0) check(cudaMemsetAsync(data(), byte, size_ * sizeof(T), stream));
+  }
+
+ private:
+  std::unique_ptr<void, decltype(&cudaFree)> memory_{nullptr, &cudaFree};
+  std::size_t size_ = 0;
+};
+
+// Uninitialised, page-locked host memory: copies to and from it do not hold up the host.
+template <class T>
+class PinnedBuffer {
+ public:
+  PinnedBuffer() = default;
+  explicit PinnedBuffer(std::size_t size) : size_(size) {
+    void* memory = nullptr;
+    if (size > 0) check(cudaMallocHost(&memory, size * sizeof(T)));
+    memory_.reset(memory);
+  }
+
+  T* data() const { return static_cast<T*>(memory_.get()); }
+  std::size_t size() const { return size_; }
+  std::span<T> first(std::size_t count) const { return {data(), count}; }
+
+  // Grows to at least `size` items. Growing loses the content.
+  void make_room(std::size_t size) {
+    if (size > size_) *this = PinnedBuffer(size);
+  }
+
+ private:
+  std::unique_ptr<void, decltype(&cudaFreeHost)> memory_{nullptr, &cudaFreeHost};
+  std::size_t size_ = 0;
+};
+
+constexpr unsigned kWarpSize = 32;
+constexpr unsigned kWholeWarp = 0xffffffff;
+
+constexpr unsigned blocks_for(std::size_t items, std::size_t per_block) {
+  return unsigned((items + per_block - 1) / per_block);
+}
+
+// An empty grid is no work, where CUDA would call it an error.
+template <class... Parameters, class... Arguments>
+void launch(void (*kernel)(Parameters...), dim3 grid, dim3 block, cudaStream_t stream, Arguments&&... arguments) {
+  if (grid.x == 0 || grid.y == 0 || grid.z == 0) return;
+  cudaLaunchConfig_t config{};
+  config.gridDim = grid;
+  config.blockDim = block;
+  config.stream = stream;
+  check(cudaLaunchKernelEx(&config, kernel, std::forward<Arguments>(arguments)...));
+}
+
+}  // namespace rigfit::cuda

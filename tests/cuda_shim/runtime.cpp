@@ -1,0 +1,156 @@
+#include <cuda_runtime.h>
+#include <sys/mman.h>
+
+#include <cstdlib>
+#include <map>
+#include <mutex>
+#include <span>
+#include <vector>
+
+namespace {
+
+using Work = std::function<bool()>;  // false if it failed
+
+constexpr std::size_t kPage = 4096;
+constexpr std::size_t kAlignment = 16;
+
+struct Allocation {
+  std::size_t bytes = 0;
+  std::span<char> pages;  // of device memory, less the guard page; empty for pinned memory
+};
+
+std::mutex device;
+std::map<const char*, Allocation> allocations;
+std::map<cudaStream_t, std::vector<Work>> queues;
+
+// The allocation that `memory` lies in, or none for ordinary host memory.
+const std::pair<const char* const, Allocation>* owner_of(const void* memory) {
+  auto found = allocations.upper_bound(static_cast<const char*>(memory));
+  if (found == allocations.begin()) return nullptr;
+  --found;
+  return memory < found->first + found->second.bytes ? &*found : nullptr;
+}
+
+bool overruns(const void* memory, std::size_t bytes) {
+  const auto* owner = owner_of(memory);
+  return owner && static_cast<const char*>(memory) + bytes > owner->first + owner->second.bytes;
+}
+
+void protect_device_memory(int access) {
+  for (const auto& entry : allocations) mprotect(entry.second.pages.data(), entry.second.pages.size(), access);
+}
+
+cudaError_t drain(std::vector<Work>& queue) {
+  if (queue.empty()) return cudaSuccess;
+  protect_device_memory(PROT_READ | PROT_WRITE);
+  const bool done = std::ranges::all_of(std::exchange(queue, {}), [](const Work& work) { return work(); });
+  protect_device_memory(PROT_NONE);
+  return done ? cudaSuccess : cudaErrorLaunchFailure;
+}
+
+// Freeing waits for the whole device, as it does in CUDA.
+Allocation release(void* memory) {
+  const std::scoped_lock lock(device);
+  for (auto& entry : queues) drain(entry.second);
+  return allocations.extract(static_cast<char*>(memory)).mapped();
+}
+
+}  // namespace
+
+const char* cudaGetErrorString(cudaError_t error) {
+  constexpr std::array kTexts{"no error", "invalid argument", "invalid configuration argument",
+                              "invalid device ordinal", "some lanes never reached a barrier or shuffle"};
+  return kTexts.at(error);
+}
+
+cudaError_t cudaGetDeviceCount(int* count) {
+  *count = 1;
+  return cudaSuccess;
+}
+
+cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int index) {
+  *properties = {.name = "host shim", .totalGlobalMem = 1UL << 32, .major = 9, .minor = 0, .multiProcessorCount = 1};
+  return cudaSetDevice(index);
+}
+
+cudaError_t cudaSetDevice(int index) { return index == 0 ? cudaSuccess : cudaErrorInvalidDevice; }
+
+cudaError_t cudaMalloc(void** memory, std::size_t bytes) {
+  const std::scoped_lock lock(device);
+  const std::size_t size = (bytes + kPage - 1) / kPage * kPage;
+  auto* pages = static_cast<char*>(mmap(nullptr, size + kPage, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  std::memset(pages, 0xff, size);
+  mprotect(pages, size + kPage, PROT_NONE);
+  char* start = pages + (size - bytes) / kAlignment * kAlignment;
+  allocations[start] = {bytes, {pages, size}};
+  *memory = start;
+  return cudaSuccess;
+}
+
+cudaError_t cudaFree(void* memory) {
+  const std::span<char> pages = release(memory).pages;
+  munmap(pages.data(), pages.size() + kPage);
+  return cudaSuccess;
+}
+
+cudaError_t cudaMallocHost(void** memory, std::size_t bytes) {
+  const std::scoped_lock lock(device);
+  *memory = std::memset(std::malloc(bytes), 0xff, bytes);
+  allocations[static_cast<char*>(*memory)] = {.bytes = bytes};
+  return cudaSuccess;
+}
+
+cudaError_t cudaFreeHost(void* memory) {
+  release(memory);
+  std::free(memory);
+  return cudaSuccess;
+}
+
+// As in CUDA, ordinary host memory is done with when the call returns.
+cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaMemcpyKind, cudaStream_t stream) {
+  const std::scoped_lock lock(device);
+  if (overruns(to, bytes) || overruns(from, bytes)) return cudaErrorInvalidValue;
+  std::vector<char> staged;
+  if (!owner_of(from)) staged.assign(static_cast<const char*>(from), static_cast<const char*>(from) + bytes);
+  queues[stream].emplace_back([=, staged = std::move(staged)] {
+    std::memcpy(to, staged.empty() ? from : staged.data(), bytes);
+    return true;
+  });
+  return owner_of(to) ? cudaSuccess : drain(queues[stream]);
+}
+
+cudaError_t cudaMemsetAsync(void* memory, int byte, std::size_t bytes, cudaStream_t stream) {
+  const std::scoped_lock lock(device);
+  if (!owner_of(memory) || overruns(memory, bytes)) return cudaErrorInvalidValue;
+  queues[stream].emplace_back([=] { return std::memset(memory, byte, bytes) != nullptr; });
+  return cudaSuccess;
+}
+
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned) {
+  *stream = reinterpret_cast<cudaStream_t>(new char);
+  return cudaSuccess;
+}
+
+cudaError_t cudaStreamDestroy(cudaStream_t stream) {
+  const std::scoped_lock lock(device);
+  const cudaError_t error = drain(queues[stream]);
+  queues.erase(stream);
+  delete reinterpret_cast<char*>(stream);
+  return error;
+}
+
+cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
+  const std::scoped_lock lock(device);
+  return drain(queues[stream]);
+}
+
+cudaError_t rigfit::shim::enqueue_kernel(const cudaLaunchConfig_t& config, std::function<void()> lane) {
+  constexpr unsigned kMaxGridRows = 65535;
+  const dim3 grid = config.gridDim;
+  const dim3 block = config.blockDim;
+  const unsigned lanes = block.x * block.y * block.z;
+  if (lanes == 0 || lanes > kMaxLanes || std::max(grid.y, grid.z) > kMaxGridRows) return cudaErrorInvalidConfiguration;
+  const std::scoped_lock lock(device);
+  queues[config.stream].emplace_back([=, lane = std::move(lane)] { return run_grid(grid, block, lane); });
+  return cudaSuccess;
+}

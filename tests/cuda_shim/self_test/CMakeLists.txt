@@ -1,0 +1,2 @@
+rigfit_tests(cuda_shim)
+rigfit_use_cuda_shim(cuda_shim_tests)

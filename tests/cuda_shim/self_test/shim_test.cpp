@@ -1,0 +1,62 @@
+#include <catch2/catch_test_macros.hpp>
+#include <numeric>
+#include <vector>
+
+#include "core/depth/device.h"
+#include "cuda/runtime.h"
+
+namespace rigfit::cuda {
+namespace {
+
+constexpr int kLanes = 64;
+
+__global__ void sum_blocks(const int* values, int* sums, bool with_barrier) {
+  __shared__ int of_warp[kLanes / kWarpSize];
+  int sum = values[blockIdx.x * kLanes + threadIdx.x];
+  for (unsigned delta = kWarpSize / 2; delta > 0; delta /= 2) sum += __shfl_down_sync(kWholeWarp, sum, delta);
+  if (threadIdx.x % kWarpSize == 0) of_warp[threadIdx.x / kWarpSize] = sum;
+  if (with_barrier) __syncthreads();
+  if (threadIdx.x == 0) sums[blockIdx.x] = of_warp[0] + of_warp[1];
+}
+
+__global__ void shuffle_without_lane_zero() {
+  if (threadIdx.x > 0) __shfl_xor_sync(kWholeWarp, 1, 1);
+}
+
+std::vector<int> block_sums(bool with_barrier) {
+  std::vector<int> values(2 * kLanes);
+  std::iota(values.begin(), values.end(), 0);
+  const Stream stream;
+  const DeviceBuffer<int> input(values, stream);
+  const DeviceBuffer<int> output(2);
+  launch(sum_blocks, 2, kLanes, stream, input.data(), output.data(), with_barrier);
+  std::vector<int> sums(2);
+  output.download(sums, stream);
+  return sums;
+}
+
+TEST_CASE("the library sees the shim's GPU") { CHECK(choose_device("auto").name == "cuda:0 (host shim)"); }
+
+TEST_CASE("a reduction is right only with its barrier") {
+  CHECK(block_sums(true) == std::vector{2016, 6112});
+  CHECK(block_sums(false) != std::vector{2016, 6112});
+}
+
+TEST_CASE("a shuffle that a lane skips fails the launch") {
+  const Stream stream;
+  launch(shuffle_without_lane_zero, 1, kWarpSize, stream);
+  CHECK_THROWS(stream.wait());
+}
+
+TEST_CASE("a copy to pinned memory arrives only once the stream is waited for") {
+  const Stream stream;
+  const DeviceBuffer<int> buffer(std::vector{7}, stream);
+  const PinnedBuffer<int> host(1);
+  buffer.download(host.first(1), stream);
+  CHECK(*host.data() != 7);
+  stream.wait();
+  CHECK(*host.data() == 7);
+}
+
+}  // namespace
+}  // namespace rigfit::cuda
