@@ -33,8 +33,16 @@ struct SurfaceSettings {
   double max_conflict = 0;
 };
 
+struct ChamferSampling {
+  int frames = 0;
+  int stride = 0;
+  double max_depth = 0;
+  double keep = 0;
+};
+
 struct Settings {
   SurfaceSettings surface;
+  ChamferSampling measure;
 };
 
 }  // namespace rigfit

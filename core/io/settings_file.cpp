@@ -79,6 +79,13 @@ SurfaceSettings read_surface(const JsonInput& input) {
           .max_conflict = input["max_conflict"].number(0, 0.5)};
 }
 
+ChamferSampling read_sampling(const JsonInput& input) {
+  return {.frames = input["frames"].integer(1, 64),
+          .stride = input["stride"].integer(1, 256),
+          .max_depth = input["max_depth_m"].number(0.05, 50),
+          .keep = input["keep"].number(0.01, 1)};
+}
+
 }  // namespace
 
 LoadedSettings load_settings(const std::filesystem::path& file) {
@@ -86,7 +93,7 @@ LoadedSettings load_settings(const std::filesystem::path& file) {
   const auto record = std::make_shared<Json>(defaults.raw());
   if (!file.empty()) overlay(*record, JsonInput::read(file), "", defaults.raw());
   const JsonInput input = JsonInput::parse(record->dump(), file.empty() ? defaults.file() : file);
-  return {{.surface = read_surface(input["surface"])}, record};
+  return {{.surface = read_surface(input["surface"]), .measure = read_sampling(input["measure"])}, record};
 }
 
 }  // namespace rigfit

@@ -1,0 +1,67 @@
+#include "core/depth/chamfer_metric.h"
+
+#include <algorithm>
+#include <cmath>
+#include <span>
+
+#include "core/base/parallel.h"
+#include "core/depth/sampled_views.h"
+#include "core/geometry/nearest_neighbours.h"
+
+namespace rigfit {
+namespace {
+
+double trimmed_distance(const CloudIndex& sources, const Pose& target_from_source, const CloudIndex& targets,
+                        double keep) {
+  Neighbours neighbours;
+  find_neighbours(sources, pose_rows(target_from_source), targets, neighbours);
+  const std::span squares = std::span(neighbours.squared_distance).first(sources.size);
+  const int kept = kept_count(sources.size, keep);
+  std::ranges::nth_element(squares, squares.begin() + kept - 1);
+  double sum = 0;
+  for (const float square : squares.first(kept)) sum += std::sqrt(square);
+  return sum / kept;
+}
+
+}  // namespace
+
+ChamferMetric::ChamferMetric(const Session& session, const ChamferSampling& sampling) : keep_(sampling.keep) {
+  const std::vector<int> frames = evenly_spaced(shared_frames(session, sampling.frames), sampling.frames);
+  const std::size_t cameras = session.cameras.size();
+  frames_.assign(frames.size(), std::vector<View>(cameras));
+  parallel_for(frames.size() * cameras, [&](std::size_t task) {
+    const std::size_t camera = task % cameras;
+    const int frame = frames[task / cameras];
+    if (const std::optional<Pose> mount = base_from_mount(session, camera, frame)) {
+      frames_[task / cameras][camera] = {*mount,
+                                         CloudIndex(sample_points(session.depth[camera].read(frame), sampling))};
+    }
+  });
+}
+
+std::vector<PairDistance> ChamferMetric::measure(const std::vector<std::optional<Pose>>& mount_from_camera) const {
+  std::vector<PairDistance> pairs;
+  for (int first = 0; first < std::ssize(mount_from_camera); ++first) {
+    for (int second = first + 1; second < std::ssize(mount_from_camera); ++second) pairs.push_back({first, second});
+  }
+  std::vector<std::optional<double>> distances(pairs.size() * frames_.size());
+  parallel_for(distances.size(), [&](std::size_t task) {
+    const PairDistance& pair = pairs[task % pairs.size()];
+    const View& a = frames_[task / pairs.size()][pair.first];
+    const View& b = frames_[task / pairs.size()][pair.second];
+    if (!mount_from_camera[pair.first] || !mount_from_camera[pair.second] || !a.cloud.size || !b.cloud.size) return;
+    const Pose b_from_a = (b.base_from_mount * *mount_from_camera[pair.second]).inverse() * a.base_from_mount *
+                          *mount_from_camera[pair.first];
+    const double forth = trimmed_distance(a.cloud, b_from_a, b.cloud, keep_);
+    distances[task] = (forth + trimmed_distance(b.cloud, b_from_a.inverse(), a.cloud, keep_)) / 2;
+  });
+  for (std::size_t task = 0; task < distances.size(); ++task) {
+    if (!distances[task]) continue;
+    PairDistance& pair = pairs[task % pairs.size()];
+    const double mean = pair.metres.value_or(0);
+    pair.metres = mean + (*distances[task] - mean) / ++pair.frames;
+  }
+  return pairs;
+}
+
+}  // namespace rigfit

@@ -1,0 +1,68 @@
+#include <catch2/catch_approx.hpp>
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
+
+#include "core/base/random.h"
+#include "core/depth/chamfer_metric.h"
+#include "core/geometry/nearest_neighbours.h"
+
+namespace rigfit {
+namespace {
+
+// Whole numbers, whose distances are exact in any arithmetic and tie often.
+CloudIndex lattice_cloud(int size, Random& random) {
+  std::vector<Eigen::Vector3f> points(size);
+  for (Eigen::Vector3f& point : points)
+    point = {float(random.index(40)), float(random.index(40)), float(random.index(4))};
+  return CloudIndex(points);
+}
+
+std::pair<float, int> nearest_by_brute_force(const float (&point)[3], const CloudIndex& targets) {
+  std::pair best(std::numeric_limits<float>::infinity(), 0);
+  for (int j = 0; j < targets.size; ++j) {
+    const Leaf& leaf = targets.leaves[j / kFanOut];
+    const float x = leaf.x[j % kFanOut] - point[0], y = leaf.y[j % kFanOut] - point[1];
+    const float z = leaf.z[j % kFanOut] - point[2];
+    if (x * x + y * y + z * z < best.first) best = {x * x + y * y + z * z, j};
+  }
+  return best;
+}
+
+TEST_CASE("neighbours are those of brute force, from cold, from a hint and within a reach") {
+  const int target_size = GENERATE(0, 1, 15, 17, 256, 257, 4500);
+  Random random(target_size);
+  const CloudIndex sources = lattice_cloud(203, random);
+  const CloudIndex targets = lattice_cloud(target_size, random);
+  Neighbours found;
+  for (const auto& [shift, reach] : {std::pair(3.0F, INFINITY), {-20.0F, INFINITY}, {-18.0F, 9.0F}, {1.0F, INFINITY}}) {
+    find_neighbours(sources, {{{0, -1, 0, 40}, {1, 0, 0, shift}, {0, 0, 1, 1}}}, targets, found, reach);
+    for (int i = 0; i < sources.size; ++i) {
+      const Eigen::Vector3f p = sources.point(i);
+      const auto [square, index] = nearest_by_brute_force({40 - p.y(), p.x() + shift, p.z() + 1}, targets);
+      REQUIRE(found.squared_distance[i] == (square < reach ? square : INFINITY));
+      if (square < reach) REQUIRE(found.index[i] == index);
+    }
+  }
+}
+
+TEST_CASE("the metric of two walls is their distance apart, and a camera without depth has none") {
+  Session session;
+  session.cameras = {{.name = "fixed"}, {.name = "hand", .mount = Mount::ee}, {.name = "dead"}};
+  session.motion.frames = {{.base_from_ee = pose_from_xyz_rpy({0, 0, 0.01})},
+                           {.base_from_ee = pose_from_xyz_rpy({0, 0, 0.03})}};
+  const auto wall = [](int) {
+    return DepthImage{60, 48, std::vector<std::uint16_t>(2880, 1000), 0.001, {50, 50, 30, 24}};
+  };
+  session.depth = {{{{0, 0}, {1, 0}}, wall}, {{{0, 0}, {1, 0}}, wall}, {}};
+  const ChamferMetric metric(session, {.frames = 8, .stride = 6, .max_depth = 1.8, .keep = 0.5});
+
+  const auto pairs = metric.measure({Pose::Identity(), pose_from_xyz_rpy({0, 0, 0.005}), Pose::Identity()});
+  REQUIRE(pairs.size() == 3);
+  CHECK(pairs[0].frames == 2);
+  CHECK(*pairs[0].metres == Catch::Approx(0.025).margin(1e-6));
+  CHECK(!pairs[1].metres);
+  CHECK(!metric.measure({Pose::Identity(), std::nullopt, std::nullopt})[0].metres);
+}
+
+}  // namespace
+}  // namespace rigfit
