@@ -5,5 +5,6 @@
 namespace rigfit {
 
 // Each is defined in the file of its name.
+void declare_pose(Command& root);
 
 }  // namespace rigfit

@@ -6,7 +6,7 @@
 
 namespace {
 
-void declare_commands(rigfit::Command& /*root*/) {}
+void declare_commands(rigfit::Command& root) { rigfit::declare_pose(root); }
 
 }  // namespace
 

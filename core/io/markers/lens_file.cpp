@@ -1,0 +1,124 @@
+#include "core/io/markers/lens_file.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <yaml-cpp/yaml.h>
+
+#include <algorithm>
+
+#include "core/base/error.h"
+#include "core/base/text.h"
+#include "core/io/files.h"
+#include "core/io/json_input.h"
+#include "core/io/npz_file.h"
+
+namespace rigfit::markers {
+namespace {
+
+namespace fs = std::filesystem;
+using Keys = std::vector<std::string_view>;
+
+constexpr std::size_t kMaxYamlBytes = 16 << 20;
+constexpr std::size_t kMaxNumbers = 64;
+
+struct LensFile {
+  fs::path path;
+  SmallArrays arrays;
+  std::string model;
+
+  std::optional<std::vector<double>> find(const Keys& keys) const {
+    std::optional<std::vector<double>> found;
+    for (const auto& [name, numbers] : arrays) {
+      if (std::ranges::none_of(keys, [&](std::string_view key) { return same_key(key, name); })) continue;
+      if (found && *found != numbers)
+        throw InputError(path, fmt::format("has two different arrays among {}", fmt::join(keys, ", ")), "Keep one");
+      found = numbers;
+    }
+    return found;
+  }
+
+  std::vector<double> get(const Keys& keys, const char* what) const {
+    const std::optional<std::vector<double>> numbers = find(keys);
+    if (!numbers)
+      throw InputError(path, fmt::format("has no {}", what),
+                       fmt::format("Store it under one of {}", fmt::join(keys, ", ")));
+    if (!std::ranges::all_of(*numbers, [](double number) { return std::isfinite(number); })) {
+      throw InputError(path, fmt::format("has a {} that is not finite", what), "Calibrate the camera again");
+    }
+    return *numbers;
+  }
+};
+
+// A number, a list, a list of rows, or either library's matrix with its `data`.
+void flatten(const YAML::Node& node, std::vector<double>& numbers, int depth = 0) {
+  if (depth > 3 || numbers.size() > kMaxNumbers) return;
+  if (node.IsScalar()) numbers.push_back(node.as<double>(NAN));
+  if (node.IsMap() && node["data"]) flatten(node["data"], numbers, depth + 1);
+  for (std::size_t i = 0; node.IsSequence() && i < std::min(node.size(), kMaxNumbers); ++i)
+    flatten(node[i], numbers, depth + 1);
+}
+
+LensFile read_yaml(const fs::path& path) try {
+  LensFile file{path};
+  const YAML::Node root = YAML::Load(read_file(path, kMaxYamlBytes));
+  if (!root.IsMap()) return file;
+  for (const auto& entry : root) {
+    const auto key = entry.first.as<std::string>("");
+    if (file.arrays.contains(key)) throw InputError(path, fmt::format("has the key \"{}\" twice", key), "Keep one");
+    flatten(entry.second, file.arrays[key]);
+    if (same_key(key, "distortion_model")) file.model = lower_case(entry.second.as<std::string>(""));
+  }
+  return file;
+} catch (const YAML::Exception& error) {
+  throw InputError(path, fmt::format("is not valid YAML: line {}: {}", error.mark.line + 1, error.msg),
+                   "Mend it there");
+}
+
+std::optional<Vector2> calibrated_size(const LensFile& file, const Vector2& centre) {
+  const auto width = file.find({"image_width", "width"});
+  const auto height = file.find({"image_height", "height"});
+  std::optional<std::vector<double>> size = file.find({"image_size", "resolution"});
+  if (width && height && width->size() == 1 && height->size() == 1) size = {width->front(), height->front()};
+  if (!size || size->size() != 2 || !((*size)[0] >= 1 && (*size)[1] >= 1)) return std::nullopt;
+  // People store (width, height) and NumPy's (height, width) under the same names.
+  const Vector2 sides(size->data());
+  return (sides - 2 * centre).norm() <= (sides.reverse() - 2 * centre).norm() ? sides : sides.reverse();
+}
+
+}  // namespace
+
+Lens read_lens(const fs::path& path) {
+  const LensFile file = extension_of(path) == ".npz" ? LensFile{path, read_small_npz(path)} : read_yaml(path);
+  const std::vector<double> k = file.get({"camera_matrix", "mtx", "K", "camMatrix", "color_K"}, "camera matrix");
+  if (k.size() != 9 || k[0] < 1 || k[4] < 1 || k[2] < 1 || k[5] < 1 || k[3] != 0 || k[6] != 0 || k[7] != 0 ||
+      k[8] != 1) {
+    throw InputError(path, "has a camera matrix of another form",
+                     "Give [[fx, 0, cx], [0, fy, cy], [0, 0, 1]], in pixels");
+  }
+  Lens lens{{k[0], k[4]},
+            {k[2], k[5]},
+            file.get({"dist_coeffs", "dist", "D", "distCoef", "color_D", "distortion_coefficients"},
+                     "list of distortion coefficients")};
+  const std::vector<double> fisheye_flag = file.find({"fisheye_model"}).value_or(std::vector<double>());
+  lens.fisheye = file.model == "equidistant" || file.model == "fisheye" || fisheye_flag == std::vector{1.0};
+  if (!lens.fisheye && !file.model.empty() && file.model != "plumb_bob" && file.model != "rational_polynomial") {
+    throw InputError(path, fmt::format("has the distortion model \"{}\"", file.model),
+                     "Calibrate with plumb_bob, rational_polynomial or equidistant");
+  }
+  const std::vector<std::size_t> counts =
+      lens.fisheye ? std::vector<std::size_t>{4} : std::vector<std::size_t>{4, 5, 8, 12, 14};
+  if (std::ranges::count(counts, lens.distortion.size()) == 0) {
+    throw InputError(path, fmt::format("has {} distortion coefficients", lens.distortion.size()),
+                     fmt::format("Give {}, in OpenCV's order", fmt::join(counts, " or ")));
+  }
+  lens.calibrated_size = calibrated_size(file, lens.centre);
+  return lens;
+}
+
+void write_lens(const fs::path& npz_file, const Lens& lens) {
+  write_small_npz(npz_file,
+                  {{"camera_matrix", {lens.focal.x(), 0, lens.centre.x(), 0, lens.focal.y(), lens.centre.y(), 0, 0, 1}},
+                   {"dist_coeffs", lens.distortion}});
+}
+
+}  // namespace rigfit::markers

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <filesystem>
+
+#include "core/markers/picture.h"
+
+namespace rigfit::markers {
+
+constexpr int kMinPhotoSide = 128;
+constexpr int kMaxPhotoSide = 16384;
+constexpr std::int64_t kMaxPhotoPixels = 120'000'000;
+
+struct Photo {
+  Picture picture;      // as stored
+  int orientation = 1;  // its EXIF tag
+};
+
+// A PNG or JPEG file, whatever its name says.
+Photo read_photo(const std::filesystem::path& file);
+
+// JPEG or PNG, by the file's extension.
+void write_photo(const std::filesystem::path& file, const Picture& picture);
+
+// As a viewer would show it.
+Picture upright(Photo photo);
+inline bool swaps_sides(int orientation) { return orientation >= 5; }
+
+}  // namespace rigfit::markers

@@ -1,0 +1,91 @@
+#include "core/io/markers/scene_folder.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <map>
+#include <ranges>
+
+#include "core/base/error.h"
+#include "core/base/text.h"
+#include "core/io/files.h"
+
+namespace rigfit::markers {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view kPrefix = "render_";
+
+struct Role {
+  std::string_view suffix;
+  fs::path CameraFiles::* slot;
+};
+constexpr std::array<Role, 8> kRoles{{{".png", &CameraFiles::photo},
+                                      {".jpg", &CameraFiles::photo},
+                                      {".jpeg", &CameraFiles::photo},
+                                      {".npz", &CameraFiles::lens},
+                                      {".yaml", &CameraFiles::lens},
+                                      {".yml", &CameraFiles::lens},
+                                      {kDetectionSuffix, &CameraFiles::detections},
+                                      {kCameraPoseSuffix, &CameraFiles::pose}}};
+
+std::map<std::string, CameraFiles> files_by_name(const fs::path& scene) {
+  std::map<std::string, CameraFiles> cameras;
+  for (const fs::path& file : list_folder(scene)) {
+    const std::string filename = file.filename();
+    const auto role =
+        std::ranges::find_if(kRoles, [&](const Role& r) { return lower_case(filename).ends_with(r.suffix); });
+    if (role == kRoles.end()) continue;
+    const std::string stem = filename.substr(0, filename.size() - role->suffix.size());
+    const std::string name = lower_case(stem).starts_with(kPrefix) ? stem.substr(kPrefix.size()) : stem;
+    CameraFiles& camera = cameras[name];
+    if (const fs::path& other = camera.*role->slot; !other.empty()) {
+      throw InputError(file, fmt::format("and {} both belong to camera {}", other.filename().string(), name),
+                       "Keep one of them");
+    }
+    camera.*role->slot = file;
+    camera.name = name;
+    if (role->slot == &CameraFiles::photo || camera.stem.empty()) camera.stem = stem;
+  }
+  return cameras;
+}
+
+}  // namespace
+
+std::vector<CameraFiles> list_cameras(const fs::path& scene, const std::vector<std::string>& wanted) {
+  std::map<std::string, CameraFiles> all = files_by_name(scene);
+  std::vector<fs::path> lenses;
+  for (const auto& [name, camera] : all) {
+    if (!camera.lens.empty()) lenses.push_back(camera.lens);
+  }
+  std::erase_if(all, [](const auto& entry) { return entry.second.photo.empty() && entry.second.detections.empty(); });
+  if (all.empty())
+    throw InputError(scene, "holds no photo", "Give a scene's folder, with one .png or .jpg for each camera");
+  for (const std::string& name : wanted) {
+    if (all.contains(name)) continue;
+    throw InputError(scene, fmt::format("has no camera \"{}\"", name),
+                     fmt::format("Choose among {}", fmt::join(std::views::keys(all), ", ")));
+  }
+  std::vector<CameraFiles> cameras;
+  for (auto& [name, camera] : all) {
+    if (!wanted.empty() && std::ranges::count(wanted, name) == 0) continue;
+    if (lenses.size() == 1) camera.lens = lenses[0];
+    if (camera.lens.empty()) {
+      throw InputError(
+          scene, fmt::format("has no lens for camera {}", name),
+          fmt::format(
+              "Add {0}.npz or {0}.yaml, keep a single lens file for all cameras, or choose cameras with --cameras",
+              camera.stem));
+    }
+    cameras.push_back(camera);
+  }
+  if (cameras.size() > kMaxCameras) {
+    throw InputError(scene, fmt::format("has more than the limit of {} cameras", kMaxCameras),
+                     "Choose some with --cameras");
+  }
+  return cameras;
+}
+
+}  // namespace rigfit::markers

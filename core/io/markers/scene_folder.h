@@ -1,0 +1,27 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace rigfit::markers {
+
+constexpr int kMaxCameras = 64;  // over all scenes that are solved together
+
+constexpr const char* kDetectionSuffix = "_aruco_detection.json";
+constexpr const char* kCameraPoseSuffix = "_camera_pose.json";
+
+// One camera's files in a scene. Those that it lacks are empty.
+struct CameraFiles {
+  std::string name;
+  std::string stem;
+  std::filesystem::path photo;
+  std::filesystem::path lens;
+  std::filesystem::path detections;
+  std::filesystem::path pose;
+};
+
+// The `wanted` cameras of a scene, or all of them, by name.
+std::vector<CameraFiles> list_cameras(const std::filesystem::path& scene, const std::vector<std::string>& wanted = {});
+
+}  // namespace rigfit::markers

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <filesystem>
+
+#include "core/markers/robot_state.h"
+
+namespace rigfit::markers {
+
+constexpr const char* kCentresFile = "aruco_positions_initial.json";
+constexpr const char* kMarkerPosesFile = "aruco_marker_poses.json";
+constexpr const char* kRobotStateFile = "robot_state.json";
+
+Detections read_detections(const std::filesystem::path& file);
+void write_detections(const std::filesystem::path& file, const Detections& found, const Dictionary& dictionary);
+
+CameraPose read_camera_pose(const std::filesystem::path& file);
+void write_camera_pose(const std::filesystem::path& file, const View& view);
+
+// Stage 3's file, or stage 3b's `with_poses`.
+std::vector<ObservedMarker> read_observed_markers(const std::filesystem::path& file, bool with_poses);
+void write_observed_markers(const std::filesystem::path& file, const Robot& robot,
+                            const std::vector<ObservedMarker>& markers, bool with_poses);
+
+// Recorded in the result, for `evaluate` and reports.
+struct Sources {
+  std::filesystem::path robot;
+  std::vector<std::filesystem::path> scenes;
+  std::vector<std::string> turned;
+};
+void write_robot_state(const std::filesystem::path& file, const Robot& robot, const RobotState& state,
+                       const Sources& sources);
+
+}  // namespace rigfit::markers

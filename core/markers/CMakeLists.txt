@@ -1,0 +1,18 @@
+find_package(Ceres REQUIRED CONFIG)
+find_package(libjpeg-turbo REQUIRED CONFIG)
+find_package(OpenCV REQUIRED CONFIG COMPONENTS core imgproc calib3d objdetect)
+find_package(PNG REQUIRED)
+find_package(yaml-cpp REQUIRED CONFIG)
+find_library(EXIF_LIBRARY exif REQUIRED)
+
+add_executable(write_dictionaries tools/write_dictionaries.cpp)
+set_target_properties(write_dictionaries PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(write_dictionaries PRIVATE rigfit_options opencv_objdetect)
+add_custom_command(OUTPUT dictionaries.cpp COMMAND write_dictionaries dictionaries.cpp DEPENDS write_dictionaries)
+
+file(GLOB own CONFIGURE_DEPENDS *.cpp ../report/box_plot.cpp)
+rigfit_sources(sources detect solve jobs ../io/markers ../simulate/scene)
+rigfit_module(markers ${own} ${sources} dictionaries.cpp)
+rigfit_embed_text(rigfit_markers example_arm_text ${PROJECT_SOURCE_DIR}/config/example_arm.json)
+target_link_libraries(rigfit_markers PRIVATE Ceres::ceres opencv_core opencv_imgproc opencv_calib3d
+  libdeflate::libdeflate_shared libjpeg-turbo::turbojpeg PNG::PNG yaml-cpp::yaml-cpp ${EXIF_LIBRARY})

@@ -1,0 +1,109 @@
+#include "core/markers/detect/cells.h"
+
+#include <Eigen/LU>
+#include <algorithm>
+
+namespace rigfit::markers {
+namespace {
+
+constexpr int kMaxGrid = 7 + 4;  // the largest code, its border and the paper around it
+constexpr int kRounds = 3;
+constexpr double kMaxMeanDoubt = 0.16;  // on a scale from 0 for black to 1 for white
+constexpr double kMaxDoubt = 0.42;
+constexpr double kMinContrast = 10;
+
+using Grid = Eigen::Array<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor, kMaxGrid, kMaxGrid>;
+
+double grey_at(const Picture& picture, const Vector2& point) {
+  const double x = std::clamp(point.x(), 0.0, picture.width - 1.001);
+  const double y = std::clamp(point.y(), 0.0, picture.height - 1.001);
+  const std::uint8_t* above = &picture.pixels[std::size_t(y) * picture.width + int(x)];
+  const std::uint8_t* below = above + picture.width;
+  const double right = x - int(x);
+  const double top = above[0] + right * (above[1] - above[0]);
+  return top + (y - int(y)) * (below[0] + right * (below[1] - below[0]) - top);
+}
+
+// The centre of every cell and of a ring of cells outside, with the border dark whichever way it was printed.
+Grid sample_cells(const Picture& picture, const Quad& quad, int side, bool inverted) {
+  const Eigen::Matrix3d homography = homography_to(quad);
+  Grid grid(side + 4, side + 4);
+  for (int row = 0; row < grid.rows(); ++row) {
+    for (int column = 0; column < grid.cols(); ++column) {
+      const Eigen::Vector3d point = homography * Eigen::Vector3d(column - 0.5, row - 0.5, side + 2);
+      grid(row, column) = grey_at(picture, point.head<2>() / std::max(point.z(), 1e-3));
+    }
+  }
+  if (inverted) grid = 255 - grid;
+  return grid;
+}
+
+double ring_mean(const Grid& grid, int ring) {
+  const Eigen::Index size = grid.rows() - 2 * ring;
+  const double sum =
+      grid.block(ring, ring, size, size).sum() - grid.block(ring + 1, ring + 1, size - 2, size - 2).sum();
+  return sum / double(4 * size - 4);
+}
+
+// Blur leaks each cell into its neighbours. This finds the mix of a cell and its neighbours that best reproduces the
+// cells' present colours, and returns that mix for every cell.
+Grid equalised(const Grid& grid, const Grid& white) {
+  const auto features = [&](int row, int column) {
+    return Eigen::Vector4d(1, grid(row + 1, column + 1), grid(row, column + 1) + grid(row + 2, column + 1),
+                           grid(row + 1, column) + grid(row + 1, column + 2));
+  };
+  Eigen::Matrix4d normal = 1e-6 * Eigen::Matrix4d::Identity();
+  Eigen::Vector4d right = Eigen::Vector4d::Zero();
+  const int size = int(white.rows());
+  for (int cell = 0; cell < size * size; ++cell) {
+    const Eigen::Vector4d feature = features(cell / size, cell % size);
+    normal += feature * feature.transpose();
+    right += feature * white(cell);
+  }
+  const Eigen::Vector4d mix = normal.inverse() * right;
+  Grid result(size, size);
+  for (int cell = 0; cell < size * size; ++cell) result(cell) = mix.dot(features(cell / size, cell % size));
+  return result;
+}
+
+}  // namespace
+
+Eigen::Matrix3d homography_to(const Quad& quad) {
+  const Vector2 skew = quad[0] - quad[1] + quad[2] - quad[3];
+  const double scale = cross(quad[1] - quad[2], quad[3] - quad[2]);
+  const double g = cross(skew, quad[3] - quad[2]) / scale;
+  const double h = cross(quad[1] - quad[2], skew) / scale;
+  Eigen::Matrix3d homography;
+  homography << (1 + g) * quad[1] - quad[0], (1 + h) * quad[3] - quad[0], quad[0], g, h, 1;
+  return homography;
+}
+
+bool may_be_marker(const Picture& picture, const Quad& quad, int side, bool inverted) {
+  const Grid grid = sample_cells(picture, quad, side, inverted);
+  const double border = ring_mean(grid, 1);
+  const double inside = grid.block(2, 2, side, side).maxCoeff() - border;
+  const double outside = ring_mean(grid, 0) - border;
+  return std::min(inside, outside) > kMinContrast && inside > 0.4 * outside;
+}
+
+std::optional<Reading> read_cells(const Picture& picture, const Quad& quad, int side, bool inverted) {
+  const Grid grid = sample_cells(picture, quad, side, inverted);
+  const double border = ring_mean(grid, 1);
+  const double contrast = grid.block(2, 2, side, side).maxCoeff() - border;
+  if (contrast < kMinContrast) return std::nullopt;
+  Grid level = (grid.block(1, 1, side + 2, side + 2) - border) / contrast;
+  Grid white = Grid::Zero(side + 2, side + 2);
+  for (int round = 0; round < kRounds; ++round) {
+    const Grid before = white;
+    white.block(1, 1, side, side) = (level.block(1, 1, side, side) > 0.5).cast<double>();
+    if ((white == before).all()) break;
+    level = equalised(grid, white);
+  }
+  const Grid doubt = (level.min(1).max(0) - white).abs();
+  if (doubt.maxCoeff() > kMaxDoubt || doubt.square().mean() > kMaxMeanDoubt * kMaxMeanDoubt) return std::nullopt;
+  Reading reading{.contrast = contrast};
+  for (int cell = 0; cell < side * side; ++cell) reading.code |= Code(white(cell / side + 1, cell % side + 1)) << cell;
+  return reading;
+}
+
+}  // namespace rigfit::markers

@@ -1,0 +1,118 @@
+#include "core/markers/detect/detector.h"
+
+#include <algorithm>
+#include <map>
+
+#include "core/markers/detect/blobs.h"
+#include "core/markers/detect/cells.h"
+#include "core/markers/detect/edges.h"
+#include "core/markers/detect/outline.h"
+
+namespace rigfit::markers {
+namespace {
+
+struct Cut {
+  bool inverted = false;
+  double share = 0;
+};
+// A high threshold keeps a thin, blurred border whole; a low one parts it from a dark background close by.
+constexpr std::array<Cut, 5> kCuts{{{false, 0.5}, {true, 0.5}, {false, 0.72}, {false, 0.3}, {true, 0.7}}};
+constexpr std::size_t kCoarseCuts = 2;
+constexpr int kCoarsestSide = 400;
+
+// A square of clear cells, which a dictionary may or may not know.
+struct Pattern {
+  Detection detection;
+  Code code = 0;
+};
+
+bool contains(const Quad& quad, const Vector2& point) {
+  for (int side = 0; side < 4; ++side) {
+    if (cross(side_of(quad, side), point - quad[side]) < 0) return false;
+  }
+  return true;
+}
+
+std::optional<Pattern> read_pattern(const Picture& picture, const Quad& rough, int side, bool inverted) {
+  if (!may_be_marker(picture, rough, side, inverted)) return std::nullopt;
+  const std::optional<RefinedQuad> refined = refine_edges(picture, rough, side + 2, inverted);
+  if (!refined) return std::nullopt;
+  const std::optional<Reading> reading = read_cells(picture, refined->corners, side, inverted);
+  if (!reading) return std::nullopt;
+  return Pattern{{0, refined->corners, inverted, reading->contrast, refined->steepness / reading->contrast},
+                 reading->code};
+}
+
+// Offers the outline of every four-sided blob. Large, soft markers show only in a reduced picture.
+void visit_outlines(const Picture& picture, const std::function<void(const Quad&, bool inverted)>& visitor) {
+  Picture reduced;
+  for (int scale = 1;; scale *= 2) {
+    const Picture& level = scale == 1 ? picture : reduced;
+    BlobFinder blobs(level);
+    for (const Cut& cut : std::span(kCuts).first(scale == 1 ? kCuts.size() : kCoarseCuts)) {
+      blobs.visit(cut.inverted, cut.share, [&](std::span<const Run> rows) {
+        std::optional<Quad> quad = outline_of(rows);
+        if (!quad) return;
+        for (Vector2& corner : *quad) corner = scale * corner.array() + (scale - 1) / 2.0;
+        visitor(*quad, cut.inverted);
+      });
+    }
+    if (std::min(level.width, level.height) < 2 * kCoarsestSide) return;
+    reduced = halved(level);
+  }
+}
+
+int count_expected(const std::vector<Pattern>& patterns, const Dictionary& dictionary, const std::set<int>& expected,
+                   bool in_mirror) {
+  std::set<int> found;
+  for (const Pattern& pattern : patterns) {
+    const auto identity = identify(dictionary, in_mirror ? mirrored(pattern.code, dictionary.side) : pattern.code);
+    if (identity && expected.contains(identity->id)) found.insert(identity->id);
+  }
+  return int(found.size());
+}
+
+}  // namespace
+
+Detections detect_markers(const Picture& picture, const Dictionary& dictionary, const std::set<int>& expected) {
+  Detections result{picture.width, picture.height};
+  std::vector<Pattern> patterns;
+  visit_outlines(picture, [&](const Quad& rough, bool inverted) {
+    const auto holds_it = [centre = centre_of(rough)](const Detection& known) {
+      return contains(known.corners, centre);
+    };
+    if (std::ranges::any_of(result.markers, holds_it)) return;
+    const std::optional<Pattern> pattern = read_pattern(picture, rough, dictionary.side, inverted);
+    if (!pattern) return;
+    patterns.push_back(*pattern);
+    if (const std::optional<Identity> identity = identify(dictionary, pattern->code)) {
+      Detection& marker = result.markers.emplace_back(pattern->detection);
+      marker.id = identity->id;
+      std::ranges::rotate(marker.corners, marker.corners.begin() + identity->top_left);
+    }
+  });
+  // One or two markers may read as others in a mirror by chance.
+  const int plain = count_expected(patterns, dictionary, expected, false);
+  result.mirrored = count_expected(patterns, dictionary, expected, true) > (plain == 0 ? 0 : plain + 1);
+  if (result.mirrored) result.markers.clear();
+  std::ranges::stable_sort(result.markers, {}, &Detection::id);
+  return result;
+}
+
+std::vector<int> finds_by_dictionary(const Picture& picture, const std::set<int>& expected) {
+  std::map<int, std::vector<Pattern>> by_side;
+  for (const Dictionary& dictionary : dictionaries()) by_side.try_emplace(dictionary.side);
+  visit_outlines(picture, [&](const Quad& rough, bool inverted) {
+    for (auto& [side, patterns] : by_side) {
+      if (const std::optional<Pattern> pattern = read_pattern(picture, rough, side, inverted))
+        patterns.push_back(*pattern);
+    }
+  });
+  std::vector<int> finds;
+  for (const Dictionary& dictionary : dictionaries()) {
+    finds.push_back(count_expected(by_side[dictionary.side], dictionary, expected, false));
+  }
+  return finds;
+}
+
+}  // namespace rigfit::markers

@@ -1,0 +1,161 @@
+#include "core/markers/jobs/pose_job.h"
+
+#include <fmt/format.h>
+
+#include <chrono>
+
+#include "core/base/error.h"
+#include "core/io/files.h"
+#include "core/io/markers/robot_file.h"
+#include "core/io/markers/stage_files.h"
+#include "core/io/result_folder.h"
+#include "core/markers/cameras.h"
+#include "core/markers/jobs/views.h"
+#include "core/markers/joints.h"
+#include "core/markers/triangulation.h"
+
+namespace rigfit::markers {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Takes one scene up to stage 3b: each stage is either run and written, or read from the file of an earlier run.
+class SceneRun {
+ public:
+  SceneRun(const PoseJob& job, const Robot& robot, const fs::path& scene, PoseOutcome& outcome)
+      : job_(job), robot_(robot), cameras_(list_cameras(scene, job.cameras)), scene_{folder_name(scene)} {
+    if (fs::weakly_canonical(job.out / scene_.name) == fs::canonical(scene)) {
+      throw InputError(scene, "would be its own result folder, and inputs are never written to", "Give another --out");
+    }
+    outcome.files_read.push_back(scene);
+    for (const CameraFiles& camera : cameras_) {
+      for (const fs::path& file :
+           {camera.detections.empty() ? camera.photo : camera.detections, camera.lens, camera.pose}) {
+        if (!file.empty() && std::ranges::count(outcome.files_read, file) == 0) outcome.files_read.push_back(file);
+      }
+    }
+    folder_ = claim_result_folder(job.out, scene_.name, scene);
+  }
+
+  const fs::path& folder() const { return folder_; }
+  const Scene& scene() const { return scene_; }
+
+  // Returns the seconds that reading and detection took.
+  double detect() {
+    std::vector<CameraFiles> sources = cameras_;
+    for (CameraFiles& camera : sources) {
+      if (!runs(Stage::detect) && camera.detections.empty())
+        camera.detections = earlier(camera.stem + kDetectionSuffix, "1");
+    }
+    const auto start = std::chrono::steady_clock::now();
+    scene_.views = detect_views(robot_, sources);
+    const std::chrono::duration<double> seconds = std::chrono::steady_clock::now() - start;
+    check_dictionary(robot_, job_.robot, sources, scene_.views);
+    add_given_poses(cameras_, scene_.views);
+    for (std::size_t i = 0; runs(Stage::detect) && i < cameras_.size(); ++i) {
+      write_detections(folder_ / (cameras_[i].stem + kDetectionSuffix), scene_.views[i].found, *robot_.dictionary);
+    }
+    return seconds.count();
+  }
+
+  void locate() {
+    if (runs(Stage::locate)) locate_cameras(robot_, scene_.views);
+    for (std::size_t i = 0; i < cameras_.size(); ++i) {
+      const std::string name = cameras_[i].stem + kCameraPoseSuffix;
+      if (runs(Stage::locate)) {
+        write_camera_pose(folder_ / name, scene_.views[i]);
+      } else if (cameras_[i].pose.empty() || fs::exists(folder_ / name)) {
+        scene_.views[i].camera = read_camera_pose(earlier(name, "2"));
+      }
+    }
+  }
+
+  void triangulate() {
+    if (runs(Stage::centres)) {
+      scene_.centres = triangulate_centres(robot_, scene_.views);
+      write_observed_markers(folder_ / kCentresFile, robot_, scene_.centres, false);
+    }
+    if (runs(Stage::marker_poses)) {
+      scene_.marker_poses = triangulate_marker_poses(robot_, scene_.views);
+      write_observed_markers(folder_ / kMarkerPosesFile, robot_, scene_.marker_poses, true);
+    }
+    const PoseSettings& settings = robot_.settings;
+    if (job_.stage != Stage::joints || (settings.method == Method::reprojection && settings.method_by_link.empty()))
+      return;
+    if (settings.centres_only) scene_.centres = read_observed_markers(earlier(kCentresFile, "3"), false);
+    if (!settings.centres_only) scene_.marker_poses = read_observed_markers(earlier(kMarkerPosesFile, "3b"), true);
+  }
+
+ private:
+  bool runs(Stage stage) const { return !job_.stage || job_.stage == stage; }
+
+  fs::path earlier(const std::string& name, const char* stage) const {
+    if (!fs::exists(folder_ / name))
+      throw InputError(folder_ / name, "is missing", fmt::format("Run --stage {} first, with the same --out", stage));
+    return folder_ / name;
+  }
+
+  const PoseJob& job_;
+  const Robot& robot_;
+  std::vector<CameraFiles> cameras_;
+  Scene scene_;
+  fs::path folder_;
+};
+
+std::vector<int> turned_variables(const PoseJob& job, const Robot& robot) {
+  if (job.turned.empty() != (job.scenes.size() == 1)) {
+    throw InputError("several scenes and --turned go together",
+                     "Give one scene, or several of one pose and the joints that were turned between them");
+  }
+  std::set<int> turned;
+  for (const std::string& name : job.turned) {
+    const std::optional<int> variable = robot.tree.find_variable(name);
+    if (!variable)
+      throw InputError(job.robot, fmt::format("has no variable \"{}\"", name), "Check the names after --turned");
+    turned.insert(*variable);
+  }
+  return {turned.begin(), turned.end()};
+}
+
+void summarise(const Robot& robot, const RobotState& state, PoseOutcome& outcome) {
+  outcome.trusted = state.trusted();
+  for (const Warning& warning : state.warnings) outcome.warnings.push_back(warning.message);
+  for (std::size_t i = 0; i < state.joints.size(); ++i) {
+    const JointState& joint = state.joints[i];
+    const Unit& unit = robot.unit_of(robot.tree.variables[i]);
+    outcome.joints.push_back(
+        {robot.tree.variables[i].name, joint.value ? std::optional(*joint.value / unit.size) : std::nullopt,
+         joint.sigma / unit.size, unit.name, std::string(kConfidenceNames[int(joint.confidence)]), joint.reason});
+  }
+}
+
+}  // namespace
+
+PoseOutcome run_pose(const PoseJob& job) {
+  Robot robot = read_robot(JsonInput::read(job.robot));
+  choose_method(job.method, robot);
+  const std::vector<int> turned = turned_variables(job, robot);
+  PoseOutcome outcome{.files_read = {job.robot}};
+  std::vector<Scene> scenes;
+  std::size_t cameras = 0;
+  for (const fs::path& folder : job.scenes) {
+    SceneRun run(job, robot, folder, outcome);
+    if (scenes.empty()) outcome.folder = run.folder();
+    outcome.detection_seconds += run.detect();
+    if (job.stage != Stage::detect) run.locate();
+    run.triangulate();
+    scenes.push_back(run.scene());
+    cameras += scenes.back().views.size();
+    if (cameras > kMaxCameras) {
+      throw InputError(folder, fmt::format("takes the photos beyond the limit of {}", kMaxCameras),
+                       "Give fewer scenes or cameras");
+    }
+  }
+  if (job.stage.value_or(Stage::joints) != Stage::joints) return outcome;
+  const RobotState state = solve_joints(robot, scenes, turned);
+  write_robot_state(outcome.folder / kRobotStateFile, robot, state, {job.robot, job.scenes, job.turned});
+  summarise(robot, state, outcome);
+  return outcome;
+}
+
+}  // namespace rigfit::markers

@@ -1,0 +1,50 @@
+#include "core/markers/robot.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace rigfit::markers {
+
+std::optional<int> Robot::find_marker(int id) const {
+  const auto found = std::ranges::lower_bound(markers, id, {}, &Marker::id);
+  return found == markers.end() || found->id != id ? std::nullopt : std::optional(int(found - markers.begin()));
+}
+
+std::set<int> Robot::ids() const {
+  std::set<int> result;
+  for (const Marker& marker : markers) result.insert(marker.id);
+  return result;
+}
+
+bool Robot::on_board(const Marker& marker) const {
+  int link = marker.link;
+  while (link >= 0 && tree.links[link].joint == JointType::fixed) link = tree.links[link].parent;
+  return link < 0;
+}
+
+std::vector<int> variables_moving(const KinematicTree& tree, int link) {
+  if (link < 0) return {};
+  std::vector<int> variables = variables_moving(tree, tree.links[link].parent);
+  const int own = tree.links[link].variable;
+  if (own >= 0 && std::ranges::count(variables, own) == 0) variables.push_back(own);
+  return variables;
+}
+
+double difference(const Variable& variable, double a, double b) {
+  return variable.type == JointType::linear ? a - b : std::remainder(a - b, radians(360));
+}
+
+double nearest_turn(const Variable& variable, double value) {
+  const double half_turn = radians(180);
+  const double middle = variable.upper - variable.lower <= 2 * half_turn
+                            ? (variable.lower + variable.upper) / 2
+                            : std::clamp(0.0, variable.lower + half_turn, variable.upper - half_turn);
+  return variable.type == JointType::linear ? value : middle + difference(variable, value, middle);
+}
+
+double beyond_limits(const Variable& variable, double value) {
+  value = nearest_turn(variable, value);
+  return std::max({variable.lower - value, value - variable.upper, 0.0});
+}
+
+}  // namespace rigfit::markers

@@ -1,0 +1,103 @@
+#pragma once
+
+#include <array>
+#include <map>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/markers/detect/dictionary.h"
+#include "core/robot/kinematic_tree.h"
+
+// Lengths are in millimetres and angles in radians, whatever units robot.json uses.
+namespace rigfit::markers {
+
+enum class Method { reprojection, hybrid, global_ba, sequential_fk, sequential_vector };
+constexpr std::array<std::string_view, 5> kMethodNames{"reprojection", "hybrid", "global_ba", "sequential_fk",
+                                                       "sequential_vector"};
+
+enum class Loss { linear, huber, soft_l1, cauchy };
+
+struct PoseSettings {
+  Method method = Method::reprojection;
+  std::map<int, Method> method_by_link;
+  bool centres_only = false;
+  bool use_normals = true;
+  bool adaptive_normal_weight = true;
+  double normal_weight = 100;
+  Loss loss = Loss::huber;
+  double loss_scale = 8;
+  int max_iterations = 200;
+  int min_cameras_per_marker = 2;
+};
+
+struct Marker {
+  int id = 0;
+  int link = 0;
+  Pose link_from_marker = Pose::Identity();
+  double size = 0;
+  bool spin_known = false;
+
+  // In the marker's own frame, from the top left, clockwise.
+  Vector3 corner(int index) const { return size / 2 * Vector3(index % 3 == 0 ? -1 : 1, index < 2 ? 1 : -1, 0); }
+};
+
+struct Unit {
+  std::string name;
+  double size = 1;  // in millimetres or radians
+};
+
+struct Box {
+  int link = 0;
+  Vector3 size;
+  Vector3 centre;
+};
+
+struct TestCamera {
+  std::string name;
+  Vector3 position;
+  Vector3 target;
+};
+
+// What robot.json says for simulations and drawings.
+struct Staging {
+  int width = 1920;
+  int height = 1080;
+  std::vector<Box> boxes;
+  std::vector<TestCamera> cameras;
+  std::vector<std::pair<std::string, std::vector<double>>> poses;
+};
+
+struct Robot {
+  KinematicTree tree;
+  std::vector<Marker> markers;  // by id
+  const Dictionary* dictionary = nullptr;
+  Unit length{"mm", 1};
+  Unit angle{"deg", radians(1)};
+  PoseSettings settings;
+  Staging staging;
+  std::vector<std::string> unknown_keys;
+
+  std::optional<int> find_marker(int id) const;
+  std::set<int> ids() const;
+  const Unit& unit_of(const Variable& variable) const { return variable.type == JointType::linear ? length : angle; }
+
+  // The board is every marker that no joint moves.
+  bool on_board(const Marker& marker) const;
+};
+
+// The variables that move a link, from the root outwards, each once.
+std::vector<int> variables_moving(const KinematicTree& tree, int link);
+
+// A millimetre or a degree: what a trusted value promises.
+inline double promise_of(const Variable& variable) { return variable.type == JointType::linear ? 1 : radians(1); }
+
+// a - b, the short way round for an angle.
+double difference(const Variable& variable, double a, double b);
+
+// The same position, for an angle in the turn that is nearest to the limits.
+double nearest_turn(const Variable& variable, double value);
+double beyond_limits(const Variable& variable, double value);
+
+}  // namespace rigfit::markers

@@ -1,0 +1,114 @@
+#include "core/markers/solve/bundle.h"
+
+#include <algorithm>
+
+namespace rigfit::markers {
+namespace {
+
+constexpr double kNearestDepth = 1;
+constexpr double kUsualSidePx = 30;
+constexpr double kCrowdedWidthPx = 18;
+
+// A short edge is noisier, and across a narrow marker the pattern inside pulls at it.
+double weight_of(const Quad& pixels, int side) {
+  const double crowding = std::pow(kCrowdedWidthPx / width_across(pixels, side), 2);
+  return 1 / std::sqrt(0.4 + 0.5 * kUsualSidePx / side_of(pixels, side).norm() + crowding * crowding);
+}
+
+template <int columns>
+auto row_of(double* matrix, int row) {
+  return Eigen::Matrix<double, columns, 1>::Map(matrix + row * columns);
+}
+
+}  // namespace
+
+Bundle::Corrected Bundle::corrected(const Pose& pose, const Vector6& correction) {
+  Corrected result{pose * pose_from_xyz_rpy(correction.head<3>(), correction.tail<3>()), pose.linear()};
+  const double yaw = correction[5];
+  result.turns << result.pose.linear().col(0), pose.linear() * Vector3(-std::sin(yaw), std::cos(yaw), 0),
+      pose.linear().col(2);
+  return result;
+}
+
+Bundle::Bundle(const Problem& problem, const Unknowns& at)
+    : problem_(problem), middles_(problem.views.size(), Vector2::Zero()) {
+  std::vector<int> counts(middles_.size());
+  for (const Sighting& seen : problem.sightings) {
+    middles_[seen.view] += (centre_of(seen.pixels) - middles_[seen.view]) / ++counts[seen.view];
+  }
+  update(at);
+}
+
+void Bundle::update(const Unknowns& at) {
+  at_ = at;
+  articulation_.update(problem_.tree, at.joints);
+  cameras_.clear();
+  markers_.clear();
+  for (std::size_t i = 0; i < at.cameras.size(); ++i) {
+    cameras_.push_back(
+        corrected(problem_.views[i].camera.world_from_camera.value_or(Pose::Identity()), at.cameras[i].head<6>()));
+  }
+  for (std::size_t i = 0; i < at.markers.size(); ++i) {
+    markers_.push_back(corrected(problem_.robot.markers[i].link_from_marker, at.markers[i].head<6>()));
+  }
+}
+
+Lens Bundle::lens(int view) const {
+  Lens lens = problem_.views[view].lens;
+  const CameraTerms& terms = at_.cameras[view];
+  lens.focal *= 1 + terms[kFocal] + terms[kLocalZoom];
+  lens.centre += terms.segment<2>(kCentre) + terms[kLocalZoom] * (lens.centre - middles_[view]);
+  return lens;
+}
+
+// The lens is taken as linear around each observed corner, which is exact where the fit ends and suits any lens model.
+Residuals Bundle::residuals(const Sighting& seen, const Derivatives& derivatives) const {
+  const Corrected& camera = cameras_[seen.view];
+  const Corrected& marker = markers_[seen.marker];
+  const CameraTerms& terms = at_.cameras[seen.view];
+  const Pose& world_from_link = articulation_.world_from_link[problem_.link_of(seen)];
+  const auto& twists = articulation_.twists[problem_.link_of(seen)];
+  const double zoom = 1 + terms[kFocal];
+  const double bias_sign = seen.inverted ? 1 : -1;  // light spreads into dark
+  const std::array weights{weight_of(seen.pixels, 0), weight_of(seen.pixels, 1), weight_of(seen.pixels, 2),
+                           weight_of(seen.pixels, 3)};
+  Residuals result;
+  for (int corner = 0; corner < 4; ++corner) {
+    const Vector3 nominal_arm = marker.pose.linear() * problem_.robot.markers[seen.marker].corner(corner);
+    const Vector3 arm = (1 + at_.markers[seen.marker][kSize]) * nominal_arm;
+    const Vector3 point = world_from_link * (marker.pose.translation() + arm);
+    const Vector3 sight = point - camera.pose.translation();
+    Vector3 ahead = camera.pose.linear().transpose() * sight;
+    ahead.z() = std::max(ahead.z(), kNearestDepth);
+    const Vector2 ray = ahead.hnormalized();
+    const Vector2 observed = seen.pixels[corner] - problem_.views[seen.view].lens.centre;
+    const Vector2 unzoomed = observed + seen.pixels_per_unit[corner] * (ray - seen.rays[corner]);
+    const Vector2 from_middle = seen.pixels[corner] - middles_[seen.view];
+    const Vector2 miss = zoom * unzoomed + terms.segment<2>(kCentre) + terms[kLocalZoom] * from_middle - observed;
+
+    for (const int row : {2 * corner, 2 * corner + 1}) {
+      const int side = (corner + 3 + row % 2) % 4;
+      const Vector2 outward = weights[side] * outward_from(side_of(seen.pixels, side));
+      result[row] = outward.dot(miss) + weights[side] * bias_sign * terms[kEdgeBias];
+      const Vector2 by_ray = zoom * seen.pixels_per_unit[corner].transpose() * outward;
+      const Vector3 by_point = camera.pose.linear() * Vector3(by_ray.x(), by_ray.y(), -by_ray.dot(ray)) / ahead.z();
+      for (int i = 0; derivatives.joints && i < twists.cols(); ++i) {
+        derivatives.joints[row * twists.cols() + i] =
+            by_point.dot(twists.col(i).head<3>()) + point.cross(by_point).dot(twists.col(i).tail<3>());
+      }
+      if (derivatives.camera) {
+        row_of<kCameraTerms>(derivatives.camera, row) << -camera.shifts.transpose() * by_point,
+            -camera.turns.transpose() * sight.cross(by_point), outward.dot(unzoomed), outward,
+            weights[side] * bias_sign, outward.dot(from_middle);
+      }
+      if (derivatives.marker) {
+        const Vector3 in_link = world_from_link.linear().transpose() * by_point;
+        row_of<kMarkerTerms>(derivatives.marker, row) << marker.shifts.transpose() * in_link,
+            marker.turns.transpose() * arm.cross(in_link), in_link.dot(nominal_arm);
+      }
+    }
+  }
+  return result;
+}
+
+}  // namespace rigfit::markers

@@ -1,0 +1,72 @@
+#pragma once
+
+#include "core/markers/solve/joint_fit.h"
+
+namespace rigfit::markers {
+
+// A camera's and a marker's unknowns are corrections to the problem's own, so that their priors centre on zero. Both
+// start with a shift and roll, pitch and yaw, in the part's own frame. The local zoom scales a photo about the markers
+// in it: a pose and lens that were calibrated together aim truly, but their scale in one spot is less sure.
+enum CameraTerm { kFocal = 6, kCentre = 7, kEdgeBias = 9, kLocalZoom = 10, kCameraTerms = 11 };
+enum MarkerTerm { kSlide = 0, kLift = 2, kTilt = 3, kSpin = 5, kSize = 6, kMarkerTerms = 7 };
+using CameraTerms = Eigen::Matrix<double, kCameraTerms, 1>;
+using MarkerTerms = Eigen::Matrix<double, kMarkerTerms, 1>;
+
+// A number for every unknown: its value, its variance or its prior's sigma.
+struct Unknowns {
+  Values joints;
+  std::vector<CameraTerms> cameras;  // by view
+  std::vector<MarkerTerms> markers;
+};
+
+struct Tolerances {
+  Unknowns sigma;
+  double noise_px = 1;
+  // By view, if any: errors that the fit may not correct, but that count towards the joints' variance.
+  std::vector<CameraTerms> uncorrected;
+};
+
+// Eight distances in pixels, from each observed side to the two modelled corners that should lie on it.
+constexpr int kResiduals = 8;
+using Residuals = Eigen::Matrix<double, kResiduals, 1>;
+
+// In units of the noise: where the Cauchy loss of a sighting's residuals has half its slope.
+constexpr double kLossScale = 10;
+
+// Where to put derivatives, each row after row. Any may be null.
+struct Derivatives {
+  double* joints = nullptr;
+  double* camera = nullptr;
+  double* marker = nullptr;
+};
+
+// The model of the photos at one set of values.
+class Bundle {
+ public:
+  Bundle(const Problem& problem, const Unknowns& at);
+
+  void update(const Unknowns& at);
+  Residuals residuals(const Sighting& seen, const Derivatives& derivatives = {}) const;
+  double error_px(const Sighting& seen) const { return residuals(seen).norm() / std::sqrt(kResiduals); }
+
+  const Pose& world_from_camera(int view) const { return cameras_[view].pose; }
+  Lens lens(int view) const;
+
+ private:
+  // A pose with its correction applied, and the directions in which the correction's six terms shift and turn it.
+  struct Corrected {
+    Pose pose;
+    Matrix3 shifts;
+    Matrix3 turns;
+  };
+  static Corrected corrected(const Pose& pose, const Vector6& correction);
+
+  const Problem& problem_;
+  std::vector<Vector2> middles_;  // of each view's sightings
+  Unknowns at_;
+  Articulation articulation_;
+  std::vector<Corrected> cameras_;
+  std::vector<Corrected> markers_;
+};
+
+}  // namespace rigfit::markers

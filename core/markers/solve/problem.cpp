@@ -1,0 +1,76 @@
+#include "core/markers/solve/problem.h"
+
+#include <algorithm>
+
+namespace rigfit::markers {
+namespace {
+
+void add_copy_of_links(const KinematicTree& original, const std::vector<int>& turned, KinematicTree& tree) {
+  const int first_link = int(tree.links.size());
+  const int first_variable = int(tree.variables.size());
+  for (const int variable : turned) tree.variables.push_back(original.variables[variable]);
+  for (Link link : original.links) {
+    if (link.parent >= 0) link.parent += first_link;
+    const auto own = std::ranges::find(turned, link.variable);
+    if (own != turned.end()) link.variable = first_variable + int(own - turned.begin());
+    tree.links.push_back(link);
+  }
+}
+
+}  // namespace
+
+Problem::Problem(Robot robot_model, std::span<const Scene> scenes, const std::vector<int>& turned)
+    : robot(std::move(robot_model)), tree(robot.tree) {
+  for (int shot = 0; shot < int(scenes.size()); ++shot) {
+    if (shot > 0) add_copy_of_links(robot.tree, turned, tree);
+    for (View view : scenes[shot].views) {
+      if (shot > 0) view.name = scenes[shot].name + "/" + view.name;
+      view.shot = shot;
+      views.push_back(std::move(view));
+    }
+  }
+}
+
+bool Problem::update_sightings() {
+  sightings = sightings_in(robot, views);
+  std::erase_if(sightings, [&](const Sighting& seen) {
+    return !views[seen.view].camera.world_from_camera || markers_left_out.contains(seen.marker);
+  });
+  return !sightings.empty();
+}
+
+std::vector<Block> blocks_of(const KinematicTree& tree, const std::set<int>& marked) {
+  std::vector<Block> blocks;
+  std::vector<int> block_of(tree.variables.size(), -1);
+  for (const int link : marked) {
+    Block fresh;
+    int last = -1;
+    for (const int variable : variables_moving(tree, link)) {
+      if (block_of[variable] < 0) {
+        block_of[variable] = int(blocks.size());
+        fresh.variables.push_back(variable);
+      }
+      last = std::max(last, block_of[variable]);
+    }
+    if (!fresh.variables.empty()) blocks.push_back(fresh);
+    if (last >= 0) blocks[last].links.push_back(link);
+  }
+  return blocks;
+}
+
+void Articulation::update(const KinematicTree& tree, std::span<const double> values) {
+  world_from_link = tree.link_poses(values);
+  twists.resize(tree.links.size());
+  for (std::size_t i = 0; i < tree.links.size(); ++i) {
+    const Link& link = tree.links[i];
+    if (link.parent < 0) twists[i].setZero(6, Eigen::Index(values.size()));
+    if (link.parent >= 0) twists[i] = twists[link.parent];
+    if (link.joint == JointType::fixed) continue;
+    const Vector3 axis = link.multiplier * (world_from_link[i].linear() * link.axis);
+    auto twist = twists[i].col(link.variable);
+    twist.head<3>() += link.joint == JointType::linear ? axis : world_from_link[i].translation().cross(axis);
+    if (link.joint == JointType::revolute) twist.tail<3>() += axis;
+  }
+}
+
+}  // namespace rigfit::markers

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <span>
+
+#include "core/markers/robot_state.h"
+
+namespace rigfit::markers {
+
+// All photos of a series as one fit. Looking for faults mends it and strikes things from it.
+struct Problem {
+  Robot robot;
+  KinematicTree tree;  // the robot's links once for each scene; later scenes have their own turned variables
+  std::vector<View> views;
+  std::vector<Sighting> sightings;  // those in use
+
+  std::set<int> cameras_left_out;
+  std::set<int> markers_left_out;
+  std::set<int> mended_lenses;
+  std::set<int> resized_markers;
+  std::vector<Warning> warnings;
+  std::string distrust;  // why no joint can be trusted
+
+  Problem(Robot robot_model, std::span<const Scene> scenes, const std::vector<int>& turned);
+
+  int link_of(int marker, int shot) const { return shot * int(robot.tree.links.size()) + robot.markers[marker].link; }
+  int link_of(const Sighting& seen) const { return link_of(seen.marker, seen.shot); }
+  bool on_board(int marker) const { return robot.on_board(robot.markers[marker]); }
+
+  // Follows the changes to lenses, and to what is left out. Returns whether any sighting is left.
+  bool update_sightings();
+};
+
+// Variables that are solved together, and the links whose markers show them.
+struct Block {
+  std::vector<int> variables;
+  std::vector<int> links;
+};
+
+// From the root outwards: a joint goes with the next link that is `marked`. Joints with no such link are in no block.
+std::vector<Block> blocks_of(const KinematicTree& tree, const std::set<int>& marked);
+
+// The links' poses, and how each variable moves them.
+struct Articulation {
+  std::vector<Pose> world_from_link;
+  // A column for each variable: the velocity of the link's point at the world's origin, then its angular velocity.
+  std::vector<Eigen::Matrix<double, 6, Eigen::Dynamic>> twists;
+
+  void update(const KinematicTree& tree, std::span<const double> values);
+};
+
+}  // namespace rigfit::markers

@@ -1,0 +1,164 @@
+#include "core/markers/solve/tolerances.h"
+
+#include <algorithm>
+
+#include "core/base/statistics.h"
+
+namespace rigfit::markers {
+namespace {
+
+// Sigmas along or about each axis: in all, 0.5 mm and 0.5 degrees for a marker and 1.5 mm for a given camera's
+// aim at a metre.
+constexpr double kPlacement = 0.3;
+constexpr double kTiltSigma = radians(0.35);
+constexpr double kSpinSigma = radians(0.5);
+constexpr double kSizeSigma = 0.005;
+constexpr double kGivenPosition = 0.7;
+constexpr double kGivenTurn = radians(0.03);
+constexpr double kGivenRoll = radians(0.15);  // about the optical axis, which hardly changes the aim
+constexpr double kFocalSigma = 0.01;
+constexpr double kCentreSigma = 0.002;  // of the focal length
+constexpr double kHeld = 1e-3;          // a factor on a sigma that all but fixes its term
+constexpr double kEdgeBiasPx = 0.5;
+constexpr double kFreeLength = 1e4;
+constexpr double kFreeAngle = 100;
+constexpr double kFreeScale = 0.2;
+constexpr double kFreeCentre = 0.05;
+
+constexpr double kLeastNoisePx = 0.1;
+constexpr double kNoisePerMedianError = 1.4;  // a fit's residuals are smaller than the noise
+constexpr int kLearningRounds = 4;
+constexpr double kWeightOfUsual = 0.05;  // in observations
+
+CameraTerms camera_sigma(const View& view, bool free_lens) {
+  const bool given = view.camera.source == PoseSource::given;
+  CameraTerms sigma;
+  if (given) {  // the pose has absorbed the lens's errors, all but the local one
+    sigma << Vector3::Constant(kGivenPosition), kGivenTurn, kGivenTurn, kGivenRoll,
+        free_lens ? kFreeScale : kHeld * kFocalSigma, kHeld * kCentreSigma * view.lens.focal, kEdgeBiasPx, kFocalSigma;
+  } else {
+    sigma << Vector3::Constant(kFreeLength), Vector3::Constant(kFreeAngle), free_lens ? kFreeScale : kFocalSigma,
+        (free_lens ? kFreeCentre : kCentreSigma) * view.lens.focal, kEdgeBiasPx, kHeld * kFocalSigma;
+  }
+  return sigma;
+}
+
+MarkerTerms marker_sigma(const Marker& marker, bool free_size) {
+  return {kPlacement,
+          kPlacement,
+          kPlacement,
+          kTiltSigma,
+          kTiltSigma,
+          marker.spin_known ? kSpinSigma : kFreeAngle,
+          free_size ? kFreeScale : kSizeSigma};
+}
+
+Tolerances tolerances_of(const Problem& problem, double noise_px, bool survey) {
+  Tolerances tolerances{.noise_px = noise_px};
+  for (const Variable& variable : problem.tree.variables) {
+    tolerances.sigma.joints.push_back(variable.type == JointType::linear ? kFreeLength : kFreeAngle);
+  }
+  for (int view = 0; view < int(problem.views.size()); ++view) {
+    tolerances.sigma.cameras.push_back(
+        camera_sigma(problem.views[view], survey || problem.mended_lenses.contains(view)));
+  }
+  for (int marker = 0; marker < int(problem.robot.markers.size()); ++marker) {
+    tolerances.sigma.markers.push_back(
+        marker_sigma(problem.robot.markers[marker], survey || problem.resized_markers.contains(marker)));
+  }
+  return tolerances;
+}
+
+// Unknowns of one kind, whose sigmas are the usual ones times a common factor.
+struct Pool {
+  std::vector<std::pair<double*, double>> sigmas;  // where each goes, and the usual one
+  double squares = kWeightOfUsual;
+  double determined = kWeightOfUsual;
+
+  void add(double& sigma, double usual, double mean, double variance) {
+    sigmas.emplace_back(&sigma, usual);
+    squares += mean * mean / (usual * usual);
+    determined += 1 - variance / (sigma * sigma);
+  }
+
+  // MacKay's update: the mean square over the number of unknowns that the data really determines.
+  void apply() const {
+    for (const auto& [sigma, usual] : sigmas) *sigma = usual * std::sqrt(squares / determined);
+  }
+};
+
+void learn_once(const Problem& problem, const Posterior& posterior, const Unknowns& usual, Unknowns& sigma) {
+  constexpr std::array kKindOfTerm{kSlide, kSlide, kLift, kTilt, kTilt, kSpin, kSize};
+  std::map<std::pair<bool, int>, Pool> marker_pools;  // a printed board is often truer than stickers on an arm
+  for (int i = 0; i < int(sigma.markers.size()); ++i) {
+    for (int term = 0; term < kMarkerTerms; ++term) {
+      if (term == kSpin && !problem.robot.markers[i].spin_known) continue;
+      if (term == kSize && problem.resized_markers.contains(i)) continue;
+      marker_pools[{problem.on_board(i), kKindOfTerm[term]}].add(sigma.markers[i][term], usual.markers[i][term],
+                                                                 posterior.mean.markers[i][term],
+                                                                 posterior.variance.markers[i][term]);
+    }
+  }
+  std::map<int, Pool> lens_pools;
+  for (int i = 0; i < int(sigma.cameras.size()); ++i) {
+    if (problem.mended_lenses.contains(i) || problem.views[i].camera.source == PoseSource::given) continue;
+    for (int term = kFocal; term < kEdgeBias; ++term) {
+      lens_pools[std::min<int>(term, kCentre)].add(sigma.cameras[i][term], usual.cameras[i][term],
+                                                   posterior.mean.cameras[i][term],
+                                                   posterior.variance.cameras[i][term]);
+    }
+  }
+  for (const auto& [kind, pool] : marker_pools) pool.apply();
+  for (const auto& [kind, pool] : lens_pools) pool.apply();
+}
+
+}  // namespace
+
+Tolerances usual_tolerances(const Problem& problem, double noise_px) { return tolerances_of(problem, noise_px, false); }
+
+Tolerances survey_tolerances(const Problem& problem) { return tolerances_of(problem, 0.5, true); }
+
+double noise_of(const Problem& problem, const Unknowns& at) {
+  const Bundle bundle(problem, at);
+  std::vector<double> errors;
+  errors.reserve(problem.sightings.size());
+  for (const Sighting& seen : problem.sightings) errors.push_back(bundle.error_px(seen));
+  return std::max(kLeastNoisePx, kNoisePerMedianError * median(errors));
+}
+
+Tolerances learnt_tolerances(const Problem& problem, const LinearFit& fit, const Tolerances& usual) {
+  Tolerances learnt = usual;
+  for (int round = 0; round < kLearningRounds; ++round) {
+    const Posterior posterior = fit.solve(learnt);
+    learn_once(problem, posterior, usual.sigma, learnt.sigma);
+    learnt.noise_px = std::sqrt((std::max(posterior.squared_error_px, 0.0) + usual.noise_px * usual.noise_px) /
+                                (std::max(posterior.redundancy, 0.0) + 1));
+  }
+  return learnt;
+}
+
+Tolerances holding_given_cameras(const Problem& problem, Tolerances tolerances) {
+  std::set<int> seeing_board;
+  for (const Sighting& seen : problem.sightings) {
+    if (problem.on_board(seen.marker)) seeing_board.insert(seen.view);
+  }
+  tolerances.uncorrected.assign(problem.views.size(), CameraTerms::Zero());
+  for (int i = 0; i < int(problem.views.size()); ++i) {
+    if (problem.views[i].camera.source != PoseSource::given || seeing_board.contains(i)) continue;
+    tolerances.uncorrected[i].head<6>() << Vector3::Constant(kGivenPosition), Vector3::Constant(kGivenTurn);
+    tolerances.sigma.cameras[i].head<6>() *= kHeld;
+    tolerances.sigma.cameras[i][kLocalZoom] *= kHeld;
+  }
+  return tolerances;
+}
+
+Tolerances wider_of(Tolerances a, const Tolerances& b) {
+  a.noise_px = std::max(a.noise_px, b.noise_px);
+  for (std::size_t i = 0; i < a.sigma.cameras.size(); ++i)
+    a.sigma.cameras[i] = a.sigma.cameras[i].cwiseMax(b.sigma.cameras[i]);
+  for (std::size_t i = 0; i < a.sigma.markers.size(); ++i)
+    a.sigma.markers[i] = a.sigma.markers[i].cwiseMax(b.sigma.markers[i]);
+  return a;
+}
+
+}  // namespace rigfit::markers

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "core/markers/solve/posterior.h"
+
+namespace rigfit::markers {
+
+// What a careful workshop achieves. Uncertainties and the tests for faults rest on these.
+Tolerances usual_tolerances(const Problem& problem, double noise_px);
+
+// The same with focal lengths and marker sizes all but free, to find out whether they are wrong.
+Tolerances survey_tolerances(const Problem& problem);
+
+// The noise of the corners, judged from a fit, but never less than a real detector has.
+double noise_of(const Problem& problem, const Unknowns& at);
+
+// How well this rig's markers and lenses turn out to be known (empirical Bayes). Weighing by that makes the most of an
+// exact rig and of a sloppy one.
+Tolerances learnt_tolerances(const Problem& problem, const LinearFit& fit, const Tolerances& usual);
+
+// Without a board, only the fine shape of the markers in the photos could correct a given camera, and a real lens
+// distorts that by more than the correction is worth.
+Tolerances holding_given_cameras(const Problem& problem, Tolerances tolerances);
+
+Tolerances wider_of(Tolerances a, const Tolerances& b);
+
+}  // namespace rigfit::markers

@@ -1,0 +1,67 @@
+#include <fmt/format.h>
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+#include <memory>
+
+#include "core/base/parallel.h"
+#include "core/markers/module.h"
+#include "service/cli/commands.h"
+
+namespace rigfit {
+namespace {
+
+struct Arguments {
+  markers::PoseJob job{.out = "artifacts"};
+  std::string stage;
+  int threads = 0;
+};
+
+const std::vector<std::string> kStageNames{"1", "2", "3", "3b", "4"};
+
+void print_joint(const markers::JointSummary& joint, std::size_t name_width) {
+  const int decimals = joint.unit == "mm" || joint.unit == "deg" ? 3 : 6;
+  const std::string value = joint.value
+                                ? fmt::format("{:11.{}f} ± {:.{}f}", *joint.value, decimals, joint.sigma, decimals)
+                                : fmt::format("{:>11}{:{}}", "unknown", "", decimals + 5);
+  fmt::println("{:{}} {} {:3}  {}{}{}", joint.name, name_width, value, joint.unit, joint.confidence,
+               joint.reason.empty() ? "" : ": ", joint.reason);
+}
+
+ExitStatus pose(Arguments arguments) {
+  if (!arguments.stage.empty()) {
+    arguments.job.stage = markers::Stage(std::ranges::find(kStageNames, arguments.stage) - kStageNames.begin());
+  }
+  markers::PoseOutcome outcome;
+  with_threads(arguments.threads, [&] { outcome = markers::jobs().pose(arguments.job); });
+  for (const std::string& warning : outcome.warnings) spdlog::warn("{}", warning);
+  std::size_t name_width = 1;
+  for (const markers::JointSummary& joint : outcome.joints) name_width = std::max(name_width, joint.name.size());
+  for (const markers::JointSummary& joint : outcome.joints) print_joint(joint, name_width);
+  spdlog::info("reading and detection took {:.3f} s; the results are in {}", outcome.detection_seconds,
+               outcome.folder.string());
+  return outcome.trusted ? ExitStatus::done : ExitStatus::untrusted;
+}
+
+}  // namespace
+
+void declare_pose(Command& root) {
+  const auto arguments = std::make_shared<Arguments>();
+  markers::PoseJob& job = arguments->job;
+  Command command = root.subcommand("pose", "Find a robot's joint values from photos of its markers.",
+                                    "rigfit pose scene --robot robot.json --out results");
+  command.option("scene", &job.scenes, "A folder of photos and lenses; several of one pose with --turned").required();
+  command.option("--robot", &job.robot, "The robot.json with the links, joints and markers").required();
+  command.option("--out", &job.out, "Results go into a folder of the scene's name under this one");
+  command.option("--cameras", &job.cameras, "Use only these cameras, such as a,c,f").comma_separated();
+  command.option(
+      "--method", &job.method,
+      "reprojection, hybrid, global_ba, sequential_fk or sequential_vector; by default robot.json's, or the first");
+  command.option("--stage", &arguments->stage, "Run one stage, from the files of the stages before it")
+      .one_of(kStageNames);
+  command.option("--turned", &job.turned, "The joints that were turned between the scenes").comma_separated();
+  command.option("--threads", &arguments->threads, "0 uses every core").within(0, 1024);
+  command.on_run([arguments] { return pose(*arguments); });
+}
+
+}  // namespace rigfit
