@@ -5,6 +5,13 @@
 namespace rigfit {
 
 // Each is defined in the file of its name.
-void declare_pose(Command& root);
+void add_calibrate_command(Command& root);
+void add_measure_command(Command& root);
+void add_pose_command(Command& root);
+void add_simulate_session_command(Command& root);
+void add_evaluate_command(Command& root);
+
+ExitStatus evaluate_session(const std::filesystem::path& result_file, const std::filesystem::path& truth_file,
+                            bool json);
 
 }  // namespace rigfit

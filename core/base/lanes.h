@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <cstring>
+
+// Per-point arithmetic is written once, as templates over a number type in files named *-inl.h, and uses only the
+// operations below. Here they are for one float, on the host or in a CUDA thread; lanes_simd-inl.h has them for SIMD
+// vectors. An -inl.h file has no guard and no namespace, because each instruction set compiles it in its own.
+#ifdef __CUDACC__
+#define RIGFIT_POINT __host__ __device__ __forceinline__
+#else
+#define RIGFIT_POINT [[gnu::always_inline]] inline
+#endif
+
+namespace rigfit::lanes {
+
+RIGFIT_POINT float choose(bool condition, float yes, float no) { return condition ? yes : no; }
+RIGFIT_POINT bool any(bool condition) { return condition; }
+RIGFIT_POINT float larger(float a, float b) { return a > b ? a : b; }
+RIGFIT_POINT float magnitude(float value) { return fabsf(value); }
+RIGFIT_POINT float root(float value) { return sqrtf(value); }
+RIGFIT_POINT float whole_part(float value) { return truncf(value); }
+
+RIGFIT_POINT void load(const float* from, float& value) { value = *from; }
+
+// `index` is a whole number below 2^24.
+RIGFIT_POINT float gather(const float* table, float index) { return table[int(index)]; }
+
+// The signed number in ten of a word's bits, where the word is carried as a float.
+template <int kFirstBit>
+RIGFIT_POINT float ten_bits(float word) {
+  std::uint32_t bits = 0;
+  memcpy(&bits, &word, sizeof bits);
+  return float(std::int32_t(bits << (22 - kFirstBit)) >> 22);
+}
+
+}  // namespace rigfit::lanes

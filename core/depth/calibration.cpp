@@ -1,0 +1,29 @@
+#include "core/depth/calibration.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "core/base/error.h"
+#include "core/depth/surface/surface_method.h"
+
+namespace rigfit {
+
+Calibration Method::calibrate(const Session& session, const Settings& settings, const Device& device) const {
+  const std::unique_ptr<Job> job = prepare(session, settings);
+  solve(std::array{job.get()}, device);
+  return finish(*job);
+}
+
+const Method& find_method(const std::string& name) {
+  if (name == "surface") return surface::method();
+  throw InputError(fmt::format("\"{}\" is not a method", name), "Give surface");
+}
+
+void refuse_session_without_depth(const Session& session) {
+  std::vector<std::string> labels;
+  for (const DepthStream& stream : session.depth) labels.push_back(stream.label);
+  throw InputError(fmt::format("{}: no valid depth", fmt::join(labels, ", ")),
+                   "Export the depth again, and check its unit and that it is not all zeros");
+}
+
+}  // namespace rigfit

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "core/depth/device.h"
+#include "core/depth/result.h"
+#include "core/depth/settings.h"
+
+namespace rigfit {
+
+// A way to calibrate, in three steps, so that a worker can read some sessions while a device solves others.
+class Method {
+ public:
+  // A session on its way through the steps. It does not refer to the Session that it came from.
+  struct Job {
+    virtual ~Job() = default;
+  };
+
+  virtual ~Method() = default;
+
+  // Chooses, reads and reduces frames on CPU threads. Throws InputError.
+  virtual std::unique_ptr<Job> prepare(const Session& session, const Settings& settings) const = 0;
+
+  // No job's result depends on the others in its batch.
+  virtual void solve(std::span<Job* const> batch, const Device& device) const = 0;
+
+  virtual Calibration finish(const Job& job) const = 0;
+
+  // The three steps for a batch of one.
+  Calibration calibrate(const Session& session, const Settings& settings, const Device& device) const;
+};
+
+// Throws InputError for an unknown name.
+const Method& find_method(const std::string& name);
+
+// Throws the InputError for a session in which no camera has any valid depth.
+[[noreturn]] void refuse_session_without_depth(const Session& session);
+
+}  // namespace rigfit

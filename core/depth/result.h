@@ -1,0 +1,56 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/depth/depth_correction.h"
+#include "core/depth/session.h"
+
+namespace rigfit {
+
+enum class Verdict { good, weak, failed, unchecked };
+
+// What `good` promises.
+constexpr PoseGap kPromise{0.010, radians(1)};
+
+// How closely surfaces agree where two views, or a view and the robot, overlap.
+struct Overlap {
+  std::optional<double> median_distance;  // point to plane; none where nothing overlaps
+  int points = 0;
+};
+
+struct CameraResult {
+  Camera camera;
+  std::optional<Pose> pose;  // mount_from_camera; none where failed
+  Verdict verdict = Verdict::failed;
+  std::string reason;
+  std::optional<Matrix6> covariance;  // of the centre and of a small turn, both along the mount's axes
+  std::optional<DepthCorrection> depth_correction;
+  std::vector<int> frames;
+  std::optional<Overlap> before;
+  std::optional<Overlap> after;
+};
+
+// What either method finds for a session.
+struct Calibration {
+  std::string uuid;
+  std::string method;
+  std::vector<CameraResult> cameras;
+  std::optional<double> time_offset;  // seconds from a frame's stamp to its exposure
+
+  // The result for the camera of this name and mount, or null.
+  const CameraResult* find(const Camera& camera) const;
+};
+
+// The expected root-mean-square errors of a camera's centre and orientation.
+inline PoseGap sigma_of(const Matrix6& covariance) {
+  return {std::sqrt(covariance.diagonal().head<3>().sum()), std::sqrt(covariance.diagonal().tail<3>().sum())};
+}
+
+// The direction in which a 3x3 covariance is widest, with that standard deviation as its length.
+Vector3 weakest_direction(const Matrix3& covariance);
+
+const char* name_of(Verdict verdict);
+
+}  // namespace rigfit

@@ -1,0 +1,190 @@
+#include "core/depth/surface/joint_fit.h"
+
+#include <algorithm>
+#include <cstdio>
+#include <map>
+#include <set>
+
+#include "core/depth/surface/uncertainty.h"
+
+namespace rigfit::surface {
+namespace {
+
+// The search leaves the depth uncorrected, so surfaces start up to this far apart.
+constexpr std::array kApproach{0.024, 0.016, 0.010, 0.006, 0.003};
+constexpr int kApproachStride = 3;
+
+constexpr PoseGap kSettled{5e-5, radians(0.005)};      // a step that ends the fit
+constexpr PoseGap kUnsettled{5e-4, radians(0.05)};     // a last step that casts doubt on it
+constexpr double kMinNoise = 3e-4, kMaxNoise = 0.012;  // at one metre
+constexpr double kMinMatchesForNoise = 50;
+constexpr double kGaussianSpread = 0.7;  // the weighted mean square that Tukey's weights leave of unit noise
+
+bool is_within(const Vector6& step, const PoseGap& limit) {
+  return step.head<3>().norm() < limit.distance && step.tail<3>().norm() < limit.angle;
+}
+
+class Fitter {
+ public:
+  Fitter(Workspace& workspace, const RigState& state, const std::vector<bool>& sees_robot)
+      : workspace_(workspace),
+        problem_(workspace.problem()),
+        pairings_(pair_views(workspace, state, sees_robot)),
+        unknowns_(problem_, state),
+        noise_(pairings_.size(), kUsualNoise),
+        free_(unknowns_.pose_count(), 0) {}
+
+  JointFit run() {
+    approach();
+    Linearisation last = settle();
+    PoseUncertainty uncertainty = assess(last);
+    if (moves_a_camera(uncertainty.free)) {
+      free_ = uncertainty.free;
+      approach();
+      last = settle();
+      uncertainty = assess(last);
+      uncertainty.covariance += free_ * free_.transpose();
+    }
+    return summarise(last, uncertainty);
+  }
+
+ private:
+  Linearisation step(double reach, int block_stride) {
+    Linearisation linearisation(workspace_, pairings_, unknowns_, {noise_, reach, block_stride});
+    last_step_ = solve_step(linearisation.equations(), unknowns_, free_);
+    unknowns_.apply(last_step_);
+    if (getenv("DBG")) {
+      printf("  reach %.3f:", reach);
+      for (int c = 0; c < int(problem_.cameras.size()); ++c)
+        printf("  %.2fmm %.3fdeg", 1000 * last_step_.segment<3>(6 * c).norm(),
+               degrees(last_step_.segment<3>(6 * c + 3).norm()));
+      printf(" noise %.2f %.2f\n", 1000 * noise_[0], 1000 * noise_.back());
+    }
+    return linearisation;
+  }
+
+  void approach() {
+    for (const double reach : kApproach) step(reach, kApproachStride);
+  }
+
+  Linearisation settle() {
+    for (int iteration = 1;; ++iteration) {
+      Linearisation linearisation = step(0, 1);
+      bool settled = true;
+      for (int at = 0; at < unknowns_.pose_count(); at += 6)
+        settled = settled && is_within(last_step_.segment<6>(at), kSettled);
+      if (settled || iteration == problem_.settings.max_iterations) return linearisation;
+      estimate_noise(linearisation);
+    }
+  }
+
+  // Each pair of cameras, and each camera against the robot, has its own level of noise.
+  void estimate_noise(const Linearisation& linearisation) {
+    struct Residuals {
+      double weights = 0;
+      double squares = 0;
+    };
+    const auto kind = [&](const Pairing& pairing) {
+      return std::pair(pairing.source ? problem_.views[*pairing.source].camera : -1,
+                       problem_.views[pairing.target].camera);
+    };
+    std::map<std::pair<int, int>, Residuals> kinds;
+    for (std::size_t i = 0; i < pairings_.size(); ++i) {
+      Residuals& residuals = kinds[kind(pairings_[i])];
+      residuals.weights += linearisation.sums(i)[kAgreeing];
+      residuals.squares += linearisation.sums(i)[product_index(kResidualColumn, kResidualColumn)];
+    }
+    for (std::size_t i = 0; i < pairings_.size(); ++i) {
+      const Residuals& residuals = kinds[kind(pairings_[i])];
+      if (residuals.weights < kMinMatchesForNoise) continue;
+      const double ratio = residuals.squares / (residuals.weights * kGaussianSpread);
+      noise_[i] = std::clamp(noise_[i] * std::pow(ratio, 0.65), kMinNoise, kMaxNoise);
+    }
+  }
+
+  PoseUncertainty assess(const Linearisation& last) {
+    const Linearisation noise(workspace_, pairings_, unknowns_, {.noise = noise_, .normal_noise = true});
+    return pose_uncertainty(last.equations(), noise.equations(), unknowns_);
+  }
+
+  // Whether any of the directions moves this camera by a noticeable share of its prior.
+  bool moves(const FreeDirections& free, int camera) const {
+    const int at = Unknowns::pose_index(camera);
+    return unknowns_.state().mount_from_camera[camera] &&
+           free.middleRows<6>(at).rowwise().squaredNorm().dot(unknowns_.prior_weights().segment<6>(at)) > 0.01;
+  }
+
+  bool moves_a_camera(const FreeDirections& free) const {
+    for (int camera = 0; camera < int(problem_.cameras.size()); ++camera) {
+      if (moves(free, camera)) return true;
+    }
+    return false;
+  }
+
+  void tally(const Linearisation& last, JointFit& fit) const {
+    std::vector<Agreement> with_robot(problem_.views.size());
+    std::vector<Agreement> with_scene(problem_.views.size());
+    for (std::size_t i = 0; i < pairings_.size(); ++i) {
+      const Pairing& pairing = pairings_[i];
+      CameraFit& target = fit.cameras[problem_.views[pairing.target].camera];
+      (pairing.source ? target.scene : target.robot).add(last.sums(i));
+      (pairing.source ? with_scene : with_robot)[pairing.target].add(last.sums(i));
+      if (!pairing.source) continue;
+      fit.cameras[problem_.views[*pairing.source].camera].scene.add(last.sums(i));
+      with_scene[*pairing.source].add(last.sums(i));
+    }
+    for (std::size_t camera = 0; camera < fit.cameras.size(); ++camera) {
+      CameraFit& own = fit.cameras[camera];
+      for (const int view : problem_.views_of[camera])
+        own.views.push_back((own.robot.seen > 0 ? with_robot : with_scene)[view]);
+    }
+  }
+
+  JointFit summarise(const Linearisation& last, const PoseUncertainty& uncertainty) const {
+    std::set<int> frames;
+    for (const View& view : problem_.views) frames.insert(view.frame);
+    const Eigen::MatrixXd scatter = frame_scatter(last, {frames.begin(), frames.end()}, unknowns_, free_);
+    JointFit fit{unknowns_.state(), std::vector<CameraFit>(problem_.cameras.size())};
+    for (int camera = 0; camera < int(fit.cameras.size()); ++camera) {
+      const int at = Unknowns::pose_index(camera);
+      fit.cameras[camera] = {.covariance = uncertainty.covariance.block<6, 6>(at, at) + scatter.block<6, 6>(at, at),
+                             .has_free_direction = moves(free_, camera) || moves(uncertainty.free, camera),
+                             .settled = is_within(last_step_.segment<6>(at), kUnsettled)};
+      if (getenv("DBG"))
+        printf("  cam %d model %.2f scatter %.2f\n", camera,
+               1000 * std::sqrt(uncertainty.covariance.block<3, 3>(at, at).trace()),
+               1000 * std::sqrt(scatter.block<3, 3>(at, at).trace()));
+    }
+    tally(last, fit);
+    if (getenv("DBG"))
+      for (auto& c : fit.cameras) {
+        printf("  robot %.0f %.0f %.0f scene %.0f %.0f %.0f |", c.robot.seen, c.robot.agreeing, c.robot.conflicts,
+               c.scene.seen, c.scene.agreeing, c.scene.conflicts);
+        for (auto& v : c.views) printf(" %.2f/%.2f", v.agreeing / v.seen, v.conflict_share());
+        puts("");
+      }
+    return fit;
+  }
+
+  Workspace& workspace_;
+  const Problem& problem_;
+  std::vector<Pairing> pairings_;
+  Unknowns unknowns_;
+  std::vector<double> noise_;  // for each pairing
+  FreeDirections free_;
+  Eigen::VectorXd last_step_;
+};
+
+}  // namespace
+
+JointFit fit_jointly(Workspace& workspace, const std::vector<Sighting>& sightings) {
+  RigState state = starting_state(workspace.problem());
+  std::vector<bool> sees_robot(sightings.size());
+  for (std::size_t camera = 0; camera < sightings.size(); ++camera) {
+    state.mount_from_camera[camera] = sightings[camera].mount_from_camera;
+    sees_robot[camera] = sightings[camera].sees_robot;
+  }
+  return Fitter(workspace, state, sees_robot).run();
+}
+
+}  // namespace rigfit::surface

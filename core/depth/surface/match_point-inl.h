@@ -1,0 +1,167 @@
+// The work for one point of a MatchTerm. See base/lanes.h.
+
+#include "core/depth/depth_correction-inl.h"
+#include "core/geometry/robust_loss-inl.h"
+
+template <class Real>
+struct Triple {
+  Real x, y, z;
+};
+
+template <class Real>
+RIGFIT_POINT Real dot(const Triple<Real>& a, const Triple<Real>& b) {
+  return a.x * b.x + a.y * b.y + a.z * b.z;
+}
+
+template <class Real>
+RIGFIT_POINT Triple<Real> mix(Real a, const Triple<Real>& p, Real b, const Triple<Real>& q) {
+  return {a * p.x + b * q.x, a * p.y + b * q.y, a * p.z + b * q.z};
+}
+
+template <class Real>
+RIGFIT_POINT Triple<Real> rotate(const float (&m)[3][4], const Triple<Real>& p) {
+  return {m[0][0] * p.x + m[0][1] * p.y + m[0][2] * p.z, m[1][0] * p.x + m[1][1] * p.y + m[1][2] * p.z,
+          m[2][0] * p.x + m[2][1] * p.y + m[2][2] * p.z};
+}
+
+template <class Real>
+RIGFIT_POINT Triple<Real> load_triple(const float* from) {
+  Triple<Real> result;
+  load(from, result.x);
+  load(from + kBlockPoints, result.y);
+  load(from + 2 * kBlockPoints, result.z);
+  return result;
+}
+
+// One side of a match, in the target's frame. A measured point is `depth` times `ray` from its camera.
+template <class Real>
+struct MatchEnd {
+  Triple<Real> point, normal, ray;
+  Real depth;
+  Real shapes[kDepthTerms];
+};
+
+template <class Real>
+struct Match {
+  MatchEnd<Real> source, target;
+  Triple<Real> normal;
+  Real residual;
+  Real variance;
+  Real seen;     // 1 or 0
+  Real aligned;  // 1 where the two normals are alike, or 0
+};
+
+template <class Real>
+RIGFIT_POINT void place_source(const MatchTerm& term, const float* values, MatchEnd<Real>& end) {
+  const auto& pose = term.target_from_source;
+  const Triple<Real> point = load_triple<Real>(values);
+  end.normal = rotate(pose, load_triple<Real>(values + 3 * kBlockPoints));
+  Real length = 1.0F;
+  end.depth = 0.0F;
+  end.ray = point;
+  if (term.source_is_measured) {
+    const Real inverse = 1.0F / point.z;
+    const DepthModel& model = term.source_depth;
+    end.ray = {point.x * inverse, point.y * inverse, 1.0F};
+    depth_shapes<Real>(point.z, end.ray.x * model.ray_to_u, end.ray.y * model.ray_to_v, end.shapes);
+    length = end.depth = corrected_depth(point.z, end.shapes, model.coefficients);
+  }
+  end.ray = rotate(pose, end.ray);
+  end.point = {length * end.ray.x + pose[0][3], length * end.ray.y + pose[1][3], length * end.ray.z + pose[2][3]};
+}
+
+template <class Real>
+RIGFIT_POINT void read_target(const MatchTerm& term, Real column, Real row, MatchEnd<Real>& end) {
+  const MapData& map = term.target;
+  const Real index = 2.0F * (row * float(map.width) + column);
+  const Real depth = gather(map.cells, index);
+  const Real word = gather(map.cells + 1, index);
+  constexpr float kStep = 1 / kNormalSteps;
+  end.normal = {kStep * ten_bits<0>(word), kStep * ten_bits<10>(word), kStep * ten_bits<20>(word)};
+  end.ray = {(column - map.cx) * (1 / map.fx), (row - map.cy) * (1 / map.fy), 1.0F};
+  const DepthModel& model = term.target_depth;
+  depth_shapes<Real>(depth, end.ray.x * model.ray_to_u, end.ray.y * model.ray_to_v, end.shapes);
+  end.depth = choose(depth > 0.0F, corrected_depth(depth, end.shapes, model.coefficients), 0.0F);
+  end.point = {end.depth * end.ray.x, end.depth * end.ray.y, end.depth};
+}
+
+// Stereo noise lies along the ray and grows with the square of the depth. A little of it is let across the ray too.
+template <class Real>
+RIGFIT_POINT Real noise_across(const MatchEnd<Real>& end, const Triple<Real>& normal) {
+  const Real along = dot(normal, end.ray);
+  const Real squared = end.depth * end.depth;
+  return squared * squared * (along * along + 0.1F);
+}
+
+// Finds the cell that each point lands on. Returns false if none of them is seen.
+template <class Real>
+RIGFIT_POINT bool associate(const MatchTerm& term, const float* values, Match<Real>& match) {
+  constexpr float kNearest = 0.02F;
+  constexpr float kNoiseFloor = 0.015F;  // near a camera, errors of the models outweigh its noise
+  constexpr float kSquarely = 0.6F;      // the squared cosine of 39 degrees
+  MatchEnd<Real>& source = match.source;
+  MatchEnd<Real>& target = match.target;
+  place_source(term, values, source);
+  const MapData& map = term.target;
+  const Real inverse = 1.0F / larger(source.point.z, kNearest);
+  const Real u = map.fx * source.point.x * inverse + (map.cx + 0.5F);
+  const Real v = map.fy * source.point.y * inverse + (map.cy + 0.5F);
+  const Real facing = -dot(source.normal, source.point);
+  const auto in_view = source.point.z > kNearest && u > 0.0F && u < float(map.width) && v > 0.0F &&
+                       v < float(map.height) &&
+                       facing * magnitude(facing) > kMinFacing * kMinFacing * dot(source.point, source.point);
+  if (!any(in_view)) return false;
+  read_target(term, choose(in_view, whole_part(u), 0.0F), choose(in_view, whole_part(v), 0.0F), target);
+  // A cell on an edge mixes two surfaces, so only a point that squarely faces the camera is judged by one.
+  const Real squareness = facing * facing / dot(source.point, source.point);
+  match.seen =
+      choose(in_view && target.depth > 0.0F && dot(target.normal, target.normal) + squareness > kSquarely, 1.0F, 0.0F);
+  match.aligned = choose(dot(source.normal, target.normal) > term.min_alignment, match.seen, 0.0F);
+
+  // The mean of two measured normals cancels the surface's curvature; a model's normal needs no help.
+  const Real share = term.source_is_measured ? 0.5F : 0.0F;
+  match.normal = mix<Real>(1.0F - share, source.normal, share, target.normal);
+  match.residual = dot(match.normal, mix<Real>(1.0F, source.point, -1.0F, target.point));
+  const Real spread = noise_across(source, match.normal) + noise_across(target, match.normal) + kNoiseFloor;
+  const float slack = term.reach / kCutoffSigmas;
+  match.variance = term.noise * term.noise * spread + slack * slack;
+  if (term.normal_noise) match.normal = mix<Real>(share, source.normal, -share, target.normal);
+  return true;
+}
+
+// Adds to the tallies, and writes the row's values `stride` apart. Returns false, with no row, if nothing matches.
+template <class Real>
+RIGFIT_POINT bool match_point(const MatchTerm& term, const float* values, Real* tallies, Real* row, int stride) {
+  constexpr float kClearance = 0.01F;  // metres that a camera must see past a point, beyond twice the cutoff
+  Match<Real> match{};
+  if (!associate(term, values, match)) return false;
+  const Real sigma = root(match.variance);
+  const Real cutoff = kCutoffSigmas * sigma;
+  const Real root_weight = match.aligned * tukey_root_weight(match.residual * match.residual, cutoff * cutoff);
+  const auto seen_through =
+      match.target.depth - match.source.point.z > 2.0F * cutoff + kClearance && root_weight < 1e-6F;
+  tallies[kSeen] = tallies[kSeen] + match.seen;
+  tallies[kAgreeing] = tallies[kAgreeing] + root_weight * root_weight;
+  tallies[kConflicts] = tallies[kConflicts] + choose(seen_through, match.seen, 0.0F);
+  if (!any(root_weight > 0.0F)) return false;
+
+  const Real scale = root_weight / sigma;
+  const Triple<Real> n{scale * match.normal.x, scale * match.normal.y, scale * match.normal.z};
+  const Triple<Real>& p = match.source.point;
+  row[0] = n.x;
+  row[stride] = n.y;
+  row[2 * stride] = n.z;
+  row[3 * stride] = p.y * n.z - p.z * n.y;
+  row[4 * stride] = p.z * n.x - p.x * n.z;
+  row[5 * stride] = p.x * n.y - p.y * n.x;
+  row[kResidualColumn * stride] = scale * match.residual;
+  if (term.columns > kPoseColumns) {
+    const Real along = -dot(n, match.target.ray);
+    for (int i = 0; i < kDepthTerms; ++i) row[(kPoseColumns + i) * stride] = along * match.target.shapes[i];
+  }
+  if (term.columns > kTargetColumns) {
+    const Real along = dot(n, match.source.ray);
+    for (int i = 0; i < kDepthTerms; ++i) row[(kTargetColumns + i) * stride] = along * match.source.shapes[i];
+  }
+  return true;
+}

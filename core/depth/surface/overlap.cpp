@@ -1,0 +1,62 @@
+#include "core/depth/surface/overlap.h"
+
+#include "core/base/parallel.h"
+#include "core/base/statistics.h"
+#include "core/depth/surface/match_point.h"
+#include "core/depth/surface/pairing.h"
+
+namespace rigfit::surface {
+namespace {
+
+constexpr float kMaxDistance = 0.05F;
+
+std::vector<float> distances_of(const MatchTerm& term, int stride) {
+  std::vector<float> distances;
+  scalar::Match<float> match{};
+  for (int point = 0; point < term.source.block_count * kBlockPoints; point += stride) {
+    const float* values = term.source.blocks + point / kBlockPoints * kBlockFloats + point % kBlockPoints;
+    if (scalar::associate(term, values, match) && match.aligned > 0 && std::abs(match.residual) < kMaxDistance) {
+      distances.push_back(std::abs(match.residual));
+    }
+  }
+  return distances;
+}
+
+Overlap summarise(const std::vector<float>& distances) {
+  return distances.empty() ? Overlap() : Overlap{median(distances), int(distances.size())};
+}
+
+}  // namespace
+
+OverlapDistances::OverlapDistances(const Problem& problem, const RigState& state, int stride) {
+  Workspace workspace(problem, make_cpu_matcher());
+  std::vector<bool> fixed(problem.cameras.size());
+  for (int camera = 0; camera < int(fixed.size()); ++camera) fixed[camera] = !problem.on_wrist(camera);
+  const std::vector<Pairing> pairings = pair_views(workspace, state, fixed);
+  const std::vector<Placement> placements = place_views(problem, state);
+  std::vector<std::vector<float>> found(pairings.size());
+  parallel_for(pairings.size(), [&](std::size_t i) {
+    const Pairing& pairing = pairings[i];
+    const Pose relative = target_from_source(pairing, placements);
+    found[i] = distances_of(workspace.term(pairing.cloud, pairing.source, pairing.target, relative, state), stride);
+  });
+  for (std::size_t i = 0; i < pairings.size(); ++i) {
+    const int source = pairings[i].source ? problem.views[*pairings[i].source].camera : kRobot;
+    std::vector<float>& all = distances_[std::minmax(source, problem.views[pairings[i].target].camera)];
+    all.insert(all.end(), found[i].begin(), found[i].end());
+  }
+}
+
+Overlap OverlapDistances::between(std::pair<int, int> pair) const {
+  return distances_.contains(pair) ? summarise(distances_.at(pair)) : Overlap();
+}
+
+Overlap OverlapDistances::of_camera(int camera) const {
+  std::vector<float> all;
+  for (const auto& [pair, distances] : distances_) {
+    if (pair.first == camera || pair.second == camera) all.insert(all.end(), distances.begin(), distances.end());
+  }
+  return summarise(all);
+}
+
+}  // namespace rigfit::surface

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <map>
+#include <utility>
+#include <vector>
+
+#include "core/depth/result.h"
+#include "core/depth/surface/problem.h"
+
+namespace rigfit::surface {
+
+// Point-to-plane distances wherever a view lands on a surface of another view, or of the robot, that faces the same
+// way and lies within 5 cm.
+class OverlapDistances {
+ public:
+  static constexpr int kRobot = -1;
+
+  // Uses one point in `stride`.
+  OverlapDistances(const Problem& problem, const RigState& state, int stride);
+
+  // Two cameras, the lower number first. That may be kRobot, or the same camera.
+  Overlap between(std::pair<int, int> pair) const;
+  Overlap of_camera(int camera) const;
+
+ private:
+  std::map<std::pair<int, int>, std::vector<float>> distances_;
+};
+
+}  // namespace rigfit::surface

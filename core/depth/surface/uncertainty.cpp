@@ -1,0 +1,79 @@
+#include "core/depth/surface/uncertainty.h"
+
+#include <Eigen/Cholesky>
+#include <Eigen/Eigenvalues>
+
+#include "core/base/parallel.h"
+
+namespace rigfit::surface {
+namespace {
+
+using Eigen::MatrixXd;
+using Eigen::VectorXd;
+
+constexpr double kFreeShare = 0.7;   // of a direction's stiffness that may be false or the prior's
+constexpr double kHoldWeight = 1e8;  // times the prior's
+
+// Gram-Schmidt in the measure of the priors.
+void add_free_direction(FreeDirections& free, VectorXd direction, const VectorXd& weights) {
+  direction -= free * (free.transpose() * direction.cwiseProduct(weights));
+  free.conservativeResize(Eigen::NoChange, free.cols() + 1);
+  free.rightCols<1>() = direction / std::sqrt(direction.dot(direction.cwiseProduct(weights)));
+}
+
+}  // namespace
+
+VectorXd solve_step(NormalEquations equations, const Unknowns& unknowns, const FreeDirections& free) {
+  const VectorXd deviation = unknowns.deviation();
+  equations.hessian.diagonal() += unknowns.prior_weights();
+  equations.gradient += unknowns.prior_weights().cwiseProduct(deviation);
+  const int poses = unknowns.pose_count();
+  for (const auto& direction : free.colwise()) {
+    const VectorXd measure = direction.cwiseProduct(unknowns.prior_weights().head(poses));
+    equations.hessian.topLeftCorner(poses, poses) += kHoldWeight * measure * measure.transpose();
+    equations.gradient.head(poses) += kHoldWeight * measure.dot(deviation.head(poses)) * measure;
+  }
+  return -equations.hessian.ldlt().solve(equations.gradient);
+}
+
+PoseUncertainty pose_uncertainty(const NormalEquations& equations, const NormalEquations& noise,
+                                 const Unknowns& unknowns) {
+  const int poses = unknowns.pose_count();
+  const VectorXd weights = unknowns.prior_weights().head(poses);
+  MatrixXd stiffness = equations.hessian;
+  stiffness.diagonal() += unknowns.prior_weights();
+  MatrixXd doubtful = noise.hessian;
+  doubtful.diagonal().head(poses) += weights;
+
+  // How all unknowns give way to a pull on each pose, and then the modes that split that into true and doubtful shares.
+  const MatrixXd response = stiffness.ldlt().solve(MatrixXd::Identity(unknowns.size(), poses));
+  const MatrixXd compliance = response.topRows(poses);
+  const Eigen::GeneralizedSelfAdjointEigenSolver<MatrixXd> modes(response.transpose() * doubtful * response,
+                                                                 compliance);
+
+  PoseUncertainty result{MatrixXd::Zero(poses, poses), FreeDirections(poses, 0)};
+  for (int mode = 0; mode < poses; ++mode) {
+    const VectorXd direction = compliance * modes.eigenvectors().col(mode);
+    const double share = modes.eigenvalues()[mode];
+    if (share < kFreeShare) {
+      result.covariance += direction * direction.transpose() / ((1 - share) * (1 - share));
+    } else {
+      add_free_direction(result.free, direction, weights);
+    }
+  }
+  result.covariance += result.free * result.free.transpose();
+  return result;
+}
+
+MatrixXd frame_scatter(const Linearisation& linearisation, const std::vector<int>& frames, const Unknowns& unknowns,
+                       const FreeDirections& free) {
+  const auto count = double(frames.size());
+  MatrixXd steps(unknowns.pose_count(), frames.size());
+  parallel_for(frames.size(), [&](std::size_t i) {
+    steps.col(Eigen::Index(i)) = solve_step(linearisation.equations(frames[i]), unknowns, free).head(steps.rows());
+  });
+  steps.colwise() -= VectorXd(steps.rowwise().mean());
+  return steps * steps.transpose() * ((count - 1) / count);
+}
+
+}  // namespace rigfit::surface

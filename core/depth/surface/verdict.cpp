@@ -1,0 +1,101 @@
+#include "core/depth/surface/verdict.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace rigfit::surface {
+namespace {
+
+Matrix6 along_mount_axes(const Matrix6& covariance, const Pose& mount_from_camera) {
+  const Matrix6 turn = adjoint(Pose(Matrix3(mount_from_camera.linear())));
+  return turn * covariance * turn.transpose();
+}
+
+// The camera was not found, so all that is known is its stored pose.
+void keep_start(const Problem& problem, int camera, CameraResult& result) {
+  const char* remedy =
+      problem.on_wrist(camera)
+          ? "check the stored mount and the depth's unit, and record it turning over a scene with objects"
+          : "check the depth's unit and the intrinsics, and record it with more of the arm in view";
+  if (!result.camera.start) {
+    result.reason = fmt::format("it has no stored pose and was not found; give a guess, or {}", remedy);
+    return;
+  }
+  const PoseGap error = problem.priors(camera).start;
+  result.pose = result.camera.start;
+  result.verdict = Verdict::weak;
+  result.covariance = Matrix6::Zero();
+  result.covariance->diagonal().head<3>().setConstant(error.distance * error.distance);
+  result.covariance->diagonal().tail<3>().setConstant(error.angle * error.angle);
+  result.reason =
+      fmt::format("its depth fits neither the robot nor any other view, so this is the stored pose; {}", remedy);
+}
+
+std::string weakest_in_words(const Matrix6& covariance, Mount mount) {
+  const PoseGap sigma = sigma_of(covariance);
+  const bool shift = sigma.distance / kPromise.distance >= sigma.angle / kPromise.angle;
+  const Vector3 way = weakest_direction(covariance.block<3, 3>(shift ? 0 : 3, shift ? 0 : 3)).normalized();
+  return fmt::format("{} ({:.2f}, {:.2f}, {:.2f}) in the {} frame", shift ? "along" : "about", way.x(), way.y(),
+                     way.z(), mount == Mount::base ? "base" : "ee");
+}
+
+// Why the camera cannot be promised, if it cannot.
+std::optional<std::string> doubt(const Problem& problem, const Sighting& sighting, const CameraFit& fit,
+                                 const CameraResult& result) {
+  const SurfaceSettings& settings = problem.settings;
+  const char* remedy = result.camera.mount == Mount::ee
+                           ? "record the wrist turning about several axes, over a scene with objects"
+                           : "record with more of the arm in its view, in several poses";
+  const std::string weakest = weakest_in_words(*result.covariance, result.camera.mount);
+  if (fit.has_free_direction) {
+    return fmt::format("nothing that it sees constrains it {}, so there it keeps its start; {}", weakest, remedy);
+  }
+  const Agreement& own = sighting.sees_robot ? fit.robot : fit.scene;
+  if (own.conflict_share() > settings.max_conflict) {
+    return fmt::format(
+        "it sees through {:.0f}% of what should be in front of it; check the robot's model, the depth's "
+        "unit and the intrinsics, and that nothing was moved",
+        100 * own.conflict_share());
+  }
+  const PoseGap sigma = sigma_of(*result.covariance);
+  if (!(settings.promise_sigmas * sigma.distance <= kPromise.distance &&
+        settings.promise_sigmas * sigma.angle <= kPromise.angle)) {
+    return fmt::format("it is pinned down only to {:.1f} mm and {:.2f} degrees, least {}; {}", 1000 * sigma.distance,
+                       degrees(sigma.angle), weakest, remedy);
+  }
+  if (sighting.rival) {
+    const PoseGap gap = gap_between(*result.pose, *sighting.rival);
+    return fmt::format("another pose, {:.0f} mm and {:.1f} degrees away, fits about as well; {}", 1000 * gap.distance,
+                       degrees(gap.angle), remedy);
+  }
+  if (!fit.settled) return fmt::format("the fit was still moving it when it stopped; {}", remedy);
+  return std::nullopt;
+}
+
+}  // namespace
+
+CameraResult judge_camera(const Problem& problem, int camera, const Sighting& sighting, const JointFit& fit) {
+  CameraResult result{.camera = problem.cameras[camera]};
+  for (const int view : problem.views_of[camera]) result.frames.push_back(problem.views[view].frame);
+  std::ranges::sort(result.frames);
+  if (result.frames.empty()) {
+    result.reason = "it has no valid depth; export its depth again, and check its unit";
+    return result;
+  }
+  result.pose = fit.state.mount_from_camera[camera];
+  if (!result.pose) {
+    keep_start(problem, camera, result);
+    return result;
+  }
+  result.covariance = along_mount_axes(fit.cameras[camera].covariance, *result.pose);
+  result.depth_correction = fit.state.depth[camera];
+  const std::optional<std::string> reason = doubt(problem, sighting, fit.cameras[camera], result);
+  result.verdict = reason ? Verdict::weak : Verdict::good;
+  result.reason = reason.value_or(
+      fmt::format("it agrees with {} over {} frames",
+                  sighting.sees_robot ? "the robot's surface" : "the other views of the scene", result.frames.size()));
+  return result;
+}
+
+}  // namespace rigfit::surface

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "core/depth/result.h"
+#include "core/depth/surface/joint_fit.h"
+
+namespace rigfit::surface {
+
+// A camera's pose, uncertainty, verdict and reason.
+CameraResult judge_camera(const Problem& problem, int camera, const Sighting& sighting, const JointFit& fit);
+
+}  // namespace rigfit::surface

@@ -1,0 +1,134 @@
+#include "core/io/depth/calibration_file.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "core/base/version.h"
+#include "core/io/json_input.h"
+
+namespace rigfit {
+namespace {
+
+constexpr int kFormat = 1;
+constexpr int kWarpTerms = kDepthTerms - kFirstWarp;
+
+double millimetres(double metres) { return rounded(1000 * metres, 3); }
+double rounded_degrees(double angle) { return rounded(degrees(angle), 4); }
+
+// Turns a covariance in metres and radians into one in millimetres and degrees.
+Matrix6 covariance_units() {
+  Vector6 factors;
+  factors << 1000, 1000, 1000, degrees(1), degrees(1), degrees(1);
+  return factors * factors.transpose();
+}
+
+Json weakest_json(const Matrix3& covariance, const char* sigma_key) {
+  const Vector3 way = weakest_direction(covariance);
+  const Vector3 unit = way.normalized().unaryExpr([](double value) { return rounded(value, 3); });
+  return {{"direction", {unit.x(), unit.y(), unit.z()}}, {sigma_key, rounded(way.norm(), 4)}};
+}
+
+Json correction_json(const DepthCorrection& correction) {
+  Json warp = Json::array();
+  for (int term = kFirstWarp; term < kDepthTerms; ++term) warp.push_back(millimetres(correction[term]));
+  return {{"alpha", rounded(1 + correction[kDepthScale], 6)},
+          {"beta_mm", millimetres(correction[kDepthOffset])},
+          {"disparity_bias_mm_at_1m", millimetres(correction[kDisparityBias])},
+          {"disparity_warp_mm_at_1m", warp}};
+}
+
+DepthCorrection read_correction(const JsonInput& input) {
+  DepthCorrection correction{input["alpha"].number() - 1, input["beta_mm"].number() / 1000,
+                             input["disparity_bias_mm_at_1m"].number() / 1000};
+  const std::vector<double> warp = input["disparity_warp_mm_at_1m"].numbers(kWarpTerms);
+  std::ranges::transform(warp, &correction[kFirstWarp], [](double value) { return value / 1000; });
+  return correction;
+}
+
+Json overlap_json(const Overlap& overlap) {
+  return overlap.median_distance ? Json(millimetres(*overlap.median_distance)) : Json();
+}
+
+Json camera_json(const CameraResult& result) {
+  Json json{{"verdict", name_of(result.verdict)},
+            {"reason", result.reason},
+            {"sigma_mm", nullptr},
+            {"sigma_deg", nullptr},
+            {"shift_mm", nullptr},
+            {"shift_deg", nullptr}};
+  if (result.pose && result.camera.start) {
+    const PoseGap shift = gap_between(*result.camera.start, *result.pose);
+    json["shift_mm"] = millimetres(shift.distance);
+    json["shift_deg"] = rounded_degrees(shift.angle);
+  }
+  if (!result.camera.serial.empty()) json["serial"] = result.camera.serial;
+  json["frames"] = result.frames;
+  if (result.before && result.after) {
+    json["residual_mm"] = {{"before", overlap_json(*result.before)}, {"after", overlap_json(*result.after)}};
+  }
+  if (result.depth_correction) json["depth_correction"] = correction_json(*result.depth_correction);
+  if (result.covariance) {
+    const Matrix6 covariance = result.covariance->cwiseProduct(covariance_units());
+    json["sigma_mm"] = millimetres(sigma_of(*result.covariance).distance);
+    json["sigma_deg"] = rounded_degrees(sigma_of(*result.covariance).angle);
+    json["weakest_shift"] = weakest_json(covariance.topLeftCorner<3, 3>(), "sigma_mm");
+    json["weakest_turn"] = weakest_json(covariance.bottomRightCorner<3, 3>(), "sigma_deg");
+    json["covariance_mm_deg"] = matrix_json(covariance.unaryExpr([](double value) { return rounded(value, 9); }));
+  }
+  return json;
+}
+
+void read_details(const JsonInput& input, CameraResult& result) {
+  for (const Verdict verdict : {Verdict::good, Verdict::weak, Verdict::failed}) {
+    if (input["verdict"].text() == name_of(verdict)) result.verdict = verdict;
+  }
+  if (const auto reason = input.find("reason")) result.reason = reason->text();
+  if (const auto serial = input.find("serial")) result.camera.serial = serial->text();
+  if (const auto matrix = input.find("covariance_mm_deg"))
+    result.covariance = matrix->matrix(6, 6).cwiseQuotient(covariance_units());
+  if (const auto correction = input.find("depth_correction")) result.depth_correction = read_correction(*correction);
+}
+
+}  // namespace
+
+Json calibration_json(const Calibration& calibration, const Json& settings, const std::string& device) {
+  Json json{{"format", kFormat}, {"uuid", calibration.uuid}, {"method", calibration.method}};
+  for (const CameraResult& result : calibration.cameras) {
+    json[result.camera.pose_key()] = result.pose ? pose_json(*result.pose) : Json();
+  }
+  for (const CameraResult& result : calibration.cameras) json["cameras"][result.camera.name] = camera_json(result);
+  json["time_offset_ms"] = calibration.time_offset ? Json(rounded(1000 * *calibration.time_offset, 2)) : Json();
+  json["version"] = version();
+  json["device"] = device;
+  json["settings"] = settings;
+  return json;
+}
+
+Calibration read_calibration(const std::filesystem::path& file) {
+  const JsonInput root = JsonInput::read(file);
+  if (const auto format = root.find("format"); format && format->number() > kFormat) {
+    format->fail(fmt::format("is {}, which this version cannot read", format->number()), "Use a newer rigfit");
+  }
+  Calibration calibration;
+  if (const auto uuid = root.find("uuid")) calibration.uuid = uuid->text();
+  if (const auto method = root.find("method")) calibration.method = method->text();
+  if (const auto offset = root.find("time_offset_ms")) calibration.time_offset = offset->number() / 1000;
+  const auto details = root.find("cameras");
+  for (const JsonInput& member : root.members()) {
+    for (const Mount mount : {Mount::base, Mount::ee}) {
+      const std::string prefix = Camera{.mount = mount}.pose_key();
+      if (!member.key().starts_with(prefix)) continue;
+      CameraResult result{.camera = {.name = member.key().substr(prefix.size()), .mount = mount}};
+      if (!member.is_null()) result.pose = member.pose();
+      if (result.pose) result.verdict = Verdict::unchecked;
+      if (const auto own = details ? details->find(result.camera.name) : std::nullopt) read_details(*own, result);
+      calibration.cameras.push_back(result);
+    }
+  }
+  if (calibration.cameras.empty()) root.fail("has no camera pose", "Give a file with keys such as T_base_exo1");
+  return calibration;
+}
+
+}  // namespace rigfit

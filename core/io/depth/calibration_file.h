@@ -1,0 +1,20 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "core/depth/result.h"
+#include "core/io/json_output.h"
+
+namespace rigfit {
+
+constexpr const char* kCalibrationFileName = "calib_ba.json";
+
+// The content of calib_ba.json. `settings` is LoadedSettings::record.
+Json calibration_json(const Calibration& calibration, const Json& settings, const std::string& device);
+
+// Reads the poses, verdicts, uncertainties and corrections of a result. Any file with T_base_* or T_ee_* keys will do,
+// such as a truth file or another tool's result; its cameras are then `unchecked`.
+Calibration read_calibration(const std::filesystem::path& file);
+
+}  // namespace rigfit

@@ -1,0 +1,135 @@
+#include <algorithm>
+#include <map>
+#include <mutex>
+
+#include "core/depth/surface/match_point.h"
+#include "core/depth/surface/matcher.h"
+#include "cuda/runtime.h"
+
+namespace rigfit::surface {
+namespace {
+
+constexpr int kThreads = 128;
+constexpr int kRowStride = kThreads + 4;  // keeps float4 loads aligned, and spreads the columns over the banks
+constexpr int kProducts = sums_size(kAllColumns) - kTallies;
+constexpr int kProductsEach = (kProducts + kThreads - 1) / kThreads;
+
+__device__ __forceinline__ float dot_columns(const float* a, const float* b) {
+  float sum = 0;
+  for (int i = 0; i < kThreads; i += 4) {
+    const float4 x = *reinterpret_cast<const float4*>(a + i);
+    const float4 y = *reinterpret_cast<const float4*>(b + i);
+    sum += x.x * y.x + x.y * y.y + x.z * y.z + x.w * y.w;
+  }
+  return sum;
+}
+
+// A block takes one term. Its threads each match a point and leave the row in shared memory; then each owns a few of
+// the products and adds them up over those rows. That needs no atomics, so the sums come out the same every time.
+__global__ __launch_bounds__(kThreads) void sum_matches(const MatchTerm* terms, float* sums, int sums_stride) {
+  alignas(16) __shared__ float rows[kAllColumns][kRowStride];
+  const MatchTerm& term = terms[blockIdx.x];
+  const int thread = int(threadIdx.x);
+  const int products = sums_size(term.columns) - kTallies;
+
+  int column_of[kProductsEach];
+  float totals[kProductsEach] = {};
+  for (int k = 0, column = 0; k < kProductsEach; ++k) {
+    while (product_index(0, column + 1) <= kTallies + thread + k * kThreads) ++column;
+    column_of[k] = column;
+  }
+  float tallies[kTallies] = {};
+  for (int first = 0; first < term.source.block_count; first += term.block_stride * (kThreads / kBlockPoints)) {
+    const int block = first + term.block_stride * (thread / kBlockPoints);
+    const bool matched = block < term.source.block_count &&
+                         scalar::match_point(term, term.source.blocks + block * kBlockFloats + thread % kBlockPoints,
+                                             tallies, &rows[0][thread], kRowStride);
+    for (int column = 0; !matched && column < term.columns; ++column) rows[column][thread] = 0;
+    __syncthreads();
+    for (int k = 0; k < kProductsEach; ++k) {
+      const int product = thread + k * kThreads;
+      if (product >= products) continue;
+      totals[k] += dot_columns(rows[kTallies + product - product_index(0, column_of[k])], rows[column_of[k]]);
+    }
+    __syncthreads();
+  }
+
+  float* result = sums + std::size_t(blockIdx.x) * sums_stride;
+  for (int k = 0; k < kProductsEach; ++k) {
+    if (kTallies + thread + k * kThreads < sums_stride) result[kTallies + thread + k * kThreads] = totals[k];
+  }
+  for (int tally = 0; tally < kTallies; ++tally) rows[tally][thread] = tallies[tally];
+  __syncthreads();
+  if (thread >= kTallies) return;
+  float total = 0;
+  for (int i = 0; i < kThreads; ++i) total += rows[thread][i];
+  result[thread] = total;
+}
+
+// What one session needs on a GPU. Allocating takes longer than solving, and freeing stalls every stream of the
+// device, so finished sessions hand theirs on.
+struct Resources {
+  cuda::Stream stream;
+  std::vector<cuda::DeviceBuffer<float>> slabs;
+  cuda::PinnedBuffer<MatchTerm> host_terms;
+  cuda::DeviceBuffer<MatchTerm> terms;
+  cuda::DeviceBuffer<float> sums;
+  cuda::PinnedBuffer<float> host_sums;
+};
+
+std::mutex spare_mutex;
+std::multimap<int, std::unique_ptr<Resources>> spare_resources;
+
+class CudaMatcher : public Matcher {
+ public:
+  explicit CudaMatcher(int gpu) : gpu_(gpu) {
+    cuda::use_gpu(gpu);
+    const std::scoped_lock lock(spare_mutex);
+    auto spare = spare_resources.extract(gpu);
+    own_ = spare ? std::move(spare.mapped()) : std::make_unique<Resources>();
+  }
+
+  ~CudaMatcher() override {
+    const std::scoped_lock lock(spare_mutex);
+    spare_resources.emplace(gpu_, std::move(own_));
+  }
+
+  const float* share(std::span<const float> borrowed) override {
+    constexpr std::size_t kSlabFloats = std::size_t{4} << 20;
+    constexpr std::size_t kAlignment = 32;  // floats in a cache line
+    cuda::use_gpu(gpu_);
+    for (; slab_ < own_->slabs.size() && used_ + borrowed.size() > own_->slabs[slab_].size(); ++slab_) used_ = 0;
+    if (slab_ == own_->slabs.size()) own_->slabs.emplace_back(std::max(kSlabFloats, borrowed.size()));
+    own_->slabs[slab_].upload(borrowed, own_->stream, used_);
+    return own_->slabs[slab_].data() +
+           std::exchange(used_, (used_ + borrowed.size() + kAlignment - 1) / kAlignment * kAlignment);
+  }
+
+  std::vector<float> sum(std::span<const MatchTerm> terms, int columns) override {
+    const std::size_t size = terms.size() * sums_size(columns);
+    cuda::use_gpu(gpu_);
+    own_->host_terms.make_room(terms.size());
+    own_->terms.make_room(terms.size());
+    own_->sums.make_room(size);
+    own_->host_sums.make_room(size);
+    std::ranges::copy(terms, own_->host_terms.data());
+    own_->terms.upload(own_->host_terms.first(terms.size()), own_->stream);
+    cuda::launch(sum_matches, unsigned(terms.size()), kThreads, own_->stream, own_->terms.data(), own_->sums.data(),
+                 sums_size(columns));
+    own_->sums.download(own_->host_sums.first(size), own_->stream);
+    own_->stream.wait();
+    return {own_->host_sums.data(), own_->host_sums.data() + size};
+  }
+
+ private:
+  int gpu_;
+  std::unique_ptr<Resources> own_;
+  std::size_t slab_ = 0;
+  std::size_t used_ = 0;  // of that slab
+};
+
+}  // namespace
+
+std::unique_ptr<Matcher> make_cuda_matcher(int gpu) { return std::make_unique<CudaMatcher>(gpu); }
+
+}  // namespace rigfit::surface

@@ -1,0 +1,81 @@
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "core/base/parallel.h"
+#include "core/depth/calibration.h"
+#include "core/io/depth/calibration_file.h"
+#include "core/io/depth/session_reader.h"
+#include "core/io/result_folder.h"
+#include "core/io/settings_file.h"
+#include "service/cli/commands.h"
+
+namespace rigfit {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Arguments {
+  fs::path session;
+  fs::path out = "artifacts";
+  std::string method = "surface";
+  std::string device = "auto";
+  int threads = 0;
+  fs::path intrinsics;
+  fs::path config;
+};
+
+void print(const CameraResult& result) {
+  std::string figures;
+  if (result.pose && result.camera.start) {
+    const PoseGap shift = gap_between(*result.camera.start, *result.pose);
+    figures += fmt::format("moved {:.1f} mm {:.2f} deg, ", 1000 * shift.distance, degrees(shift.angle));
+  }
+  if (result.covariance) {
+    const PoseGap sigma = sigma_of(*result.covariance);
+    figures += fmt::format("sigma {:.1f} mm {:.2f} deg, ", 1000 * sigma.distance, degrees(sigma.angle));
+  }
+  fmt::print("{:<9} {:<6} {}{}\n", result.camera.name, name_of(result.verdict), figures, result.reason);
+}
+
+ExitStatus calibrate(const Arguments& arguments) {
+  const LoadedSettings settings = load_settings(arguments.config);
+  const Device device = choose_device(arguments.device);
+  const Method& method = find_method(arguments.method);
+  Calibration calibration;
+  with_threads(arguments.threads, [&] {
+    calibration = method.calibrate(read_session(arguments.session, arguments.intrinsics), settings.values, device);
+  });
+  const fs::path input =
+      fs::is_directory(arguments.session) ? arguments.session : fs::absolute(arguments.session).parent_path();
+  const fs::path file = claim_result_folder(arguments.out, calibration.uuid, input) / kCalibrationFileName;
+  write_json(file, calibration_json(calibration, *settings.record, device.name));
+
+  bool trusted = true;
+  for (const CameraResult& result : calibration.cameras) {
+    print(result);
+    trusted = trusted && result.verdict != Verdict::weak && result.verdict != Verdict::failed;
+  }
+  fmt::print("{}\n", file.string());
+  return trusted ? ExitStatus::done : ExitStatus::untrusted;
+}
+
+}  // namespace
+
+void add_calibrate_command(Command& root) {
+  const auto arguments = std::make_shared<Arguments>();
+  Command command =
+      root.subcommand("calibrate", "Recover a session's camera poses from its depth",
+                      "rigfit calibrate droid/AUTOLab/success/2023-08-12/Sat_Aug_12_16:26:07_2023 --out results");
+  command.option("SESSION", &arguments->session, "A DROID episode's folder, or a folder with a session.json")
+      .required();
+  command.option("--out", &arguments->out, "Writes calib_ba.json under this folder, in one named for the uuid");
+  command.option("--method", &arguments->method, "How to calibrate").one_of({"surface"});
+  command.option("--device", &arguments->device, "auto, cpu, cuda or cuda:N");
+  command.option("--threads", &arguments->threads, "CPU threads; 0 takes every core").within(0, 4096);
+  command.option("--intrinsics", &arguments->intrinsics, "A DROID intrinsics.json, in place of the one that is found");
+  command.option("--config", &arguments->config, "Settings to change, in the form of config/settings.jsonc");
+  command.on_run([arguments] { return calibrate(*arguments); });
+}
+
+}  // namespace rigfit
