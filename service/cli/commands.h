@@ -7,7 +7,7 @@ namespace rigfit {
 // Each is defined in the file of its name.
 void add_calibrate_command(Command& root);
 void add_measure_command(Command& root);
-void add_pose_command(Command& root);
+void declare_pose(Command& root);
 void add_simulate_session_command(Command& root);
 void add_evaluate_command(Command& root);
 
