@@ -13,7 +13,8 @@ add_library(rigfit_solve STATIC ${sources} $<TARGET_OBJECTS:rigfit_cuda>)
 set_source_files_properties(base/version.cpp PROPERTIES COMPILE_DEFINITIONS RIGFIT_VERSION="${PROJECT_VERSION}")
 # SIMD loops are built for SSE2, AVX2 and AVX-512; Highway's other variants gain nothing here. -O3 unrolls their small
 # fixed loops, which keeps the values in registers.
-set_source_files_properties(depth/surface/cpu_matcher.cpp depth/surface/depth_map.cpp PROPERTIES COMPILE_OPTIONS -O3
+set_source_files_properties(depth/surface/cpu_matcher.cpp depth/surface/depth_map.cpp geometry/nearest_neighbours.cpp
+  PROPERTIES COMPILE_OPTIONS -O3
   COMPILE_DEFINITIONS "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_AVX3_DL|HWY_AVX3_ZEN4|HWY_AVX3_SPR|HWY_AVX10_2)")
 target_link_libraries(rigfit_solve
   PUBLIC rigfit_options Eigen3::Eigen fmt::fmt
@@ -31,3 +32,4 @@ target_link_libraries(rigfit_core
 
 add_subdirectory(bake)
 add_subdirectory(markers)
+add_subdirectory(chamfer)

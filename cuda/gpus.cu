@@ -1,6 +1,5 @@
-#include <cuda_runtime.h>
-
 #include "cuda/gpus.h"
+#include "cuda/runtime.h"
 
 namespace rigfit::cuda {
 
@@ -20,6 +19,18 @@ GpuList list_gpus() {
   }
   if (list.gpus.empty()) list.obstacle = "no card has compute capability 8.0 or later";
   return list;
+}
+
+PeakRates peak_rates(const Gpu& gpu) {
+  const auto attribute = [&](cudaDeviceAttr which) {
+    int value = 0;
+    check(cudaDeviceGetAttribute(&value, which, gpu.index));
+    return double(value);
+  };
+  const double lanes = attribute(cudaDevAttrMultiProcessorCount) * (gpu.compute_capability == 80 ? 64 : 128);
+  // Clocks are in kilohertz. A fused multiply-add is two operations, and memory transfers twice a cycle.
+  return {2e3 * attribute(cudaDevAttrClockRate) * lanes,
+          2e3 * attribute(cudaDevAttrMemoryClockRate) * attribute(cudaDevAttrGlobalMemoryBusWidth) / 8};
 }
 
 }  // namespace rigfit::cuda

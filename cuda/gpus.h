@@ -20,4 +20,12 @@ struct GpuList {
 
 GpuList list_gpus();
 
+// What a card can do at most, from its clocks and widths.
+struct PeakRates {
+  double flops = 0;  // in single precision
+  double bytes = 0;  // of device memory a second
+};
+
+PeakRates peak_rates(const Gpu& gpu);
+
 }  // namespace rigfit::cuda

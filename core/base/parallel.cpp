@@ -29,4 +29,6 @@ void with_threads(int threads, const std::function<void()>& work) {
   tbb::task_arena(threads > 0 ? std::min(threads, cores) : cores).execute(work);
 }
 
+int thread_count() { return tbb::this_task_arena::max_concurrency(); }
+
 }  // namespace rigfit

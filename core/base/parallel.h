@@ -12,4 +12,7 @@ void parallel_for(std::size_t count, const std::function<void(std::size_t)>& bod
 // Runs `work` with its parallel loops held to `threads` threads; 0 means every core that the process may use.
 void with_threads(int threads, const std::function<void()>& work);
 
+// How many threads a parallel loop would have here.
+int thread_count();
+
 }  // namespace rigfit

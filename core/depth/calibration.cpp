@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "core/base/error.h"
+#include "core/chamfer/chamfer_method.h"
 #include "core/depth/surface/surface_method.h"
 
 namespace rigfit {
@@ -16,7 +17,8 @@ Calibration Method::calibrate(const Session& session, const Settings& settings, 
 
 const Method& find_method(const std::string& name) {
   if (name == "surface") return surface::method();
-  throw InputError(fmt::format("\"{}\" is not a method", name), "Give surface");
+  if (name == "chamfer") return chamfer::method();
+  throw InputError(fmt::format("\"{}\" is not a method", name), "Give surface or chamfer");
 }
 
 void refuse_session_without_depth(const Session& session) {

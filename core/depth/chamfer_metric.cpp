@@ -11,7 +11,7 @@
 namespace rigfit {
 namespace {
 
-double trimmed_distance(const CloudIndex& sources, const Pose& target_from_source, const CloudIndex& targets,
+double trimmed_distance(const CloudSpan& sources, const Pose& target_from_source, const CloudSpan& targets,
                         double keep) {
   Neighbours neighbours;
   find_neighbours(sources, pose_rows(target_from_source), targets, neighbours);
@@ -49,11 +49,11 @@ std::vector<PairDistance> ChamferMetric::measure(const std::vector<std::optional
     const PairDistance& pair = pairs[task % pairs.size()];
     const View& a = frames_[task / pairs.size()][pair.first];
     const View& b = frames_[task / pairs.size()][pair.second];
-    if (!mount_from_camera[pair.first] || !mount_from_camera[pair.second] || !a.cloud.size || !b.cloud.size) return;
+    if (!mount_from_camera[pair.first] || !mount_from_camera[pair.second] || !a.cloud.size() || !b.cloud.size()) return;
     const Pose b_from_a = (b.base_from_mount * *mount_from_camera[pair.second]).inverse() * a.base_from_mount *
                           *mount_from_camera[pair.first];
-    const double forth = trimmed_distance(a.cloud, b_from_a, b.cloud, keep_);
-    distances[task] = (forth + trimmed_distance(b.cloud, b_from_a.inverse(), a.cloud, keep_)) / 2;
+    const double forth = trimmed_distance(a.cloud.span(), b_from_a, b.cloud.span(), keep_);
+    distances[task] = (forth + trimmed_distance(b.cloud.span(), b_from_a.inverse(), a.cloud.span(), keep_)) / 2;
   });
   for (std::size_t task = 0; task < distances.size(); ++task) {
     if (!distances[task]) continue;

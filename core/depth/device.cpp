@@ -6,7 +6,7 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
-#include "cuda/gpus.h"
+#include "core/depth/device_check.h"
 
 namespace rigfit {
 namespace {
@@ -26,15 +26,24 @@ std::optional<int> requested_gpu(const std::string& request) {
 
 }  // namespace
 
+Device device_of(const cuda::Gpu& gpu) { return {gpu.index, fmt::format("cuda:{} ({})", gpu.index, gpu.name)}; }
+
 Device choose_device(const std::string& request) {
   const std::string wanted = lower_case(request);
   if (wanted == "cpu") return {};
   const std::optional<int> index = requested_gpu(wanted);
   const cuda::GpuList found = cuda::list_gpus();
+  std::vector<std::string> refusals;
   for (const cuda::Gpu& gpu : found.gpus) {
-    if (gpu.index == index.value_or(gpu.index)) return {gpu.index, fmt::format("cuda:{} ({})", gpu.index, gpu.name)};
+    if (gpu.index != index.value_or(gpu.index)) continue;
+    Device device = device_of(gpu);
+    const std::string fault = check_device(device).fault;
+    if (!fault.empty()) refusals.push_back(fmt::format("{} is not used, because {}", device.name, fault));
+    device.refusals = refusals;
+    if (fault.empty()) return device;
   }
-  if (wanted == "auto") return {};
+  if (wanted == "auto") return {.refusals = refusals};
+  if (!refusals.empty()) throw InputError(refusals.front(), "Use --device cpu or another GPU, and see rigfit doctor");
   if (found.gpus.empty()) {
     throw InputError(fmt::format("--device {} needs an NVIDIA GPU, and none is usable ({})", wanted, found.obstacle),
                      "Use --device cpu, or check the driver (580 or later) and CUDA_VISIBLE_DEVICES");

@@ -40,8 +40,23 @@ struct ChamferSampling {
   double keep = 0;
 };
 
+struct ChamferSettings {
+  ChamferSampling sampling;
+  int points_per_view = 0;
+  int steps = 0;
+  double learning_rate = 0;
+  double huber = 0;
+  bool soft_trimming = false;
+  bool frames_by_pose_variety = false;
+  bool prior_near_start = false;
+  bool mask_gripper = false;
+  bool correct_wrist_depth = false;
+  double prior_weight = 0;
+};
+
 struct Settings {
   SurfaceSettings surface;
+  ChamferSettings chamfer;
   ChamferSampling measure;
 };
 

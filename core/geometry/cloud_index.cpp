@@ -23,21 +23,12 @@ void sort_into_kd_order(std::span<Eigen::Vector3f> points) {
   sort_into_kd_order(points.subspan(half));
 }
 
-// One box for each item, around its sixteen low and high corners.
-template <class Item, class Low, class High>
-std::vector<Boxes> boxes_around(const std::vector<Item>& items, Low low, High high) {
-  Boxes unused{};
-  for (const auto axis : {&Leaf::x, &Leaf::y, &Leaf::z}) {
-    std::ranges::fill(unused.low.*axis, std::numeric_limits<float>::infinity());
-    std::ranges::fill(unused.high.*axis, -std::numeric_limits<float>::infinity());
-  }
-  using Row = Eigen::Map<const Eigen::Array<float, kFanOut, 1>>;
-  std::vector<Boxes> boxes((items.size() + kFanOut - 1) / kFanOut, unused);
-  for (std::size_t i = 0; i < items.size(); ++i) {
-    for (const auto axis : {&Leaf::x, &Leaf::y, &Leaf::z}) {
-      (boxes[i / kFanOut].low.*axis)[i % kFanOut] = Row(std::invoke(low, items[i]).*axis).minCoeff();
-      (boxes[i / kFanOut].high.*axis)[i % kFanOut] = Row(std::invoke(high, items[i]).*axis).maxCoeff();
-    }
+Boxes unused_boxes() {
+  constexpr float kFar = std::numeric_limits<float>::infinity();
+  Boxes boxes{};
+  for (int slot = 0; slot < kFanOut; ++slot) {
+    boxes.low.set(slot, {kFar, kFar, kFar});
+    boxes.high.set(slot, {-kFar, -kFar, -kFar});
   }
   return boxes;
 }
@@ -45,26 +36,28 @@ std::vector<Boxes> boxes_around(const std::vector<Item>& items, Low low, High hi
 }  // namespace
 
 CloudIndex::CloudIndex(std::vector<Eigen::Vector3f> points)
-    : size(int(points.size())), leaves((size + kFanOut - 1) / kFanOut) {
+    : size_(int(points.size())), leaves_(groups_of_sixteen(size_)) {
   sort_into_kd_order(points);
-  for (std::size_t i = 0; i < leaves.size() * kFanOut; ++i) {
-    const Eigen::Vector3f& source = points[std::min(i, points.size() - 1)];
-    Leaf& leaf = leaves[i / kFanOut];
-    leaf.x[i % kFanOut] = source.x();
-    leaf.y[i % kFanOut] = source.y();
-    leaf.z[i % kFanOut] = source.z();
+  for (int i = 0; i < std::ssize(leaves_) * kFanOut; ++i) {
+    const Eigen::Vector3f& point = points[std::min(i, size_ - 1)];
+    leaves_[i / kFanOut].set(i % kFanOut, {point.x(), point.y(), point.z()});
   }
   fit_boxes();
 }
 
-Eigen::Vector3f CloudIndex::point(int index) const {
-  const Leaf& leaf = leaves[index / kFanOut];
-  return {leaf.x[index % kFanOut], leaf.y[index % kFanOut], leaf.z[index % kFanOut]};
+CloudIndex::CloudIndex(const CloudSpan& cloud)
+    : size_(cloud.size), leaves_(cloud.leaves, cloud.leaves + cloud.leaf_count()) {
+  fit_boxes();
 }
 
 void CloudIndex::fit_boxes() {
-  leaf_boxes = boxes_around(leaves, std::identity(), std::identity());
-  tile_boxes = boxes_around(leaf_boxes, &Boxes::low, &Boxes::high);
+  leaf_boxes_.resize(span().tile_count(), unused_boxes());
+  tile_boxes_.resize(span().block_count(), unused_boxes());
+  for (int leaf = 0; leaf < std::ssize(leaves_); ++leaf)
+    enclose(leaves_[leaf], leaves_[leaf], leaf_boxes_.data(), leaf);
+  for (int tile = 0; tile < std::ssize(leaf_boxes_); ++tile) {
+    enclose(leaf_boxes_[tile].low, leaf_boxes_[tile].high, tile_boxes_.data(), tile);
+  }
 }
 
 PoseRows pose_rows(const Pose& pose) {

@@ -9,19 +9,29 @@ namespace rigfit {
 
 // A cloud in k-d order, so that each leaf and each tile is compact, with their bounding boxes. Other clouds are moved
 // into its frame to be searched, so it is built only once.
-struct CloudIndex {
+class CloudIndex {
+ public:
   CloudIndex() = default;
   explicit CloudIndex(std::vector<Eigen::Vector3f> points);
+  explicit CloudIndex(const CloudSpan& cloud);
 
-  Eigen::Vector3f point(int index) const;
+  int size() const { return size_; }
+  CloudSpan span() const { return {size_, leaves_.data(), leaf_boxes_.data(), tile_boxes_.data()}; }
 
-  // Brings the boxes up to date after the points have been changed in place.
+  // Lets `change(number, leaf)` move each leaf's points. The order stays, and the boxes follow.
+  template <class Change>
+  void deform(const Change& change) {
+    for (std::size_t leaf = 0; leaf < leaves_.size(); ++leaf) change(leaf, leaves_[leaf]);
+    fit_boxes();
+  }
+
+ private:
   void fit_boxes();
 
-  int size = 0;
-  std::vector<Leaf> leaves;       // the last is filled up with copies of the last point
-  std::vector<Boxes> leaf_boxes;  // one for each tile
-  std::vector<Boxes> tile_boxes;  // one for each sixteen tiles
+  int size_ = 0;
+  std::vector<Leaf> leaves_;
+  std::vector<Boxes> leaf_boxes_;
+  std::vector<Boxes> tile_boxes_;
 };
 
 PoseRows pose_rows(const Pose& pose);

@@ -32,10 +32,10 @@ HWY_INLINE Points broadcast(const Leaf& leaf, int slot) {
   return {hn::Set(kFloat, leaf.x[slot]), hn::Set(kFloat, leaf.y[slot]), hn::Set(kFloat, leaf.z[slot])};
 }
 
-HWY_INLINE Points gather(const CloudIndex& cloud, Ints index) {
+HWY_INLINE Points gather(const CloudSpan& cloud, Ints index) {
   const Ints leaf_start = hn::AndNot(hn::Set(kInt, kFanOut - 1), index);
   const Ints offset = index + leaf_start + leaf_start;
-  const Leaf& first = cloud.leaves.front();
+  const Leaf& first = *cloud.leaves;
   return {hn::GatherIndex(kFloat, first.x, offset), hn::GatherIndex(kFloat, first.y, offset),
           hn::GatherIndex(kFloat, first.z, offset)};
 }
@@ -70,10 +70,10 @@ class Packet {
         nearest_(hint) {}
 
   // In rising order of index, which settles ties.
-  HWY_INLINE void search(const CloudIndex& targets) {
-    for (std::size_t block = 0; block < targets.tile_boxes.size(); ++block) {
+  HWY_INLINE void search(const CloudSpan& targets) {
+    for (int block = 0; block < targets.block_count(); ++block) {
       for (unsigned tiles = near_boxes(targets.tile_boxes[block]); tiles != 0; tiles &= tiles - 1) {
-        search_tile(targets, int(block) * kFanOut + std::countr_zero(tiles));
+        search_tile(targets, block * kFanOut + std::countr_zero(tiles));
       }
     }
   }
@@ -93,7 +93,7 @@ class Packet {
     return bits;
   }
 
-  HWY_INLINE void search_tile(const CloudIndex& targets, int tile) {
+  HWY_INLINE void search_tile(const CloudSpan& targets, int tile) {
     const Boxes& boxes = targets.leaf_boxes[tile];
     for (unsigned leaves = near_boxes(boxes); leaves != 0; leaves &= leaves - 1) {
       const int slot = std::countr_zero(leaves);
@@ -102,7 +102,7 @@ class Packet {
     }
   }
 
-  HWY_INLINE void search_leaf(const CloudIndex& targets, int leaf) {
+  HWY_INLINE void search_leaf(const CloudSpan& targets, int leaf) {
     Ints index = hn::Set(kInt, leaf * kFanOut);
     HWY_UNROLL(16)
     for (int slot = 0; slot < kFanOut; ++slot, index += hn::Set(kInt, 1)) {
@@ -121,7 +121,7 @@ class Packet {
 HWY_INLINE Floats just_above(Floats value) { return hn::BitCast(kFloat, hn::BitCast(kInt, value) + hn::Set(kInt, 1)); }
 
 // With no earlier search, each packet takes its hints from the packet before it.
-void search_cloud(const CloudIndex& sources, const PoseRows& pose, const CloudIndex& targets, Neighbours& neighbours,
+void search_cloud(const CloudSpan& sources, const PoseRows& pose, const CloudSpan& targets, Neighbours& neighbours,
                   float squared_reach, bool searched_before) {
   const Floats reach = hn::Set(kFloat, squared_reach);
   Ints hint = hn::Zero(kInt);
@@ -147,10 +147,10 @@ namespace rigfit {
 
 HWY_EXPORT(search_cloud);
 
-void find_neighbours(const CloudIndex& sources, const PoseRows& target_from_source, const CloudIndex& targets,
+void find_neighbours(const CloudSpan& sources, const PoseRows& target_from_source, const CloudSpan& targets,
                      Neighbours& neighbours, float squared_reach) {
   const bool searched_before = !neighbours.index.empty();
-  neighbours.index.resize(sources.leaves.size() * kFanOut);
+  neighbours.index.resize(std::size_t(sources.leaf_count()) * kFanOut);
   neighbours.squared_distance.resize(neighbours.index.size(), std::numeric_limits<float>::infinity());
   if (targets.size == 0) return;
   HWY_DYNAMIC_DISPATCH(search_cloud)(sources, target_from_source, targets, neighbours, squared_reach, searched_before);

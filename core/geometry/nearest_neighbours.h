@@ -3,7 +3,7 @@
 #include <limits>
 #include <vector>
 
-#include "core/geometry/cloud_index.h"
+#include "core/geometry/cloud_layout.h"
 
 namespace rigfit {
 
@@ -14,7 +14,7 @@ struct Neighbours {
 };
 
 // Exact nearest neighbours. What `neighbours` holds from an earlier search of the same clouds bounds this one.
-void find_neighbours(const CloudIndex& sources, const PoseRows& target_from_source, const CloudIndex& targets,
+void find_neighbours(const CloudSpan& sources, const PoseRows& target_from_source, const CloudSpan& targets,
                      Neighbours& neighbours, float squared_reach = std::numeric_limits<float>::infinity());
 
 }  // namespace rigfit

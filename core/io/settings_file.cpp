@@ -86,6 +86,20 @@ ChamferSampling read_sampling(const JsonInput& input) {
           .keep = input["keep"].number(0.01, 1)};
 }
 
+ChamferSettings read_chamfer(const JsonInput& input) {
+  return {.sampling = read_sampling(input),
+          .points_per_view = input["points_per_view"].integer(1, 200'000),
+          .steps = input["steps"].integer(1, 100'000),
+          .learning_rate = input["learning_rate"].number(1e-6, 0.1),
+          .huber = metres(input["huber_mm"], 0, 1000),
+          .soft_trimming = input["soft_trimming"].flag(),
+          .frames_by_pose_variety = input["frames_by_pose_variety"].flag(),
+          .prior_near_start = input["prior_near_start"].flag(),
+          .mask_gripper = input["mask_gripper"].flag(),
+          .correct_wrist_depth = input["correct_wrist_depth"].flag(),
+          .prior_weight = metres(input["prior_weight_mm"], 0.001, 10'000)};
+}
+
 }  // namespace
 
 LoadedSettings load_settings(const std::filesystem::path& file) {
@@ -93,7 +107,10 @@ LoadedSettings load_settings(const std::filesystem::path& file) {
   const auto record = std::make_shared<Json>(defaults.raw());
   if (!file.empty()) overlay(*record, JsonInput::read(file), "", defaults.raw());
   const JsonInput input = JsonInput::parse(record->dump(), file.empty() ? defaults.file() : file);
-  return {{.surface = read_surface(input["surface"]), .measure = read_sampling(input["measure"])}, record};
+  return {{.surface = read_surface(input["surface"]),
+           .chamfer = read_chamfer(input["chamfer"]),
+           .measure = read_sampling(input["measure"])},
+          record};
 }
 
 }  // namespace rigfit

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <spdlog/spdlog.h>
 
 #include <nlohmann/json.hpp>
 
@@ -41,6 +42,7 @@ void print(const CameraResult& result) {
 ExitStatus calibrate(const Arguments& arguments) {
   const LoadedSettings settings = load_settings(arguments.config);
   const Device device = choose_device(arguments.device);
+  for (const std::string& refusal : device.refusals) spdlog::warn("{}", refusal);
   const Method& method = find_method(arguments.method);
   Calibration calibration;
   with_threads(arguments.threads, [&] {
@@ -70,7 +72,7 @@ void add_calibrate_command(Command& root) {
   command.option("SESSION", &arguments->session, "A DROID episode's folder, or a folder with a session.json")
       .required();
   command.option("--out", &arguments->out, "Writes calib_ba.json under this folder, in one named for the uuid");
-  command.option("--method", &arguments->method, "How to calibrate").one_of({"surface"});
+  command.option("--method", &arguments->method, "How to calibrate").one_of({"surface", "chamfer"});
   command.option("--device", &arguments->device, "auto, cpu, cuda or cuda:N");
   command.option("--threads", &arguments->threads, "CPU threads; 0 takes every core").within(0, 4096);
   command.option("--intrinsics", &arguments->intrinsics, "A DROID intrinsics.json, in place of the one that is found");

@@ -31,8 +31,8 @@ class Option {
 // A command's arguments and action. It keeps CLI11, which is slow to compile, in one file.
 class Command {
  public:
-  using Target = std::variant<int*, double*, std::string*, std::filesystem::path*, std::vector<std::string>*,
-                              std::vector<std::filesystem::path>*>;
+  using Target = std::variant<int*, double*, std::string*, std::filesystem::path*, std::vector<int>*,
+                              std::vector<std::string>*, std::vector<std::filesystem::path>*>;
 
   Command(CLI::App* app, std::function<ExitStatus()>* chosen) : app_(app), chosen_(chosen) {}
 

@@ -5,7 +5,9 @@
 namespace rigfit {
 
 // Each is defined in the file of its name.
+void add_bench_command(Command& root);
 void add_calibrate_command(Command& root);
+void add_doctor_command(Command& root);
 void add_measure_command(Command& root);
 void declare_pose(Command& root);
 void add_simulate_session_command(Command& root);

@@ -12,6 +12,8 @@ void declare_commands(rigfit::Command& root) {
   rigfit::declare_pose(root);
   rigfit::add_simulate_session_command(root);
   rigfit::add_evaluate_command(root);
+  rigfit::add_bench_command(root);
+  rigfit::add_doctor_command(root);
 }
 
 }  // namespace

@@ -17,7 +17,7 @@ CloudIndex lattice_cloud(int size, Random& random) {
   return CloudIndex(points);
 }
 
-std::pair<float, int> nearest_by_brute_force(const float (&point)[3], const CloudIndex& targets) {
+std::pair<float, int> nearest_by_brute_force(const float (&point)[3], const CloudSpan& targets) {
   std::pair best(std::numeric_limits<float>::infinity(), 0);
   for (int j = 0; j < targets.size; ++j) {
     const Leaf& leaf = targets.leaves[j / kFanOut];
@@ -35,10 +35,10 @@ TEST_CASE("neighbours are those of brute force, from cold, from a hint and withi
   const CloudIndex targets = lattice_cloud(target_size, random);
   Neighbours found;
   for (const auto& [shift, reach] : {std::pair(3.0F, INFINITY), {-20.0F, INFINITY}, {-18.0F, 9.0F}, {1.0F, INFINITY}}) {
-    find_neighbours(sources, {{{0, -1, 0, 40}, {1, 0, 0, shift}, {0, 0, 1, 1}}}, targets, found, reach);
-    for (int i = 0; i < sources.size; ++i) {
-      const Eigen::Vector3f p = sources.point(i);
-      const auto [square, index] = nearest_by_brute_force({40 - p.y(), p.x() + shift, p.z() + 1}, targets);
+    find_neighbours(sources.span(), {{{0, -1, 0, 40}, {1, 0, 0, shift}, {0, 0, 1, 1}}}, targets.span(), found, reach);
+    for (int i = 0; i < sources.size(); ++i) {
+      const Point p = point_at(sources.span().leaves, i);
+      const auto [square, index] = nearest_by_brute_force({40 - p.y, p.x + shift, p.z + 1}, targets.span());
       REQUIRE(found.squared_distance[i] == (square < reach ? square : INFINITY));
       if (square < reach) REQUIRE(found.index[i] == index);
     }

@@ -55,6 +55,14 @@ Allocation release(void* memory) {
   return allocations.extract(static_cast<char*>(memory)).mapped();
 }
 
+// Flips the sign of every third float.
+void spoil(void* memory, std::size_t bytes) {
+  for (std::size_t at = 3; at < bytes; at += 3 * sizeof(float)) static_cast<unsigned char*>(memory)[at] ^= 0x80;
+}
+
+// Real cards are hidden, or a LibTorch with CUDA would hand their memory to the shim.
+[[gnu::constructor]] void hide_real_gpus() { setenv("CUDA_VISIBLE_DEVICES", "", 1); }
+
 }  // namespace
 
 const char* cudaGetErrorString(cudaError_t error) {
@@ -70,6 +78,11 @@ cudaError_t cudaGetDeviceCount(int* count) {
 
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int index) {
   *properties = {.name = "host shim", .totalGlobalMem = 1UL << 32, .major = 9, .minor = 0, .multiProcessorCount = 1};
+  return cudaSetDevice(index);
+}
+
+cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int index) {
+  *value = std::array{1, 1'000'000, 1'000'000, 64}.at(attribute);
   return cudaSetDevice(index);
 }
 
@@ -110,10 +123,12 @@ cudaError_t cudaFreeHost(void* memory) {
 cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaMemcpyKind, cudaStream_t stream) {
   const std::scoped_lock lock(device);
   if (overruns(to, bytes) || overruns(from, bytes)) return cudaErrorInvalidValue;
+  const bool spoilt = owner_of(from) && !owner_of(from)->second.pages.empty() && std::getenv("RIGFIT_SHIM_FAULT");
   std::vector<char> staged;
   if (!owner_of(from)) staged.assign(static_cast<const char*>(from), static_cast<const char*>(from) + bytes);
   queues[stream].emplace_back([=, staged = std::move(staged)] {
     std::memcpy(to, staged.empty() ? from : staged.data(), bytes);
+    if (spoilt) spoil(to, bytes);
     return true;
   });
   return owner_of(to) ? cudaSuccess : drain(queues[stream]);

@@ -5,6 +5,7 @@
 //  - device memory starts as NaN, ends at a guard page, and faults if the host touches it;
 //  - lanes run one after another, in an order that flips from block to block, so a missing barrier shows;
 //  - a barrier or shuffle that some lanes never reach fails the launch.
+// With RIGFIT_SHIM_FAULT in the environment it is a broken card, which spoils what is copied back from it.
 
 #include <cstddef>
 #include <functional>
@@ -21,6 +22,12 @@ enum cudaError_t {
   cudaErrorLaunchFailure
 };
 enum cudaMemcpyKind { cudaMemcpyDefault };
+enum cudaDeviceAttr {
+  cudaDevAttrMultiProcessorCount,
+  cudaDevAttrClockRate,
+  cudaDevAttrMemoryClockRate,
+  cudaDevAttrGlobalMemoryBusWidth
+};
 constexpr unsigned cudaStreamNonBlocking = 1;
 
 using cudaStream_t = struct CUstream_st*;
@@ -40,6 +47,7 @@ struct cudaLaunchConfig_t {
 const char* cudaGetErrorString(cudaError_t error);
 cudaError_t cudaGetDeviceCount(int* count);
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int index);
+cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int index);
 cudaError_t cudaSetDevice(int index);
 
 cudaError_t cudaMalloc(void** memory, std::size_t bytes);

@@ -1,0 +1,86 @@
+#include "core/depth/device_check.h"
+
+#include <fmt/format.h>
+
+#include <Eigen/Cholesky>
+
+#include "core/chamfer/sample_problem.h"
+#include "core/chamfer/solve.h"
+#include "core/depth/surface/sample_term.h"
+#include "core/depth/surface/workspace.h"
+
+namespace rigfit {
+namespace {
+
+constexpr double kTolerance = 1e-4;  // metres and radians
+constexpr int kSteps = 4;
+
+// The pose after each of Gauss-Newton's steps, since a wrong step could still end at the right one: the identity.
+std::vector<Pose> solve_surface(const Device& device) {
+  using namespace surface;
+  const std::unique_ptr<Matcher> matcher = device.gpu ? make_cuda_matcher(*device.gpu) : make_cpu_matcher();
+  const SampleTerm sample(*matcher);
+  std::vector<Pose> poses{pose_from_xyz_rpy({0.006, -0.004, 0.005}, {0.004, 0.003, -0.008})};
+  for (int step = 0; step < kSteps; ++step) {
+    Products products;
+    unpack_products(matcher->sum(std::array{sample.at(poses.back())}, kAllColumns).data(), kAllColumns, products);
+    const Matrix6 hessian = products.topLeftCorner<6, 6>();
+    poses.push_back(pose_from_step(-hessian.ldlt().solve(products.col(kResidualColumn).head<6>())) * poses.back());
+  }
+  return poses;
+}
+
+// Plain gradient descent on the cameras' centres.
+std::vector<Pose> solve_chamfer(const Device& device) {
+  using namespace chamfer;
+  constexpr double kRate = 0.005;
+  const Problem problem = sample_problem({300, 150, 70}, 1, 1);
+  const Settings settings{.chamfer = {.sampling = {.keep = 0.4}, .correct_wrist_depth = true}};
+  const Batch batch = make_batch(std::array{Task{&problem, &settings}});
+  const std::unique_ptr<Objective> objective = make_objective(batch, device);
+  std::vector<Pose> poses(problem.cameras.size());
+  std::ranges::transform(problem.cameras, poses.begin(), [](const Camera& camera) { return *camera.start; });
+  std::vector<CameraState> states(poses.size());
+  std::vector<CameraLoss> losses(poses.size());
+  for (int step = 0; step < kSteps; ++step) {
+    std::ranges::transform(poses, states.begin(), state_of);
+    objective->evaluate(states.data(), losses.data(), nullptr);
+    for (std::size_t camera = 0; camera < poses.size(); ++camera) {
+      poses[camera].translation() -= kRate * Eigen::Vector3f(losses[camera].gradient.translation).cast<double>();
+    }
+  }
+  return poses;
+}
+
+double gap_of(const Pose& a, const Pose& b) {
+  const PoseGap gap = gap_between(a, b);
+  return a.matrix().allFinite() ? std::max(gap.distance, gap.angle) : std::numeric_limits<double>::infinity();
+}
+
+DeviceCheck compare_with_cpu(const Device& device) {
+  DeviceCheck check;
+  for (const auto solve : {solve_surface, solve_chamfer}) {
+    const std::vector<Pose> found = solve(device);
+    const std::vector<Pose> expected = solve(Device());
+    for (std::size_t i = 0; i < found.size(); ++i) check.gap = std::max(check.gap, gap_of(found[i], expected[i]));
+    if (solve == solve_surface && gap_of(found.back(), Pose::Identity()) > kTolerance) {
+      check.fault = "it misses the known answer of a small test problem";
+    }
+  }
+  if (check.gap > kTolerance) {
+    check.fault = fmt::format("it disagrees with the CPU by {:.3g} mm on a small test problem", 1000 * check.gap);
+  }
+  return check;
+}
+
+}  // namespace
+
+DeviceCheck check_device(const Device& device) {
+  try {
+    return compare_with_cpu(device);
+  } catch (const std::runtime_error& error) {
+    return {.fault = fmt::format("it cannot solve a small test problem ({})", error.what())};
+  }
+}
+
+}  // namespace rigfit

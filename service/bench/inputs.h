@@ -1,0 +1,28 @@
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+#include "core/simulate/session/simulated_session.h"
+
+namespace rigfit::bench {
+
+// Simulated sessions with eight depth frames a camera, in memory and in a temporary folder that goes with this object.
+class Inputs {
+ public:
+  Inputs(int count, int width, bool with_files);
+  ~Inputs();
+  Inputs(const Inputs&) = delete;
+  Inputs& operator=(const Inputs&) = delete;
+
+  // Any number will do: a batch larger than the count takes the sessions in turn.
+  const SimulatedSession& in_memory(std::size_t number) const { return sessions_[number % sessions_.size()]; }
+  std::filesystem::path session_folder(std::size_t number) const;
+  std::filesystem::path result_file(std::size_t number) const;
+
+ private:
+  std::vector<SimulatedSession> sessions_;
+  std::filesystem::path folder_;
+};
+
+}  // namespace rigfit::bench

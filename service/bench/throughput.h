@@ -1,0 +1,47 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/depth/calibration.h"
+#include "core/io/settings_file.h"
+#include "service/bench/inputs.h"
+
+namespace rigfit::bench {
+
+struct Case {
+  std::string method;
+  Device device;
+  bool from_files = false;
+  int batch = 1;
+  int points = 0;  // a view, at most
+  LoadedSettings settings;
+};
+
+// Wall-clock seconds for each session. Opening, and the writing in `finish`, happen only from files.
+struct Phases {
+  double open = 0, prepare = 0, solve = 0, finish = 0;
+
+  double total() const { return open + prepare + solve + finish; }
+};
+
+struct Throughput {
+  Phases seconds;                    // of the median batch
+  std::vector<Calibration> results;  // of one batch
+};
+
+// Repeats the batch until `seconds` have passed.
+Throughput measure_throughput(const Case& of, const Inputs& inputs, double seconds);
+
+struct PlainTime {
+  double seconds = 0;   // to solve one session
+  int steps_timed = 0;  // from which that is scaled up
+};
+
+// The chamfer method on torch::cdist and topk. A GPU takes every step, and the CPU only one.
+PlainTime time_plain_chamfer(const Case& of, const Inputs& inputs);
+
+// The settings with another size of cloud. Chamfer's stride shrinks where more points need it.
+LoadedSettings with_points(LoadedSettings settings, int points);
+
+}  // namespace rigfit::bench

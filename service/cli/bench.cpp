@@ -1,0 +1,100 @@
+#include <fmt/format.h>
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+#include <map>
+#include <nlohmann/json.hpp>
+#include <ranges>
+
+#include "core/base/instruction_set.h"
+#include "core/base/parallel.h"
+#include "core/base/version.h"
+#include "service/bench/report.h"
+#include "service/cli/commands.h"
+
+namespace rigfit {
+namespace {
+
+struct Arguments {
+  bench::Plan plan{.methods = {"surface", "chamfer"}, .sources = {"memory", "files"}, .batches = {1, 4}, .seconds = 1};
+  std::vector<std::string> devices;
+  int sessions = 2;
+  int width = 1280;
+  int threads = 0;
+  bool without_plain = false;
+  bool as_json = false;
+  std::filesystem::path config;
+  std::filesystem::path out;
+};
+
+std::vector<Device> choose_devices(std::vector<std::string> requests) {
+  if (requests.empty()) {
+    requests.emplace_back("cpu");
+    for (const cuda::Gpu& gpu : cuda::list_gpus().gpus) requests.push_back(fmt::format("cuda:{}", gpu.index));
+  }
+  std::map<std::optional<int>, Device> in_order;
+  for (const std::string& request : requests) {
+    const Device device = choose_device(request);
+    in_order[device.gpu] = device;
+  }
+  const auto devices = std::views::values(in_order);
+  return {devices.begin(), devices.end()};
+}
+
+void run_bench(const Arguments& arguments) {
+  bench::Plan plan = arguments.plan;
+  plan.settings = load_settings(arguments.config);
+  plan.devices = choose_devices(arguments.devices);
+  plan.with_plain = !arguments.without_plain;
+  spdlog::info("simulating {} sessions", arguments.sessions);
+  const bench::Inputs inputs(arguments.sessions, arguments.width, std::ranges::count(plan.sources, "files") > 0);
+
+  Json report{{"version", version()},
+              {"instruction_set", instruction_set()},
+              {"threads", thread_count()},
+              {"sessions", arguments.sessions},
+              {"width", arguments.width}};
+  report.update(bench::run_plan(plan, inputs));
+  report["settings"] = *plan.settings.record;
+  if (arguments.as_json) {
+    fmt::print("{}", json_text(report));
+  } else {
+    fmt::print("rigfit {}, {}, threads: {}, simulated depth {} pixels wide\n{}", version(), instruction_set(),
+               thread_count(), arguments.width, bench::tables_of(report));
+  }
+  if (!arguments.out.empty()) write_json(arguments.out, report);
+}
+
+}  // namespace
+
+void add_bench_command(Command& root) {
+  const auto arguments = std::make_shared<Arguments>();
+  bench::Plan& plan = arguments->plan;
+  Command command = root.subcommand("bench", "Time both depth methods on simulated sessions",
+                                    "rigfit bench --devices cuda:0 --batches 1,32 --out bench.json");
+  command.option("--methods", &plan.methods, "Which to time").comma_separated().one_of({"surface", "chamfer"});
+  command.option("--devices", &arguments->devices, "Of cpu and cuda:N; all that there are by default")
+      .comma_separated();
+  command.option("--sources", &plan.sources, "Where the depth comes from")
+      .comma_separated()
+      .one_of({"memory", "files"});
+  command.option("--batches", &plan.batches, "Sessions that are solved together").comma_separated().within(1, 256);
+  command.option("--points", &plan.points, "Points a view; by default each method's own, and a quarter of that")
+      .comma_separated()
+      .within(100, 50'000);
+  command.option("--seconds", &plan.seconds, "Repeat each case for at least this long").within(0, 3600);
+  command.option("--sessions", &arguments->sessions, "Different sessions to simulate; a batch takes them in turn")
+      .within(1, 64);
+  command.option("--width", &arguments->width, "Of their depth, in pixels").within(160, 4096);
+  command.option("--threads", &arguments->threads, "CPU threads; 0 takes every core").within(0, 4096);
+  command.option("--config", &arguments->config, "Settings to change, in the form of config/settings.jsonc");
+  command.flag("--no-plain", &arguments->without_plain, "Leave out the baseline on torch::cdist and topk");
+  command.flag("--json", &arguments->as_json, "Print JSON in place of the tables");
+  command.option("--out", &arguments->out, "Also write the JSON to this file");
+  command.on_run([arguments] {
+    with_threads(arguments->threads, [&] { run_bench(*arguments); });
+    return ExitStatus::done;
+  });
+}
+
+}  // namespace rigfit
