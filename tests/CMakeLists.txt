@@ -21,8 +21,14 @@ function(rigfit_tests name)
 endfunction()
 
 # Gives a test program one GPU, cuda:0, which runs the kernels' own source on the host: see cuda_shim/.
+# <program>_on_gpu is the same without the shim; `./dev pack` runs its tests that are tagged [gpu] on a real card.
+add_custom_target(gpu_tests)
 function(rigfit_use_cuda_shim program)
   get_target_property(libraries ${program} LINK_LIBRARIES)
+  add_executable(${program}_on_gpu EXCLUDE_FROM_ALL $<TARGET_OBJECTS:${program}>)
+  set_target_properties(${program}_on_gpu PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+  target_link_libraries(${program}_on_gpu PRIVATE ${libraries})
+  add_dependencies(gpu_tests ${program}_on_gpu)
   set_target_properties(${program} PROPERTIES LINK_LIBRARIES "rigfit_cuda_shim;${libraries}")
   target_link_options(${program} PRIVATE LINKER:--no-as-needed)
 endfunction()

@@ -1,2 +1,1 @@
-rigfit_tests(cuda_shim)
-rigfit_use_cuda_shim(cuda_shim_tests)
+rigfit_tests(cuda_shim rigfit_cuda_shim)

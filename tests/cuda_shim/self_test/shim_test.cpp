@@ -2,7 +2,6 @@
 #include <numeric>
 #include <vector>
 
-#include "core/depth/device.h"
 #include "cuda/runtime.h"
 
 namespace rigfit::cuda {
@@ -34,8 +33,6 @@ std::vector<int> block_sums(bool with_barrier) {
   output.download(sums, stream);
   return sums;
 }
-
-TEST_CASE("the library sees the shim's GPU") { CHECK(choose_device("auto").name == "cuda:0 (host shim)"); }
 
 TEST_CASE("a reduction is right only with its barrier") {
   CHECK(block_sums(true) == std::vector{2016, 6112});

@@ -1,0 +1,106 @@
+"""Checks both depth methods on a GPU: their tests, their agreement with the CPU, and the speeds set for an H100.
+
+Exits with 1 if any check fails. Logs and the benchmark's JSON go to --out.
+"""
+
+import argparse
+import json
+import math
+import subprocess
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+Row = dict[str, Any]
+
+
+@dataclass
+class Check:
+    name: str
+    found: str
+    passed: bool
+
+
+def at_most(name: str, value: float, limit: float, unit: str) -> Check:
+    return Check(f"{name}: at most {limit:g} {unit}", f"{value:.3g}", value <= limit)
+
+
+def at_least(name: str, value: float, limit: float, unit: str) -> Check:
+    return Check(f"{name}: at least {limit:g} {unit}", f"{value:.3g}", value >= limit)
+
+
+def figure(rows: list[Row], key: str, **wanted: object) -> float:
+    """NaN, which fails any check, where the benchmark gave no such figure."""
+    values = [row[key] for row in rows if row["device"] != "cpu" and wanted.items() <= row.items()]
+    return math.nan if not values or values[0] is None else float(values[0])
+
+
+def succeeds(name: str, command: list[str], log: Path) -> Check:
+    with log.open("w") as output:
+        status = subprocess.run(command, stdout=output, stderr=subprocess.STDOUT).returncode
+    return Check(name, "yes" if status == 0 else f"exit {status}; see {log}", status == 0)
+
+
+def bench(rigfit: Path, file: Path, *options: str) -> dict[str, list[Row]]:
+    file.unlink(missing_ok=True)
+    if subprocess.run([str(rigfit), "bench", "--out", str(file), *options]).returncode != 0:
+        return {"throughput": [], "plain": [], "kernels": []}
+    report: dict[str, list[Row]] = json.loads(file.read_text())
+    return report
+
+
+def test_checks(build: Path, out: Path) -> Iterator[Check]:
+    programs = sorted(build.glob("tests/bin/*_on_gpu"))
+    if not programs:
+        yield Check("the GPU tests are built", "no", False)
+    for program in programs:
+        yield succeeds(f"{program.name} passes", [str(program), "[gpu]"], out / f"{program.name}.log")
+
+
+def surface_checks(rigfit: Path, out: Path) -> Iterator[Check]:
+    options = "--methods surface --devices cpu,cuda:0 --sources memory --sessions 8 --batches 32 --points 1500"
+    rows = bench(rigfit, out / "surface.json", *options.split())["throughput"]
+    yield at_most("surface, from the CPU's result", figure(rows, "gap_to_cpu_mm"), 0.1, "mm")
+    yield at_least("surface, from memory", figure(rows, "sessions_per_s"), 100, "sessions/s")
+
+
+def chamfer_checks(rigfit: Path, out: Path) -> Iterator[Check]:
+    options = "--methods chamfer --devices cuda:0 --sources memory --batches 1,16 --points 5000"
+    report = bench(rigfit, out / "chamfer.json", *options.split())
+    yield at_most("chamfer, one session", 1 / figure(report["throughput"], "sessions_per_s", batch=1), 0.25, "s")
+    yield at_least("chamfer, over plain LibTorch", figure(report["plain"], "speedup"), 20, "times")
+    pairs = figure(report["kernels"], "rate_per_s", kernel="search_every_pair", batch=1)
+    yield at_least("chamfer, search", pairs, 2e12, "pairs/s")
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("build", type=Path, help="the unpacked pack, or a build folder")
+    parser.add_argument("--out", type=Path, default=Path("artifacts/gpu"))
+    args = parser.parse_args()
+    args.out.mkdir(parents=True, exist_ok=True)
+    rigfit = args.build / "bin" / "rigfit"
+
+    doctor = subprocess.run([str(rigfit), "doctor", "--json"], stdout=subprocess.PIPE, text=True)
+    (args.out / "doctor.json").write_text(doctor.stdout)
+    machine = json.loads(doctor.stdout)
+    if "no_gpu" in machine:
+        sys.exit(f"These checks need a GPU, and none was found: {machine['no_gpu']}.")
+    gpu = machine["devices"][1]
+    checks = [
+        Check("rigfit doctor finds no fault", gpu.get("fault", f"exit {doctor.returncode}"), doctor.returncode == 0),
+        Check("chamfer steps replay as a graph", gpu.get("chamfer_steps", "-"), gpu.get("chamfer_steps") == "graph"),
+        *test_checks(args.build, args.out),
+        *surface_checks(rigfit, args.out),
+        *chamfer_checks(rigfit, args.out),
+    ]
+    print(f"\nOn {gpu['name']}:")
+    for check in checks:
+        print(f"{'pass' if check.passed else 'FAIL'}  {check.name:<58}{check.found}")
+    return 0 if all(check.passed for check in checks) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
