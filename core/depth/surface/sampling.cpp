@@ -59,6 +59,15 @@ bool is_on_plane(const DepthMap& map, const Surfel& surfel, int x, int y) {
   return (goes_on(x - radius, y) || goes_on(x + radius, y)) && (goes_on(x, y - radius) || goes_on(x, y + radius));
 }
 
+// Whether the camera sees well past this cell, or nothing at all there, at two other times. Once may be a fault.
+bool has_moved(const DepthMap& map, std::span<const DepthMap* const> other_times, int x, int y) {
+  constexpr float kWellPast = 1.35F;
+  return std::ranges::count_if(other_times, [&](const DepthMap* other) {
+           if (other->width != map.width || other->height != map.height) return false;
+           return other->depth(x, y) == 0 || other->depth(x, y) > kWellPast * map.depth(x, y);
+         }) >= 2;
+}
+
 }  // namespace
 
 std::vector<Surfel> balanced_sample(const std::vector<Surfel>& surfels, int count) {
@@ -79,14 +88,15 @@ std::vector<Surfel> sample_scene(const DepthMap& map, int count, double max_dept
   return balanced_sample(candidates, count);
 }
 
-std::vector<Surfel> sample_landmarks(const DepthMap& map, int count, double max_depth) {
-  constexpr int kGridPerLandmark = 12;
+std::vector<Surfel> sample_landmarks(const DepthMap& map, std::span<const DepthMap* const> other_times, int count, double max_depth) {
+  constexpr int kGridPerLandmark = 20;
+  constexpr float kMovedWeight = 6;
   std::vector<Surfel> candidates;
   std::vector<float> weights;
   visit_grid(map, kGridPerLandmark * count, max_depth, [&](const Surfel& surfel, int x, int y) {
     if (is_on_plane(map, surfel, x, y)) return;
     candidates.push_back(surfel);
-    weights.push_back(std::min(surfel.point.z(), 1.0F));
+    weights.push_back(std::min(surfel.point.z(), 1.0F) * (has_moved(map, other_times, x, y) ? kMovedWeight : 1));
   });
   return keep_by_weight(candidates, weights, count);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "core/depth/surface/depth_map.h"
@@ -14,7 +15,8 @@ std::vector<Surfel> balanced_sample(const std::vector<Surfel>& surfels, int coun
 std::vector<Surfel> sample_scene(const DepthMap& map, int count, double max_depth);
 
 // Up to about `count` surfels that are not part of a large plane, spread evenly in space rather than in the picture.
-std::vector<Surfel> sample_landmarks(const DepthMap& map, int count, double max_depth);
+// What has moved, going by `other_times` of the same fixed camera, is favoured.
+std::vector<Surfel> sample_landmarks(const DepthMap& map, std::span<const DepthMap* const> other_times, int count, double max_depth);
 
 // The layout of CloudData.
 std::vector<float> to_blocks(const std::vector<Surfel>& surfels);

@@ -1,10 +1,10 @@
 #include "core/depth/surface/search.h"
 
 #include <algorithm>
-#include <cstdio>
 
 #include "core/base/parallel.h"
 #include "core/depth/surface/contest.h"
+#include "core/depth/surface/robot_sample.h"
 #include "core/depth/surface/sampling.h"
 #include "core/depth/surface/voting.h"
 
@@ -12,14 +12,14 @@ namespace rigfit::surface {
 namespace {
 
 constexpr std::size_t kSearchViews = 6;  // of each camera
-constexpr std::size_t kRobotPoints = 700;
 constexpr int kScenePoints = 256;
-constexpr int kLandmarks = 300;
+constexpr int kLandmarks = 200;
 constexpr std::size_t kMaxPartners = 3;  // cameras that one is compared with
 
-constexpr double kFixedReach = 0.08;
+constexpr double kFixedReach = 0.06;
 constexpr double kWristReach = 0.04;
-constexpr double kRoomRange = 2.0;  // metres from the base that a camera with no usable start is looked for
+constexpr double kRoomRange = 2.0;              // metres from the base that a camera with no usable start is looked for
+constexpr double kSelfCalibrating = radians(10);  // a wrist that turns this much finds its mount from its own views
 
 // What a pose must show to be taken at all, and to end the search early.
 struct Standard {
@@ -32,34 +32,10 @@ struct Standard {
            found.conflict_share() <= conflict_share;
   }
 };
-constexpr Standard kPlausible{5, 0.2, 0.3};
-constexpr Standard kConvincing{15, 0.35, 0.12};
+constexpr Standard kPlausible{8, 0.2, 0.25};
+constexpr Standard kConvincing{15, 0.3, 0.1};
 constexpr double kRivalScore = 0.9;
 constexpr PoseGap kRivalGap{0.03, radians(3)};
-
-std::vector<Surfel> moved(std::vector<Surfel> surfels, const Pose& pose) {
-  const Eigen::Isometry3f transform = pose.cast<float>();
-  for (Surfel& surfel : surfels) surfel = {transform * surfel.point, transform.linear() * surfel.normal};
-  return surfels;
-}
-
-// A thin sample of the whole robot, in the base frame.
-std::vector<Surfel> robot_points(const Problem& problem, const View& view) {
-  const RobotPosture posture = problem.posture(view, 0);
-  std::size_t total = 0;
-  for (std::size_t link = 0; link < posture.base_from_link.size(); ++link)
-    total += problem.motion.robot->surfaces[link].surfels.size();
-  std::vector<Surfel> points;
-  for (std::size_t link = 0; link < posture.base_from_link.size(); ++link) {
-    if (!posture.base_from_link[link]) continue;
-    const std::vector<Surfel>& all = problem.motion.robot->surfaces[link].surfels;
-    std::vector<Surfel> some;
-    for (std::size_t i = 0; i < all.size(); i += total / kRobotPoints + 1) some.push_back(all[i]);
-    std::ranges::copy(moved(some, *posture.base_from_link[link]), std::back_inserter(points));
-  }
-  std::ranges::stable_sort(points, {}, [](const Surfel& surfel) { return direction_bin(surfel.normal); });
-  return points;
-}
 
 // A wrist camera's tilt and height follow from the table, but along the table only nearby features can pull it.
 std::vector<Pose> sideways_guesses(const Pose& start, double range) {
@@ -73,58 +49,68 @@ std::vector<Pose> sideways_guesses(const Pose& start, double range) {
   return guesses;
 }
 
+// The search for one camera.
+struct Hunt {
+  std::vector<Comparison> comparisons;
+  std::vector<PositionVote> votes;
+  std::vector<Candidate> ranked;  // best first
+};
+
+enum class Breadth { stored_rotation, near_rotations, whole_room };
+
 class Search {
  public:
   explicit Search(Workspace& workspace)
       : workspace_(workspace),
         problem_(workspace.problem()),
         sightings_(problem_.cameras.size()),
+        hunts_(problem_.cameras.size()),
         clouds_(problem_.views.size()) {}
 
   std::vector<Sighting> run() {
-    for_unfound(Mount::base, [&](int camera) { find_on_robot(camera); });
-    for_unfound(Mount::ee, [&](int camera) { find_wrist(camera); });
-    for_unfound(Mount::base, [&](int camera) { find_in_scene(camera); });
+    for (const int camera : unverified(Mount::base)) find_on_robot(camera);
+    for (const int camera : unverified(Mount::ee)) find_wrist(camera);
+    for (const int camera : unverified(Mount::base)) find_anywhere(camera);
+    for (const int camera : unverified(Mount::base)) find_beside_stored(camera);
+    for (const int camera : unverified(Mount::ee)) find_wrist(camera);
     return sightings_;
   }
 
  private:
-  void for_unfound(Mount mount, const std::function<void(int)>& find) {
+  std::vector<int> unverified(Mount mount) const {
+    std::vector<int> cameras;
     for (int camera = 0; camera < int(sightings_.size()); ++camera) {
-      const bool wanted = problem_.cameras[camera].mount == mount && !problem_.views_of[camera].empty();
-      if (wanted && !sightings_[camera].mount_from_camera) find(camera);
+      const bool alive = !problem_.views_of[camera].empty();
+      if (alive && problem_.cameras[camera].mount == mount && !sightings_[camera].verified) cameras.push_back(camera);
     }
+    return cameras;
   }
 
   std::span<const int> views_of(int camera) const {
     return std::span(problem_.views_of[camera]).first(std::min(problem_.views_of[camera].size(), kSearchViews));
   }
 
-  // The view's pose if its camera has been found, and otherwise its mount's.
-  Pose placed(int view) const {
-    const View& own = problem_.views[view];
-    return problem_.base_from_mount(own, problem_.posture(own, 0)) *
-           sightings_[own.camera].mount_from_camera.value_or(Pose::Identity());
+  Pose base_from_mount(int view) const {
+    return problem_.base_from_mount(problem_.views[view], problem_.posture(problem_.views[view], 0));
   }
 
-  std::vector<Surfel> landmarks(int view) const {
-    return sample_landmarks(problem_.views[view].map, kLandmarks, problem_.settings.max_depth);
+  // The pose that Comparison wants for a view while `searched` is being searched for.
+  Pose placed(int view, int searched) const {
+    const int camera = problem_.views[view].camera;
+    return camera == searched ? base_from_mount(view) : base_from_mount(view) * *sightings_[camera].mount_from_camera;
   }
 
-  Comparison compare(int source, int target) {
-    if (!clouds_[source])
-      clouds_[source] = workspace_.add_cloud(balanced_sample(problem_.views[source].points, kScenePoints));
-    return {*clouds_[source], source, target, placed(source), placed(target)};
+  Comparison compare(int source, int target, int searched) {
+    if (!clouds_[source]) clouds_[source] = workspace_.add_cloud(balanced_sample(problem_.views[source].points, kScenePoints));
+    return {*clouds_[source], source, target, placed(source, searched), placed(target, searched)};
   }
 
-  // The views of found cameras at about the same time. Those that were found on the robot come first.
+  // Other cameras' views at about the same time, where their poses can be relied on.
   std::vector<int> partners(int view) const {
     std::vector<int> found;
-    for (const bool on_robot : {true, false}) {
-      for (int camera = 0; camera < int(sightings_.size()) && found.size() < kMaxPartners; ++camera) {
-        if (sightings_[camera].mount_from_camera && sightings_[camera].sees_robot == on_robot) {
-          found.push_back(problem_.nearest_view(camera, problem_.views[view]));
-        }
+    for (int camera = 0; camera < int(sightings_.size()) && found.size() < kMaxPartners; ++camera) {
+      if (camera != problem_.views[view].camera && (sightings_[camera].verified || camera == anchor_)) {
+        found.push_back(problem_.nearest_view(camera, problem_.views[view]));
       }
     }
     return found;
@@ -132,103 +118,119 @@ class Search {
 
   void find_on_robot(int camera) {
     const std::span<const int> views = views_of(camera);
-    std::vector<std::vector<Surfel>> robots(views.size());
-    PositionVote vote(views.size());
-    parallel_for(views.size(), [&](std::size_t i) {
-      robots[i] = robot_points(problem_, problem_.views[views[i]]);
-      if (!robots[i].empty()) vote.set_frame(i, landmarks(views[i]), robots[i]);
-    });
-    std::vector<Comparison> comparisons;
+    const std::vector<std::vector<Surfel>> robots = sample_robot(problem_, views);
+    Hunt& hunt = hunts_[camera];
     for (std::size_t i = 0; i < views.size(); ++i) {
-      if (!robots[i].empty()) comparisons.push_back({workspace_.add_cloud(robots[i]), std::nullopt, views[i]});
+      if (!robots[i].empty()) hunt.comparisons.push_back({workspace_.add_cloud(robots[i]), std::nullopt, views[i]});
     }
-    if (!comparisons.empty()) sightings_[camera].sees_robot = search_widely(camera, comparisons, vote);
+    if (hunt.comparisons.empty()) return;
+    std::vector<const DepthMap*> maps;
+    for (const int view : views) maps.push_back(&problem_.views[view].map);
+    PositionVote& vote = hunt.votes.emplace_back(views.size());
+    parallel_for(views.size(), [&](std::size_t i) {
+      vote.set_frame(i, sample_landmarks(*maps[i], maps, kLandmarks, problem_.settings.max_depth), robots[i]);
+    });
+    if (convinces(camera, Breadth::stored_rotation) || convinces(camera, Breadth::near_rotations)) accept(camera);
   }
 
   void find_wrist(int camera) {
-    if (!problem_.cameras[camera].start) return;
+    const std::optional<Pose>& start = problem_.cameras[camera].start;
+    if (!start) return;
     const std::span<const int> views = views_of(camera);
-    std::vector<Comparison> comparisons;
+    Hunt& hunt = hunts_[camera] = {};
+    double turn = 0;
     for (std::size_t i = 0; i < views.size(); ++i) {
-      for (const int partner : partners(views[i])) comparisons.push_back(compare(views[i], partner));
-      if (views.size() > 1) comparisons.push_back(compare(views[i], views[(i + 1) % views.size()]));
+      for (const int partner : partners(views[i])) hunt.comparisons.push_back(compare(views[i], partner, camera));
+      if (views.size() > 1) hunt.comparisons.push_back(compare(views[i], views[(i + 1) % views.size()], camera));
+      turn = std::max(turn, gap_between(base_from_mount(views[0]), base_from_mount(views[i])).angle);
     }
-    const auto guesses = sideways_guesses(*problem_.cameras[camera].start, problem_.priors(camera).start.distance);
-    accept(camera, run_contest(workspace_, camera, comparisons, guesses, kWristReach));
+    const std::vector<Pose> guesses = sideways_guesses(*start, problem_.priors(camera).start.distance);
+    hunt.ranked = run_contest(workspace_, camera, hunt.comparisons, guesses, kWristReach);
+    accept(camera);
+    if (partners(views[0]).empty() && turn < kSelfCalibrating) sightings_[camera].verified = false;
   }
 
-  void find_in_scene(int camera) {
+  // The scene tells the robot from a look-alike, and places a camera that does not see the robot at all.
+  void find_anywhere(int camera) {
     const std::span<const int> views = views_of(camera);
-    if (partners(views[0]).empty()) {  // nothing ties the rig to the base; the others can still be fitted to this one
+    Hunt& hunt = hunts_[camera];
+    if (!partners(views[0]).empty()) {
+      const auto landmarks = [&](int view) {
+        return sample_landmarks(problem_.views[view].map, {}, kLandmarks, problem_.settings.max_depth);
+      };
+      PositionVote& vote = hunt.votes.emplace_back(views.size());
+      for (std::size_t i = 0; i < views.size(); ++i) {
+        std::vector<Surfel> known;
+        for (const int partner : partners(views[i])) {
+          hunt.comparisons.insert(hunt.comparisons.end(), {compare(views[i], partner, camera), compare(partner, views[i], camera)});
+          std::ranges::copy(moved(landmarks(partner), placed(partner, camera)), std::back_inserter(known));
+        }
+        vote.set_frame(i, landmarks(views[i]), known);
+      }
+    }
+    if (hunt.comparisons.empty()) return;
+    if (!convinces(camera, Breadth::near_rotations)) convinces(camera, Breadth::whole_room);
+    accept(camera);
+  }
+
+  // Where nothing ties the rig to the base, the cameras can still be fitted to one another.
+  void find_beside_stored(int camera) {
+    if (anchor_) {
+      hunts_[camera] = {};
+      find_anywhere(camera);
+    } else if (partners(views_of(camera)[0]).empty() && problem_.cameras[camera].start) {
+      anchor_ = camera;
       sightings_[camera].mount_from_camera = problem_.cameras[camera].start;
-      return;
     }
-    std::vector<Comparison> comparisons;
-    PositionVote vote(views.size());
-    for (std::size_t i = 0; i < views.size(); ++i) {
-      std::vector<Surfel> known;
-      for (const int partner : partners(views[i])) {
-        comparisons.insert(comparisons.end(), {compare(views[i], partner), compare(partner, views[i])});
-        std::ranges::copy(moved(landmarks(partner), placed(partner)), std::back_inserter(known));
-      }
-      vote.set_frame(i, landmarks(views[i]), known);
-    }
-    search_widely(camera, comparisons, vote);
   }
 
-  // Widens the search until a pose convinces: the stored rotation, rotations near it, and then the whole room.
-  bool search_widely(int camera, const std::vector<Comparison>& comparisons, const PositionVote& vote) {
-    std::vector<Candidate> ranked;
-    const auto convinces = [&](const std::vector<Matrix3>& rotations, const Vector3& centre, double range, int peaks) {
-      std::vector<Pose> guesses(rotations.size() * peaks);
-      parallel_for(rotations.size(), [&](std::size_t i) {
-        std::ranges::copy(vote.peaks(rotations[i], centre, range, peaks), &guesses[i * peaks]);
-      });
-      for (const Candidate& earlier : ranked) guesses.push_back(earlier.mount_from_camera);
-      ranked = run_contest(workspace_, camera, comparisons, guesses, kFixedReach);
-      if (getenv("DBG"))
-        for (auto& c : ranked)
-          printf("  cam %d rots %zu: seen %.0f agree %.0f conf %.0f  t %.3f %.3f %.3f\n", camera, rotations.size(),
-                 c.agreement.seen, c.agreement.agreeing, c.agreement.conflicts, c.mount_from_camera(0, 3),
-                 c.mount_from_camera(1, 3), c.mount_from_camera(2, 3));
-      return kConvincing.is_met(ranked[0].agreement, views_of(camera).size());
-    };
-    if (const std::optional<Pose>& start = problem_.cameras[camera].start) {
-      ranked.push_back({*start});
-      const PoseGap error = problem_.priors(camera).start;
-      const double range = std::min(1.5 * error.distance + error.angle, kRoomRange);
-      if (convinces({start->linear()}, start->translation(), range, 6) ||
-          convinces(rotations_around(start->linear(), 0.75 * error.angle), start->translation(), range, 3)) {
-        return accept(camera, ranked);
-      }
-    }
-    convinces(level_rotations(problem_.views[views_of(camera)[0]].points), Vector3::Zero(), kRoomRange, 2);
-    return accept(camera, ranked);
+  // Adds the poses that the votes favour to a fixed camera's candidates, and lets them compete.
+  bool convinces(int camera, Breadth breadth) {
+    const std::optional<Pose>& start = problem_.cameras[camera].start;
+    if (!start && breadth != Breadth::whole_room) return false;
+    const PoseGap error = problem_.priors(camera).start;
+    const bool anywhere = breadth == Breadth::whole_room;
+    const std::vector<Matrix3> rotations = anywhere ? level_rotations(problem_.views[views_of(camera)[0]].points)
+                                           : breadth == Breadth::near_rotations
+                                               ? rotations_around(start->linear(), 0.75 * error.angle)
+                                               : std::vector<Matrix3>{start->linear()};
+    const Vector3 centre = anywhere ? Vector3::Zero() : Vector3(start->translation());
+    const double range = anywhere ? kRoomRange : std::min(1.5 * error.distance + error.angle, kRoomRange);
+    const int peaks = rotations.size() == 1 ? 5 : 2;
+
+    Hunt& hunt = hunts_[camera];
+    std::vector<Pose> guesses(hunt.votes.size() * rotations.size() * peaks);
+    parallel_for(hunt.votes.size() * rotations.size(), [&](std::size_t i) {
+      const PositionVote& vote = hunt.votes[i / rotations.size()];
+      std::ranges::copy(vote.peaks(rotations[i % rotations.size()], centre, range, peaks), &guesses[i * peaks]);
+    });
+    if (start) guesses.push_back(*start);
+    for (const Candidate& earlier : hunt.ranked) guesses.push_back(earlier.mount_from_camera);
+    hunt.ranked = run_contest(workspace_, camera, hunt.comparisons, guesses, kFixedReach);
+    if (getenv("DBG")) for (auto& c : hunt.ranked) printf("  cam %d rots %zu/%zu: seen %.0f agree %.0f conf %.0f  t %.3f %.3f %.3f\n", camera, rotations.size(), hunt.votes.size(), c.agreement.seen, c.agreement.agreeing, c.agreement.conflicts, c.mount_from_camera(0,3), c.mount_from_camera(1,3), c.mount_from_camera(2,3));
+    return kConvincing.is_met(hunt.ranked[0].agreement, views_of(camera).size());
   }
 
-  bool accept(int camera, const std::vector<Candidate>& ranked) {
-    if (getenv("DBG"))
-      for (auto& c : ranked)
-        printf("  cam %d final: seen %.0f agree %.0f conf %.0f  t %.3f %.3f %.3f\n", camera, c.agreement.seen,
-               c.agreement.agreeing, c.agreement.conflicts, c.mount_from_camera(0, 3), c.mount_from_camera(1, 3),
-               c.mount_from_camera(2, 3));
+  void accept(int camera) {
+    const std::vector<Candidate>& ranked = hunts_[camera].ranked;
     const Candidate& best = ranked[0];
-    if (!kPlausible.is_met(best.agreement, views_of(camera).size())) return false;
-    sightings_[camera].mount_from_camera = best.mount_from_camera;
-    for (const Candidate& other : ranked) {
+    if (getenv("DBG")) for (auto& c : ranked) printf("  cam %d final: seen %.0f agree %.0f conf %.0f  t %.3f %.3f %.3f\n", camera, c.agreement.seen, c.agreement.agreeing, c.agreement.conflicts, c.mount_from_camera(0,3), c.mount_from_camera(1,3), c.mount_from_camera(2,3));
+    if (!kPlausible.is_met(best.agreement, views_of(camera).size())) return;
+    sightings_[camera] = {.mount_from_camera = best.mount_from_camera, .verified = true};
+    const auto rival = std::ranges::find_if(ranked, [&](const Candidate& other) {
       const PoseGap gap = gap_between(best.mount_from_camera, other.mount_from_camera);
-      if (other.score() < kRivalScore * best.score()) break;
-      if (gap.distance < kRivalGap.distance && gap.angle < kRivalGap.angle) continue;
-      sightings_[camera].rival = other.mount_from_camera;
-      break;
-    }
-    return true;
+      return other.score() >= best.score() - (1 - kRivalScore) * std::abs(best.score()) &&
+             (gap.distance > kRivalGap.distance || gap.angle > kRivalGap.angle);
+    });
+    if (rival != ranked.end()) sightings_[camera].rival = rival->mount_from_camera;
   }
 
   Workspace& workspace_;
   const Problem& problem_;
   std::vector<Sighting> sightings_;
+  std::vector<Hunt> hunts_;
   std::vector<std::optional<CloudData>> clouds_;  // for each view
+  std::optional<int> anchor_;                     // the camera whose stored pose is taken on trust
 };
 
 }  // namespace

@@ -9,12 +9,12 @@ namespace rigfit::surface {
 // Roughly where a camera is, to about a centimetre.
 struct Sighting {
   std::optional<Pose> mount_from_camera;  // none if no pose fits
-  bool sees_robot = false;
-  std::optional<Pose> rival;  // a distinctly different pose that fits about as well
+  bool verified = false;                  // false where the stored pose is taken on trust, to fit the others to
+  std::optional<Pose> rival;              // a distinctly different pose that fits about as well
 };
 
-// Finds each camera by itself: fixed ones against the robot, then wrist cameras and the remaining fixed ones against
-// what the cameras before them see.
+// Finds each camera by itself: fixed ones that clearly see the robot, then wrist cameras against those, and then the
+// other fixed ones against the robot and all that has been found.
 std::vector<Sighting> find_cameras(Workspace& workspace);
 
 }  // namespace rigfit::surface

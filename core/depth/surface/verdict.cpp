@@ -7,6 +7,10 @@
 namespace rigfit::surface {
 namespace {
 
+// Counts of the robot's surfels over all of a camera's views.
+constexpr double kGlimpse = 100;
+constexpr double kFirmlyOnRobot = 1500;
+
 Matrix6 along_mount_axes(const Matrix6& covariance, const Pose& mount_from_camera) {
   const Matrix6 turn = adjoint(Pose(Matrix3(mount_from_camera.linear())));
   return turn * covariance * turn.transpose();
@@ -51,7 +55,10 @@ std::optional<std::string> doubt(const Problem& problem, const Sighting& sightin
   if (fit.has_free_direction) {
     return fmt::format("nothing that it sees constrains it {}, so there it keeps its start; {}", weakest, remedy);
   }
-  const Agreement& own = sighting.sees_robot ? fit.robot : fit.scene;
+  // A camera that is firmly on the robot is not blamed for what other cameras, or a changing scene, get wrong.
+  const bool on_robot = fit.robot.agreeing >= kFirmlyOnRobot;
+  const bool robot_is_worse = fit.robot.seen >= kGlimpse && fit.robot.conflict_share() > fit.scene.conflict_share();
+  const Agreement& own = on_robot || robot_is_worse ? fit.robot : fit.scene;
   if (own.conflict_share() > settings.max_conflict) {
     return fmt::format(
         "it sees through {:.0f}% of what should be in front of it; check the robot's model, the depth's "
@@ -94,7 +101,7 @@ CameraResult judge_camera(const Problem& problem, int camera, const Sighting& si
   result.verdict = reason ? Verdict::weak : Verdict::good;
   result.reason = reason.value_or(
       fmt::format("it agrees with {} over {} frames",
-                  sighting.sees_robot ? "the robot's surface" : "the other views of the scene", result.frames.size()));
+                  fit.cameras[camera].robot.agreeing >= kGlimpse ? "the robot's surface" : "the other views of the scene", result.frames.size()));
   return result;
 }
 

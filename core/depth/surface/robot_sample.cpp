@@ -1,0 +1,54 @@
+#include "core/depth/surface/robot_sample.h"
+
+#include <algorithm>
+
+namespace rigfit::surface {
+namespace {
+
+// One surfel in this many is taken.
+constexpr std::size_t kToolStride = 3;
+constexpr std::size_t kMovingStride = 13;
+constexpr std::size_t kStillStride = 31;
+constexpr double kStill = 0.02;  // metres
+
+bool stands_still(const std::vector<RobotPosture>& postures, std::size_t link, const LinkSurface& surface) {
+  const Vector3 corner = surface.bounds.max().cast<double>();
+  const std::optional<Pose>& first = postures[0].base_from_link[link];
+  return first && std::ranges::all_of(postures, [&](const RobotPosture& posture) {
+           const std::optional<Pose>& pose = posture.base_from_link[link];
+           return pose && (*pose * corner - *first * corner).norm() < kStill;
+         });
+}
+
+}  // namespace
+
+std::vector<std::vector<Surfel>> sample_robot(const Problem& problem, std::span<const int> views) {
+  std::vector<std::vector<Surfel>> samples(views.size());
+  if (!problem.motion.robot) return samples;
+  std::vector<RobotPosture> postures;
+  for (const int view : views) postures.push_back(problem.posture(problem.views[view], 0));
+  const std::vector<LinkSurface>& surfaces = problem.motion.robot->surfaces;
+  std::vector<bool> still;
+  for (const LinkSurface& surface : surfaces) still.push_back(surface.surfels.empty() || stands_still(postures, still.size(), surface));
+  const bool robot_moves = std::ranges::count(still, false) > 0;
+
+  for (std::size_t link = 0; link < surfaces.size(); ++link) {
+    const std::size_t arm_stride = still[link] && robot_moves ? kStillStride : kMovingStride;
+    const std::size_t stride = problem.motion.is_tool(int(link)) ? kToolStride : arm_stride;
+    for (std::size_t view = 0; view < views.size(); ++view) {
+      if (!postures[view].base_from_link[link]) continue;
+      std::vector<Surfel> some;
+      for (std::size_t i = view % stride; i < surfaces[link].surfels.size(); i += stride) some.push_back(surfaces[link].surfels[i]);
+      std::ranges::copy(moved(std::move(some), *postures[view].base_from_link[link]), std::back_inserter(samples[view]));
+    }
+  }
+  return samples;
+}
+
+std::vector<Surfel> moved(std::vector<Surfel> surfels, const Pose& pose) {
+  const Eigen::Isometry3f transform = pose.cast<float>();
+  for (Surfel& surfel : surfels) surfel = {transform * surfel.point, transform.linear() * surfel.normal};
+  return surfels;
+}
+
+}  // namespace rigfit::surface
