@@ -18,8 +18,10 @@ class RobotMask {
   struct Box {
     Eigen::Isometry3f link_from_camera;
     Eigen::AlignedBox3f bounds;
+    Eigen::AlignedBox3f around;  // the same box's extent along the camera's axes, which is quicker to test
   };
   std::vector<Box> boxes_;
+  Eigen::AlignedBox3f whole_;
 };
 
 }  // namespace rigfit

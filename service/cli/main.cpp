@@ -1,3 +1,4 @@
+#include <malloc.h>
 #include <spdlog/sinks/stdout_color_sinks.h>
 #include <spdlog/spdlog.h>
 
@@ -16,10 +17,19 @@ void declare_commands(rigfit::Command& root) {
   rigfit::add_doctor_command(root);
 }
 
+// By default the allocator returns each freed image to the system, and the next one pays for its pages again.
+void keep_freed_memory() {
+  constexpr int kMebibyte = 1 << 20;
+  mallopt(M_MMAP_THRESHOLD, 16 * kMebibyte);
+  mallopt(M_TRIM_THRESHOLD, 64 * kMebibyte);
+  mallopt(M_TOP_PAD, 8 * kMebibyte);
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
   using rigfit::ExitStatus;
+  keep_freed_memory();
   try {
     spdlog::set_default_logger(spdlog::stderr_color_mt("rigfit"));
     spdlog::set_pattern("%^%l%$: %v");
