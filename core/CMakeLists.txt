@@ -1,10 +1,7 @@
-find_package(assimp REQUIRED CONFIG)
-find_package(console_bridge REQUIRED CONFIG)
 find_package(embree 4 REQUIRED CONFIG)
 find_package(HighFive REQUIRED CONFIG)
 find_package(hwy REQUIRED CONFIG)
 find_package(libdeflate REQUIRED CONFIG)
-find_package(urdfdom REQUIRED CONFIG)
 find_library(ZIP_LIBRARY zip REQUIRED)
 
 # From a Session in memory to a result in memory, on the CPU or a GPU. It knows no file format.
@@ -23,13 +20,14 @@ target_link_libraries(rigfit_solve
 file(GLOB sources CONFIGURE_DEPENDS io/*.cpp io/depth/*.cpp simulate/*.cpp simulate/session/*.cpp)
 add_library(rigfit_core SHARED ${sources})
 set_target_properties(rigfit_core PROPERTIES OUTPUT_NAME rigfit)
-target_link_libraries(rigfit_core PRIVATE ${ZIP_LIBRARY})  # before assimp, which exports other functions of the same names
+target_link_libraries(rigfit_core PRIVATE ${ZIP_LIBRARY})
 rigfit_embed_text(rigfit_core default_settings_text ${PROJECT_SOURCE_DIR}/config/settings.jsonc)
 target_link_libraries(rigfit_core
   PUBLIC rigfit_options Eigen3::Eigen fmt::fmt nlohmann_json::nlohmann_json
-  PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,rigfit_solve> assimp::assimp console_bridge::console_bridge HighFive::HighFive
-          hwy::hwy libdeflate::libdeflate_shared urdfdom::urdfdom_model)
+  PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,rigfit_solve> HighFive::HighFive
+          hwy::hwy libdeflate::libdeflate_shared)
 
 add_subdirectory(bake)
+add_subdirectory(io/urdf)
 add_subdirectory(markers)
 add_subdirectory(chamfer)

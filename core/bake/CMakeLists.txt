@@ -3,7 +3,7 @@ find_path(RIGFIT_ROBOT_PACKAGES example-robot-data/robots/panda_description PATH
 
 add_executable(bake_robot bake_robot.cpp)
 set_target_properties(bake_robot PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(bake_robot PRIVATE rigfit_core meshoptimizer::meshoptimizer)
+target_link_libraries(bake_robot PRIVATE rigfit_urdf meshoptimizer::meshoptimizer)
 
 set(urdf ${PROJECT_SOURCE_DIR}/config/droid.urdf)
 set(baked ${RIGFIT_SHARE_DIRECTORY}/droid.robot)

@@ -4,7 +4,7 @@
 #include <cstdio>
 
 #include "core/io/depth/baked_robot.h"
-#include "core/io/depth/urdf.h"
+#include "core/io/urdf/urdf.h"
 
 namespace rigfit {
 namespace {

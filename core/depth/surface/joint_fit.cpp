@@ -1,7 +1,6 @@
 #include "core/depth/surface/joint_fit.h"
 
 #include <algorithm>
-#include <cstdio>
 #include <map>
 #include <set>
 
@@ -53,13 +52,6 @@ class Fitter {
     Linearisation linearisation(workspace_, pairings_, unknowns_, {noise_, reach, block_stride});
     last_step_ = solve_step(linearisation.equations(), unknowns_, free_);
     unknowns_.apply(last_step_);
-    if (getenv("DBG")) {
-      printf("  reach %.3f:", reach);
-      for (int c = 0; c < int(problem_.cameras.size()); ++c)
-        printf("  %.2fmm %.3fdeg", 1000 * last_step_.segment<3>(6 * c).norm(),
-               degrees(last_step_.segment<3>(6 * c + 3).norm()));
-      printf(" noise %.2f %.2f\n", 1000 * noise_[0], 1000 * noise_.back());
-    }
     return linearisation;
   }
 
@@ -122,22 +114,21 @@ class Fitter {
   }
 
   void tally(const Linearisation& last, JointFit& fit) const {
-    std::vector<Agreement> with_robot(problem_.views.size());
-    std::vector<Agreement> with_scene(problem_.views.size());
+    std::vector<ViewFit> views(problem_.views.size());
+    const auto credit = [&](int view, bool scene, const float* sums) {
+      CameraFit& camera = fit.cameras[problem_.views[view].camera];
+      (scene ? camera.scene : camera.robot).add(sums);
+      (scene ? views[view].scene : views[view].robot).add(sums);
+    };
     for (std::size_t i = 0; i < pairings_.size(); ++i) {
-      const Pairing& pairing = pairings_[i];
-      CameraFit& target = fit.cameras[problem_.views[pairing.target].camera];
-      (pairing.source ? target.scene : target.robot).add(last.sums(i));
-      (pairing.source ? with_scene : with_robot)[pairing.target].add(last.sums(i));
-      if (!pairing.source) continue;
-      fit.cameras[problem_.views[*pairing.source].camera].scene.add(last.sums(i));
-      with_scene[*pairing.source].add(last.sums(i));
+      credit(pairings_[i].target, pairings_[i].source.has_value(), last.sums(i));
+      if (pairings_[i].source) credit(*pairings_[i].source, true, last.sums(i));
     }
-    for (std::size_t camera = 0; camera < fit.cameras.size(); ++camera) {
-      CameraFit& own = fit.cameras[camera];
-      for (const int view : problem_.views_of[camera])
-        own.views.push_back((own.robot.seen > 0 ? with_robot : with_scene)[view]);
+    for (std::size_t view = 0; view < views.size(); ++view) {
+      views[view].frame = problem_.views[view].frame;
+      fit.cameras[problem_.views[view].camera].views.push_back(views[view]);
     }
+    for (CameraFit& camera : fit.cameras) std::ranges::sort(camera.views, {}, &ViewFit::frame);
   }
 
   JointFit summarise(const Linearisation& last, const PoseUncertainty& uncertainty) const {
@@ -150,19 +141,8 @@ class Fitter {
       fit.cameras[camera] = {.covariance = uncertainty.covariance.block<6, 6>(at, at) + scatter.block<6, 6>(at, at),
                              .has_free_direction = moves(free_, camera) || moves(uncertainty.free, camera),
                              .settled = is_within(last_step_.segment<6>(at), kUnsettled)};
-      if (getenv("DBG"))
-        printf("  cam %d model %.2f scatter %.2f\n", camera,
-               1000 * std::sqrt(uncertainty.covariance.block<3, 3>(at, at).trace()),
-               1000 * std::sqrt(scatter.block<3, 3>(at, at).trace()));
     }
     tally(last, fit);
-    if (getenv("DBG"))
-      for (auto& c : fit.cameras) {
-        printf("  robot %.0f %.0f %.0f scene %.0f %.0f %.0f |", c.robot.seen, c.robot.agreeing, c.robot.conflicts,
-               c.scene.seen, c.scene.agreeing, c.scene.conflicts);
-        for (auto& v : c.views) printf(" %.2f/%.2f", v.agreeing / v.seen, v.conflict_share());
-        puts("");
-      }
     return fit;
   }
 

@@ -6,13 +6,19 @@
 
 namespace rigfit::surface {
 
+struct ViewFit {
+  int frame = 0;
+  Agreement robot;
+  Agreement scene;
+};
+
 struct CameraFit {
   Matrix6 covariance = Matrix6::Zero();  // of a step in the camera's own frame
   bool has_free_direction = false;
   bool settled = true;
   Agreement robot;
   Agreement scene;
-  std::vector<Agreement> views;  // in the order of Problem::views_of: with the robot, or else with the scene
+  std::vector<ViewFit> views;  // in the order of time
 };
 
 struct JointFit {

@@ -29,7 +29,8 @@ std::vector<std::vector<Surfel>> sample_robot(const Problem& problem, std::span<
   for (const int view : views) postures.push_back(problem.posture(problem.views[view], 0));
   const std::vector<LinkSurface>& surfaces = problem.motion.robot->surfaces;
   std::vector<bool> still;
-  for (const LinkSurface& surface : surfaces) still.push_back(surface.surfels.empty() || stands_still(postures, still.size(), surface));
+  for (const LinkSurface& surface : surfaces)
+    still.push_back(surface.surfels.empty() || stands_still(postures, still.size(), surface));
   const bool robot_moves = std::ranges::count(still, false) > 0;
 
   for (std::size_t link = 0; link < surfaces.size(); ++link) {
@@ -38,8 +39,10 @@ std::vector<std::vector<Surfel>> sample_robot(const Problem& problem, std::span<
     for (std::size_t view = 0; view < views.size(); ++view) {
       if (!postures[view].base_from_link[link]) continue;
       std::vector<Surfel> some;
-      for (std::size_t i = view % stride; i < surfaces[link].surfels.size(); i += stride) some.push_back(surfaces[link].surfels[i]);
-      std::ranges::copy(moved(std::move(some), *postures[view].base_from_link[link]), std::back_inserter(samples[view]));
+      for (std::size_t i = view % stride; i < surfaces[link].surfels.size(); i += stride)
+        some.push_back(surfaces[link].surfels[i]);
+      std::ranges::copy(moved(std::move(some), *postures[view].base_from_link[link]),
+                        std::back_inserter(samples[view]));
     }
   }
   return samples;

@@ -88,7 +88,8 @@ std::vector<Surfel> sample_scene(const DepthMap& map, int count, double max_dept
   return balanced_sample(candidates, count);
 }
 
-std::vector<Surfel> sample_landmarks(const DepthMap& map, std::span<const DepthMap* const> other_times, int count, double max_depth) {
+std::vector<Surfel> sample_landmarks(const DepthMap& map, std::span<const DepthMap* const> other_times, int count,
+                                     double max_depth) {
   constexpr int kGridPerLandmark = 20;
   constexpr float kMovedWeight = 6;
   std::vector<Surfel> candidates;

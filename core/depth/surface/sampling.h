@@ -16,7 +16,8 @@ std::vector<Surfel> sample_scene(const DepthMap& map, int count, double max_dept
 
 // Up to about `count` surfels that are not part of a large plane, spread evenly in space rather than in the picture.
 // What has moved, going by `other_times` of the same fixed camera, is favoured.
-std::vector<Surfel> sample_landmarks(const DepthMap& map, std::span<const DepthMap* const> other_times, int count, double max_depth);
+std::vector<Surfel> sample_landmarks(const DepthMap& map, std::span<const DepthMap* const> other_times, int count,
+                                     double max_depth);
 
 // The layout of CloudData.
 std::vector<float> to_blocks(const std::vector<Surfel>& surfels);

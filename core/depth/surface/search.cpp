@@ -18,7 +18,7 @@ constexpr std::size_t kMaxPartners = 3;  // cameras that one is compared with
 
 constexpr double kFixedReach = 0.06;
 constexpr double kWristReach = 0.04;
-constexpr double kRoomRange = 2.0;              // metres from the base that a camera with no usable start is looked for
+constexpr double kRoomRange = 2.0;  // metres from the base that a camera with no usable start is looked for
 constexpr double kSelfCalibrating = radians(10);  // a wrist that turns this much finds its mount from its own views
 
 // What a pose must show to be taken at all, and to end the search early.
@@ -101,7 +101,8 @@ class Search {
   }
 
   Comparison compare(int source, int target, int searched) {
-    if (!clouds_[source]) clouds_[source] = workspace_.add_cloud(balanced_sample(problem_.views[source].points, kScenePoints));
+    if (!clouds_[source])
+      clouds_[source] = workspace_.add_cloud(balanced_sample(problem_.views[source].points, kScenePoints));
     return {*clouds_[source], source, target, placed(source, searched), placed(target, searched)};
   }
 
@@ -162,7 +163,8 @@ class Search {
       for (std::size_t i = 0; i < views.size(); ++i) {
         std::vector<Surfel> known;
         for (const int partner : partners(views[i])) {
-          hunt.comparisons.insert(hunt.comparisons.end(), {compare(views[i], partner, camera), compare(partner, views[i], camera)});
+          hunt.comparisons.insert(hunt.comparisons.end(),
+                                  {compare(views[i], partner, camera), compare(partner, views[i], camera)});
           std::ranges::copy(moved(landmarks(partner), placed(partner, camera)), std::back_inserter(known));
         }
         vote.set_frame(i, landmarks(views[i]), known);
@@ -207,14 +209,12 @@ class Search {
     if (start) guesses.push_back(*start);
     for (const Candidate& earlier : hunt.ranked) guesses.push_back(earlier.mount_from_camera);
     hunt.ranked = run_contest(workspace_, camera, hunt.comparisons, guesses, kFixedReach);
-    if (getenv("DBG")) for (auto& c : hunt.ranked) printf("  cam %d rots %zu/%zu: seen %.0f agree %.0f conf %.0f  t %.3f %.3f %.3f\n", camera, rotations.size(), hunt.votes.size(), c.agreement.seen, c.agreement.agreeing, c.agreement.conflicts, c.mount_from_camera(0,3), c.mount_from_camera(1,3), c.mount_from_camera(2,3));
     return kConvincing.is_met(hunt.ranked[0].agreement, views_of(camera).size());
   }
 
   void accept(int camera) {
     const std::vector<Candidate>& ranked = hunts_[camera].ranked;
     const Candidate& best = ranked[0];
-    if (getenv("DBG")) for (auto& c : ranked) printf("  cam %d final: seen %.0f agree %.0f conf %.0f  t %.3f %.3f %.3f\n", camera, c.agreement.seen, c.agreement.agreeing, c.agreement.conflicts, c.mount_from_camera(0,3), c.mount_from_camera(1,3), c.mount_from_camera(2,3));
     if (!kPlausible.is_met(best.agreement, views_of(camera).size())) return;
     sightings_[camera] = {.mount_from_camera = best.mount_from_camera, .verified = true};
     const auto rival = std::ranges::find_if(ranked, [&](const Candidate& other) {

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "core/base/statistics.h"
+
 namespace rigfit::surface {
 namespace {
 
@@ -44,6 +46,24 @@ std::string weakest_in_words(const Matrix6& covariance, Mount mount) {
                      way.z(), mount == Mount::base ? "base" : "ee");
 }
 
+// A camera that was knocked fits some of its views and not the others, and then its first or its last is one of those.
+std::optional<int> frame_out_of_line(const CameraFit& fit) {
+  constexpr double kEnoughSeen = 300;
+  constexpr double kOutOfLine = 0.35;  // of the share of points that agree in its better views
+  const auto part = fit.robot.agreeing >= kFirmlyOnRobot ? &ViewFit::robot : &ViewFit::scene;
+  std::vector<int> frames;
+  std::vector<double> shares;
+  for (const ViewFit& view : fit.views) {
+    if ((view.*part).seen < kEnoughSeen) continue;
+    frames.push_back(view.frame);
+    shares.push_back((view.*part).agreeing / (view.*part).seen);
+  }
+  if (shares.empty()) return std::nullopt;
+  const double limit = kOutOfLine * quantile(shares, 0.75);
+  if (shares.front() < limit) return frames.front();
+  return shares.back() < limit ? std::optional(frames.back()) : std::nullopt;
+}
+
 // Why the camera cannot be promised, if it cannot.
 std::optional<std::string> doubt(const Problem& problem, const Sighting& sighting, const CameraFit& fit,
                                  const CameraResult& result) {
@@ -54,6 +74,12 @@ std::optional<std::string> doubt(const Problem& problem, const Sighting& sightin
   const std::string weakest = weakest_in_words(*result.covariance, result.camera.mount);
   if (fit.has_free_direction) {
     return fmt::format("nothing that it sees constrains it {}, so there it keeps its start; {}", weakest, remedy);
+  }
+  if (const auto frame = frame_out_of_line(fit)) {
+    return fmt::format(
+        "frame {} does not fit the pose that others do, so the camera may have been moved; calibrate "
+        "the frames before and after that apart",
+        *frame);
   }
   // A camera that is firmly on the robot is not blamed for what other cameras, or a changing scene, get wrong.
   const bool on_robot = fit.robot.agreeing >= kFirmlyOnRobot;
@@ -99,9 +125,10 @@ CameraResult judge_camera(const Problem& problem, int camera, const Sighting& si
   result.depth_correction = fit.state.depth[camera];
   const std::optional<std::string> reason = doubt(problem, sighting, fit.cameras[camera], result);
   result.verdict = reason ? Verdict::weak : Verdict::good;
-  result.reason = reason.value_or(
-      fmt::format("it agrees with {} over {} frames",
-                  fit.cameras[camera].robot.agreeing >= kGlimpse ? "the robot's surface" : "the other views of the scene", result.frames.size()));
+  result.reason = reason.value_or(fmt::format(
+      "it agrees with {} over {} frames",
+      fit.cameras[camera].robot.agreeing >= kGlimpse ? "the robot's surface" : "the other views of the scene",
+      result.frames.size()));
   return result;
 }
 

@@ -13,7 +13,8 @@ constexpr float kSameWay = 0.906F;  // cosine of 25 degrees
 // A cube of vote counts.
 class Ballot {
  public:
-  explicit Ballot(double range) : side_(2 * int(range / kCell) + 2), counts_(side_ * side_ * side_) {}
+  explicit Ballot(double range)
+      : side_(2 * int(range / kCell) + 2), counts_(Eigen::ArrayXf::Zero(side_ * side_ * side_)) {}
 
   float half_side() const { return float(side_) / 2; }
 
@@ -25,14 +26,19 @@ class Ballot {
   // Makes each count that of the 2 x 2 x 2 cells from it upwards, so that no peak is split by a cell's border.
   void blur() {
     for (const int step : {1, side_, side_ * side_}) {
-      for (std::size_t i = 0; i + step < counts_.size(); ++i) counts_[i] += counts_[i + step];
+      // Each piece is read before the pieces that overlap it are changed.
+      constexpr Eigen::Index kPiece = 32;
+      for (Eigen::Index at = 0; at + step + kPiece <= counts_.size(); at += kPiece) {
+        counts_.segment<kPiece>(at) += Eigen::Array<float, kPiece, 1>(counts_.segment<kPiece>(at + step));
+      }
     }
   }
 
   // The highest place, in cells. Its surroundings are cleared.
   Vector3f take_peak() {
     constexpr int kCleared = 2;
-    const int best = int(std::ranges::max_element(counts_) - counts_.begin());
+    const int best =
+        int(std::find(counts_.data(), counts_.data() + counts_.size(), counts_.maxCoeff()) - counts_.data());
     for (int z = -kCleared; z <= kCleared; ++z) {
       for (int y = -kCleared; y <= kCleared; ++y) {
         const int row = best + (z * side_ + y) * side_;
@@ -45,7 +51,7 @@ class Ballot {
 
  private:
   int side_;
-  std::vector<float> counts_;
+  Eigen::ArrayXf counts_;
 };
 
 Vector3f bin_centre(int bin) { return Eigen::Vector3i(bin / 25 - 2, bin / 5 % 5 - 2, bin % 5 - 2).cast<float>(); }

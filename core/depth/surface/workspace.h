@@ -11,7 +11,7 @@ namespace rigfit::surface {
 // The depth's standard deviation at one metre that a fit starts from: that of a small stereo camera.
 constexpr double kUsualNoise = 0.004;
 
-// A term's tallies; see Tally.
+// The sum of some terms' tallies; see Tally.
 struct Agreement {
   double seen = 0;
   double agreeing = 0;

@@ -6,10 +6,11 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/base/module.h"
 #include "core/base/text.h"
 #include "core/io/depth/png_stream.h"
-#include "core/io/depth/urdf.h"
 #include "core/io/files.h"
+#include "core/io/urdf/urdf.h"
 
 namespace rigfit {
 namespace {
@@ -89,10 +90,11 @@ std::vector<double> read_joints(const JsonInput& input, const KinematicTree& tre
 Motion read_motion(const JsonInput& root, const std::vector<JsonInput>& frames) {
   Motion motion;
   if (const auto urdf = root.find("robot")) {
-    motion.robot = std::make_shared<const RobotModel>(read_urdf(path_in(*urdf)));
+    motion.robot = std::make_shared<const RobotModel>(load_module<UrdfModule>("urdf").read(path_in(*urdf), {}));
     motion.ee_link = read_ee_link(root, motion.robot->tree);
   }
   for (const JsonInput& input : frames) {
+    input.expect_keys({"joints", "T_base_ee", "depth"});
     Motion::Frame& frame = motion.frames.emplace_back(double(motion.frames.size()));
     if (const auto pose = input.find("T_base_ee")) frame.base_from_ee = read_pose(*pose);
     const auto joints = input.find("joints");

@@ -11,4 +11,9 @@ namespace rigfit {
 // beside and above the file, then in `package_roots`.
 RobotModel read_urdf(const std::filesystem::path& file, const std::vector<std::filesystem::path>& package_roots = {});
 
+// The interface of the module "urdf". DROID sessions do not need it, and start sooner without its libraries.
+struct UrdfModule {
+  decltype(&read_urdf) read;
+};
+
 }  // namespace rigfit

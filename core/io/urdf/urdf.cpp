@@ -1,4 +1,4 @@
-#include "core/io/depth/urdf.h"
+#include "core/io/urdf/urdf.h"
 
 #include <console_bridge/console.h>
 #include <fmt/format.h>
@@ -8,8 +8,8 @@
 
 #include "core/base/error.h"
 #include "core/base/parallel.h"
-#include "core/io/depth/mesh_file.h"
 #include "core/io/files.h"
+#include "core/io/urdf/mesh_file.h"
 
 namespace rigfit {
 namespace {
@@ -135,3 +135,8 @@ RobotModel read_urdf(const fs::path& file, const std::vector<fs::path>& package_
 }
 
 }  // namespace rigfit
+
+extern "C" const rigfit::UrdfModule* rigfit_module() {
+  static const rigfit::UrdfModule module{rigfit::read_urdf};
+  return &module;
+}

@@ -1,4 +1,4 @@
-#include "core/io/depth/mesh_file.h"
+#include "core/io/urdf/mesh_file.h"
 
 #include <assimp/config.h>
 #include <assimp/postprocess.h>

@@ -1,0 +1,7 @@
+find_package(assimp REQUIRED CONFIG)
+find_package(console_bridge REQUIRED CONFIG)
+find_package(urdfdom REQUIRED CONFIG)
+
+rigfit_sources(sources .)
+rigfit_module(urdf ${sources})
+target_link_libraries(rigfit_urdf PRIVATE assimp::assimp console_bridge::console_bridge urdfdom::urdfdom_model)

@@ -1,0 +1,133 @@
+#include <catch2/catch_test_macros.hpp>
+
+#include "core/depth/surface/linearisation.h"
+#include "core/depth/surface/match_point.h"
+#include "core/depth/surface/sample_term.h"
+#include "core/io/settings_file.h"
+#include "core/simulate/session/simulated_session.h"
+#include "tests/depth/instruction_sets.h"
+
+namespace rigfit::test {
+namespace {
+
+using namespace surface;
+
+TEST_CASE("a depth map keeps a plane's depth and normal, and has no normal at a step or a hole") {
+  const Vector3 normal = Vector3(0.3, -0.5, -0.8).normalized();
+  DepthImage image{.width = 323, .height = 181, .metres_per_unit = 1e-4, .lens = {700, 690, 158, 93}};
+  for (int y = 0; y < image.height; ++y) {
+    for (int x = 0; x < image.width; ++x) {
+      const double z = -0.6 / normal.dot(Vector3((x - 158) / 700.0, (y - 93) / 690.0, 1));
+      image.values.push_back(y >= 150 && y < 156 ? 0 : std::lround((x >= 240 ? 2 * z : z) * 1e4));
+    }
+  }
+  on_each_instruction_set([&] {
+    const DepthMap map = reduce_depth(image, 60000);
+    REQUIRE(map.width == 107);
+    for (const auto& [x, y] : {std::pair(1, 1), std::pair(40, 30), std::pair(78, 58)}) {
+      CHECK(std::abs(map.surfel(x, y).value().point.cast<double>().dot(normal) + 0.6) < 5e-5);
+      CHECK((map.surfel(x, y).value().normal.cast<double>() - normal).norm() < 0.01);
+    }
+    CHECK(map.surfel(105, 20));
+    for (const auto& [x, y] : {std::pair(79, 20), std::pair(80, 20), std::pair(20, 49), std::pair(106, 20)}) {
+      CHECK_FALSE(map.surfel(x, y));
+      CHECK(map.depth(x, y) > 0);
+    }
+    CHECK(map.depth(20, 50) == 0);
+  });
+}
+
+const Pose kSlightlyOff = pose_from_xyz_rpy({0.001, -0.0005, 0.0015}, {0.001, 0.002, -0.001});
+
+TEST_CASE("a match's row is its residual's derivatives") {
+  const auto matcher = make_cpu_matcher();
+  const SampleTerm sample(*matcher);
+  const auto varied = [&](int column, float amount) {
+    MatchTerm term =
+        sample.at(column < 6 ? pose_from_step(amount * Vector6::Unit(column)) * kSlightlyOff : kSlightlyOff);
+    if (column >= kTargetColumns) term.source_depth.coefficients[column - kTargetColumns] += amount;
+    if (column >= kPoseColumns && column < kTargetColumns)
+      term.target_depth.coefficients[column - kPoseColumns] += amount;
+    return term;
+  };
+  const MatchTerm term = sample.at(kSlightlyOff);
+  int checked = 0;
+  for (int block = 0; block < term.source.block_count; block += 3) {
+    const float* values = term.source.blocks + block * kBlockFloats;
+    scalar::Match<float> match{};
+    std::array<float, kTallies> tallies{};
+    std::array<float, kAllColumns> row{};
+    if (!scalar::match_point(term, values, tallies.data(), row.data(), 1)) continue;
+    scalar::associate(term, values, match);
+    const float scale = row[kResidualColumn] / match.residual;
+    for (int column = 0; column < kAllColumns; ++column) {
+      constexpr float kStep = 2e-4F;
+      scalar::Match<float> above{}, below{};
+      scalar::associate(varied(column, kStep), values, above);
+      scalar::associate(varied(column, -kStep), values, below);
+      const bool same_cell = above.target.ray.x == below.target.ray.x && above.target.ray.y == below.target.ray.y;
+      if (column == kResidualColumn || !same_cell) continue;
+      CHECK(std::abs((above.residual - below.residual) / (2 * kStep) - row[column] / scale) < 0.01);
+      ++checked;
+    }
+  }
+  CHECK(checked > 200);
+}
+
+TEST_CASE("every instruction set sums what plain code does, point by point") {
+  const auto matcher = make_cpu_matcher();
+  const SampleTerm sample(*matcher);
+  const MatchTerm term = sample.at(kSlightlyOff);
+  std::vector<double> expected(sums_size(kAllColumns));
+  std::array<float, kTallies> tallies{};
+  for (int point = 0; point < term.source.block_count * kBlockPoints; ++point) {
+    std::array<float, kAllColumns> row{};
+    const float* values = term.source.blocks + point / kBlockPoints * kBlockFloats + point % kBlockPoints;
+    if (!scalar::match_point(term, values, tallies.data(), row.data(), 1)) continue;
+    for (int b = 0; b < kAllColumns; ++b) {
+      for (int a = 0; a <= b; ++a) expected[product_index(a, b)] += double(row[a]) * row[b];
+    }
+  }
+  REQUIRE(tallies[kAgreeing] > 100);
+  on_each_instruction_set([&] {
+    const std::vector<float> sums = matcher->sum(std::array{term}, kAllColumns);
+    for (int tally = 0; tally < kTallies; ++tally)
+      CHECK(std::abs(sums[tally] - tallies[tally]) <= 1e-3 * tallies[tally]);
+    for (int b = 0; b < kAllColumns; ++b) {
+      for (int a = 0; a <= b; ++a) {
+        const double size = std::sqrt(expected[product_index(a, a)] * expected[product_index(b, b)]);
+        CHECK(std::abs(sums[product_index(a, b)] - expected[product_index(a, b)]) < 2e-3 * size);
+      }
+    }
+  });
+}
+
+TEST_CASE("the joint equations predict how the gradient changes with every kind of unknown") {
+  const SimulatedSession simulated =
+      simulate_session({.seed = 3, .kind = "good", .width = 320, .every = 30, .noise = 0});
+  const Problem problem = prepare_problem(simulated.session, load_settings().values.surface);
+  Workspace workspace(problem, make_cpu_matcher());
+  RigState state = starting_state(problem);
+  state.time_offset = *simulated.truth.time_offset;
+  const std::vector<Pairing> pairings = pair_views(workspace, state, {true, true, false});
+  const Unknowns at_truth(problem, state);
+  const auto equations = [&](int unknown, double amount) {
+    Unknowns moved = at_truth;
+    moved.apply(amount * Eigen::VectorXd::Unit(at_truth.size(), unknown));
+    return Linearisation(workspace, pairings, moved, {std::vector(pairings.size(), 0.01)}).equations();
+  };
+  const Eigen::MatrixXd hessian = equations(0, 0).hessian;
+  const int tool = at_truth.part_index(*problem.motion.robot->tree.find_link("palm"));
+  for (const int unknown : {2, 9, 14, 15, at_truth.depth_index(0) + kDisparityBias, at_truth.depth_index(2),
+                            at_truth.time_index(), at_truth.part_index(5) + 1, tool}) {
+    constexpr double kStep = 1e-3;
+    const Eigen::VectorXd change =
+        (equations(unknown, kStep).gradient - equations(unknown, -kStep).gradient) / (2 * kStep);
+    INFO("unknown " << unknown);
+    // Robust weights and points that change their cell keep this from being exact.
+    CHECK((change - hessian.col(unknown)).norm() < 0.25 * hessian.col(unknown).norm());
+  }
+}
+
+}  // namespace
+}  // namespace rigfit::test

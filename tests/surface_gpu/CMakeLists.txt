@@ -1,0 +1,2 @@
+rigfit_tests(surface_gpu)
+rigfit_use_cuda_shim(surface_gpu_tests)
