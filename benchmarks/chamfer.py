@@ -12,11 +12,12 @@ import json
 import os
 import subprocess
 import sys
-import time
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import mean, median
 from typing import Any
+
+from timing import Cost, timed
 
 REMEDIES: dict[str, dict[str, object]] = {
     "Huber at 10 mm": {"huber_mm": 10},
@@ -26,27 +27,6 @@ REMEDIES: dict[str, dict[str, object]] = {
     "gripper mask": {"mask_gripper": True},
     "wrist depth correction": {"correct_wrist_depth": True},
 }
-SOLVED_BUT_UNTRUSTED = 3
-
-
-@dataclass
-class Cost:
-    wall_seconds: float
-    cpu_seconds: float
-    megabytes: float
-
-    def __str__(self) -> str:
-        return f"{self.wall_seconds:.2f} s, {self.cpu_seconds:.2f} s of CPU, {self.megabytes:.0f} MB"
-
-
-def timed(*command: object) -> Cost:
-    began = time.perf_counter()
-    process = subprocess.Popen([str(word) for word in command], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode not in (0, SOLVED_BUT_UNTRUSTED):
-        raise subprocess.CalledProcessError(process.returncode, process.args)
-    return Cost(time.perf_counter() - began, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6)
 
 
 @dataclass

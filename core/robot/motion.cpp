@@ -7,10 +7,15 @@ namespace {
 
 using Frames = std::vector<Motion::Frame>;
 
+// The slope of the parabola through a frame and its neighbours, which need not be evenly spaced.
 double speed_at(const Frames& frames, std::size_t frame, std::size_t joint) {
-  const Motion::Frame& before = frames[frame == 0 ? 0 : frame - 1];
-  const Motion::Frame& after = frames[std::min(frame + 1, frames.size() - 1)];
-  return (after.joints[joint] - before.joints[joint]) / (after.time - before.time);
+  const auto span = [&](std::size_t from) { return frames[from + 1].time - frames[from].time; };
+  const auto slope = [&](std::size_t from) {
+    return (frames[from + 1].joints[joint] - frames[from].joints[joint]) / span(from);
+  };
+  if (frame == 0) return slope(frame);
+  if (frame + 1 == frames.size()) return slope(frame - 1);
+  return (slope(frame - 1) * span(frame) + slope(frame) * span(frame - 1)) / (span(frame - 1) + span(frame));
 }
 
 // Cubic Hermite interpolation. Before the first frame and after the last, the robot stands still.

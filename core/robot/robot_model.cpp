@@ -13,7 +13,7 @@ using Eigen::Vector3f;
 
 constexpr double kSurfelsPerRobot = 8000;
 constexpr double kDrawsPerSurfel = 3;  // leaves room for the inner faces that CAD models are full of
-constexpr float kRayOffset = 1e-4F;
+constexpr float kRayOffset = 5e-6F;
 
 Vector3f area_vector(const Mesh& mesh, const std::array<std::uint32_t, 3>& triangle) {
   const Vector3f& corner = mesh.vertices[triangle[0]];

@@ -41,7 +41,8 @@ struct Rig {
 };
 
 TEST_CASE("session.json gives cameras, motion and depth") {
-  const Session session = Rig().read("\"depth_unit_m\"", "\"DepthUnitM\"");
+  const Rig rig;
+  const Session session = rig.read("\"depth_unit_m\"", "\"DepthUnitM\"");
   CHECK(session.uuid == "cell-3");
   CHECK(session.cameras[0].pose_key() == "T_base_front");
   CHECK((*session.cameras[0].start * Vector3(1, 0, 0)).isApprox(Vector3(1, 3, 3)));

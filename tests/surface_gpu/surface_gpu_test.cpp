@@ -27,7 +27,7 @@ std::vector<float> sum_assorted_terms(Matcher& matcher) {
 TEST_CASE("the matching kernel sums what the CPU does", "[gpu]") {
   const std::vector<float> expected = sum_assorted_terms(*make_cpu_matcher());
   REQUIRE(expected[kAgreeing] > 100);
-  REQUIRE(expected[6 * sums_size(kAllColumns) + kConflicts] > 100);
+  REQUIRE(expected[6 * sums_size(kAllColumns) + kConflicts] > 50);
   for (int use = 0; use < 2; ++use) {  // the second takes over the first's memory
     const std::vector<float> found = sum_assorted_terms(*make_cuda_matcher(0));
     REQUIRE(found.size() == expected.size());

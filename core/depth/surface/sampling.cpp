@@ -90,8 +90,8 @@ std::vector<Surfel> sample_scene(const DepthMap& map, int count, double max_dept
 
 std::vector<Surfel> sample_landmarks(const DepthMap& map, std::span<const DepthMap* const> other_times, int count,
                                      double max_depth) {
-  constexpr int kGridPerLandmark = 20;
-  constexpr float kMovedWeight = 6;
+  constexpr int kGridPerLandmark = 14;
+  constexpr float kMovedWeight = 4;
   std::vector<Surfel> candidates;
   std::vector<float> weights;
   visit_grid(map, kGridPerLandmark * count, max_depth, [&](const Surfel& surfel, int x, int y) {

@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::size_t kSearchViews = 6;  // of each camera
 constexpr int kScenePoints = 256;
-constexpr int kLandmarks = 200;
+constexpr int kLandmarks = 300;
 constexpr std::size_t kMaxPartners = 3;  // cameras that one is compared with
 
 constexpr double kFixedReach = 0.06;
@@ -69,10 +69,16 @@ class Search {
 
   std::vector<Sighting> run() {
     for (const int camera : unverified(Mount::base)) find_on_robot(camera);
-    for (const int camera : unverified(Mount::ee)) find_wrist(camera);
+    std::vector<int> lone_wrists;
+    for (const int camera : unverified(Mount::ee)) {
+      find_wrist(camera);
+      if (!sightings_[camera].verified || partners(views_of(camera)[0]).empty()) lone_wrists.push_back(camera);
+    }
     for (const int camera : unverified(Mount::base)) find_anywhere(camera);
     for (const int camera : unverified(Mount::base)) find_beside_stored(camera);
-    for (const int camera : unverified(Mount::ee)) find_wrist(camera);
+    for (const int camera : lone_wrists) {
+      if (!partners(views_of(camera)[0]).empty()) find_wrist(camera);
+    }
     return sightings_;
   }
 
@@ -198,7 +204,7 @@ class Search {
                                                : std::vector<Matrix3>{start->linear()};
     const Vector3 centre = anywhere ? Vector3::Zero() : Vector3(start->translation());
     const double range = anywhere ? kRoomRange : std::min(1.5 * error.distance + error.angle, kRoomRange);
-    const int peaks = rotations.size() == 1 ? 5 : 2;
+    const int peaks = anywhere ? 2 : rotations.size() == 1 ? 16 : 5;
 
     Hunt& hunt = hunts_[camera];
     std::vector<Pose> guesses(hunt.votes.size() * rotations.size() * peaks);

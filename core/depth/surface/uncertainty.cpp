@@ -14,6 +14,19 @@ using Eigen::VectorXd;
 constexpr double kFreeShare = 0.7;   // of a direction's stiffness that may be false or the prior's
 constexpr double kHoldWeight = 1e8;  // times the prior's
 
+// The true stiffness that is left in a direction drags other cameras along a little. They are not free for that.
+VectorXd without_bystanders(VectorXd direction, double doubtful_share) {
+  constexpr double kLever = 0.5;  // metres
+  VectorXd sizes(direction.size() / 6);
+  for (int camera = 0; camera < sizes.size(); ++camera) {
+    sizes[camera] = direction.segment<3>(6 * camera).norm() + kLever * direction.segment<3>(6 * camera + 3).norm();
+  }
+  for (int camera = 0; camera < sizes.size(); ++camera) {
+    if (sizes[camera] < 2 * (1 - doubtful_share) * sizes.maxCoeff()) direction.segment<6>(6 * camera).setZero();
+  }
+  return direction;
+}
+
 // Gram-Schmidt in the measure of the priors.
 void add_free_direction(FreeDirections& free, VectorXd direction, const VectorXd& weights) {
   direction -= free * (free.transpose() * direction.cwiseProduct(weights));
@@ -58,7 +71,7 @@ PoseUncertainty pose_uncertainty(const NormalEquations& equations, const NormalE
     if (share < kFreeShare) {
       result.covariance += direction * direction.transpose() / ((1 - share) * (1 - share));
     } else {
-      add_free_direction(result.free, direction, weights);
+      add_free_direction(result.free, without_bystanders(direction, share), weights);
     }
   }
   result.covariance += result.free * result.free.transpose();

@@ -64,6 +64,15 @@ std::optional<int> frame_out_of_line(const CameraFit& fit) {
   return shares.back() < limit ? std::optional(frames.back()) : std::nullopt;
 }
 
+// A camera that is firmly on the robot is not blamed for what other cameras, or a changing scene, get wrong. One that
+// only glimpses the robot is judged by the scene, unless the glimpse is far off: thin fingers are often seen through.
+double conflict_share(const CameraFit& fit) {
+  constexpr double kFarOff = 0.35;
+  if (fit.robot.agreeing >= kFirmlyOnRobot || fit.scene.seen < kGlimpse) return fit.robot.conflict_share();
+  const bool glimpse_is_off = fit.robot.seen >= kGlimpse && fit.robot.conflict_share() > kFarOff;
+  return std::max(fit.scene.conflict_share(), glimpse_is_off ? fit.robot.conflict_share() : 0);
+}
+
 // Why the camera cannot be promised, if it cannot.
 std::optional<std::string> doubt(const Problem& problem, const Sighting& sighting, const CameraFit& fit,
                                  const CameraResult& result) {
@@ -81,15 +90,11 @@ std::optional<std::string> doubt(const Problem& problem, const Sighting& sightin
         "the frames before and after that apart",
         *frame);
   }
-  // A camera that is firmly on the robot is not blamed for what other cameras, or a changing scene, get wrong.
-  const bool on_robot = fit.robot.agreeing >= kFirmlyOnRobot;
-  const bool robot_is_worse = fit.robot.seen >= kGlimpse && fit.robot.conflict_share() > fit.scene.conflict_share();
-  const Agreement& own = on_robot || robot_is_worse ? fit.robot : fit.scene;
-  if (own.conflict_share() > settings.max_conflict) {
+  if (const double share = conflict_share(fit); share > settings.max_conflict) {
     return fmt::format(
         "it sees through {:.0f}% of what should be in front of it; check the robot's model, the depth's "
         "unit and the intrinsics, and that nothing was moved",
-        100 * own.conflict_share());
+        100 * share);
   }
   const PoseGap sigma = sigma_of(*result.covariance);
   if (!(settings.promise_sigmas * sigma.distance <= kPromise.distance &&

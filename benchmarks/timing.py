@@ -1,0 +1,28 @@
+"""Runs a command and measures what it costs."""
+
+import os
+import subprocess
+import time
+from dataclasses import dataclass
+
+SOLVED_BUT_UNTRUSTED = 3
+
+
+@dataclass
+class Cost:
+    wall_seconds: float
+    cpu_seconds: float
+    megabytes: float
+
+    def __str__(self) -> str:
+        return f"{self.wall_seconds:.2f} s, {self.cpu_seconds:.2f} s of CPU, {self.megabytes:.0f} MB"
+
+
+def timed(*command: object) -> Cost:
+    began = time.perf_counter()
+    process = subprocess.Popen([str(word) for word in command], stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode not in (0, SOLVED_BUT_UNTRUSTED):
+        raise subprocess.CalledProcessError(process.returncode, process.args)
+    return Cost(time.perf_counter() - began, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6)
