@@ -18,8 +18,9 @@ Eigen::VectorXd describe(const Motion& motion, int frame) {
     description.segment<9>(3) = ee->linear().reshaped() * (kLever / std::numbers::sqrt2);
   }
   description[12] = kWholeDuration * frame / double(motion.frames.size());
-  for (int index = 13; const double value : motion.frames[frame].joints) {
-    description[index++] = std::isnan(value) ? 0 : kJointLever * value;
+  const std::vector<double>& values = motion.frames[frame].joints;
+  for (int joint = 0; joint < std::min(joints, int(values.size())); ++joint) {
+    description[13 + joint] = std::isnan(values[joint]) ? 0 : kJointLever * values[joint];
   }
   return description;
 }
