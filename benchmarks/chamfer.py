@@ -35,6 +35,7 @@ class Bench:
     work: Path
     python: str
     baseline: Path | None
+    only: str
 
     def ask(self, *arguments: object) -> dict[str, Any]:
         answer: dict[str, Any] = json.loads(subprocess.check_output([self.rigfit, *map(str, arguments), "--json"]))
@@ -104,6 +105,8 @@ def remedies(bench: Bench, sessions: list[Path]) -> bool:
     variants = {"reference settings": {}, **REMEDIES, "all of them": together, "surface": {}}
     print("| | Exterior pair, cm | Wrist pairs, cm | Exterior error | Wrist error |\n|---|---|---|---|---|")
     for label, settings in variants.items():
+        if bench.only not in label:
+            continue
         method = "surface" if label == "surface" else "chamfer"
         results = {session: bench.calibrate(session, label, method, settings)[0] for session in sessions}
         print(table_row(bench, label, results), flush=True)
@@ -122,10 +125,11 @@ def main() -> int:
     parser.add_argument(
         "--work", type=Path, default=Path("artifacts/chamfer"), help="`metric` reuses the script's results here"
     )
+    parser.add_argument("--only", default="", help="for `remedies`, the rows whose label has this text")
     args = parser.parse_args()
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     os.environ["OMP_NUM_THREADS"] = "1"
-    bench = Bench(args.rigfit.resolve(), args.work, args.python, args.baseline)
+    bench = Bench(args.rigfit.resolve(), args.work, args.python, args.baseline, args.only)
     return 0 if studies[args.study](bench, args.sessions) else 1
 
 

@@ -43,12 +43,16 @@ def succeeds(name: str, command: list[str], log: Path) -> Check:
     return Check(name, "yes" if status == 0 else f"exit {status}; see {log}", status == 0)
 
 
-def bench(rigfit: Path, file: Path, *options: str) -> dict[str, list[Row]]:
-    file.unlink(missing_ok=True)
-    if subprocess.run([str(rigfit), "bench", "--out", str(file), *options]).returncode != 0:
-        return {"throughput": [], "plain": [], "kernels": []}
-    report: dict[str, list[Row]] = json.loads(file.read_text())
-    return report
+def bench(rigfit: Path, out: Path, method: str, options: str) -> dict[str, list[Row]]:
+    """Each table's rows for the method's default size of cloud."""
+    tables = ("throughput", "plain", "kernels")
+    file = out / f"{method}.json"
+    command = [str(rigfit), "bench", "--methods", method, "--sources", "memory", "--out", str(file), *options.split()]
+    if subprocess.run(command).returncode != 0:
+        return {table: [] for table in tables}
+    report = json.loads(file.read_text())
+    points = report["settings"][method]["points_per_view"]
+    return {table: [row for row in report[table] if row["points"] == points] for table in tables}
 
 
 def test_checks(build: Path, out: Path) -> Iterator[Check]:
@@ -60,15 +64,13 @@ def test_checks(build: Path, out: Path) -> Iterator[Check]:
 
 
 def surface_checks(rigfit: Path, out: Path) -> Iterator[Check]:
-    options = "--methods surface --devices cpu,cuda:0 --sources memory --sessions 8 --batches 32 --points 1500"
-    rows = bench(rigfit, out / "surface.json", *options.split())["throughput"]
+    rows = bench(rigfit, out, "surface", "--devices cpu,cuda:0 --sessions 8 --batches 32")["throughput"]
     yield at_most("surface, from the CPU's result", figure(rows, "gap_to_cpu_mm"), 0.1, "mm")
     yield at_least("surface, from memory", figure(rows, "sessions_per_s"), 100, "sessions/s")
 
 
 def chamfer_checks(rigfit: Path, out: Path) -> Iterator[Check]:
-    options = "--methods chamfer --devices cuda:0 --sources memory --batches 1,16 --points 5000"
-    report = bench(rigfit, out / "chamfer.json", *options.split())
+    report = bench(rigfit, out, "chamfer", "--devices cuda:0 --batches 1,16")
     yield at_most("chamfer, one session", 1 / figure(report["throughput"], "sessions_per_s", batch=1), 0.25, "s")
     yield at_least("chamfer, over plain LibTorch", figure(report["plain"], "speedup"), 20, "times")
     pairs = figure(report["kernels"], "rate_per_s", kernel="search_every_pair", batch=1)

@@ -1,5 +1,7 @@
 #include "service/bench/inputs.h"
 
+#include <fmt/format.h>
+
 #include <cstdlib>
 #include <cstring>
 
@@ -11,6 +13,16 @@ namespace rigfit::bench {
 namespace {
 
 namespace fs = std::filesystem;
+
+void refuse_if_too_large(int count, int width) {
+  constexpr double kMostGigabytes = 4;
+  constexpr double kImages = 3 * 8;
+  const double gigabytes = count * kImages * width * (width * 9.0 / 16) * sizeof(std::uint16_t) / 1e9;
+  if (gigabytes <= kMostGigabytes) return;
+  throw InputError(fmt::format("those sessions hold {:.1f} GB of depth, and the bench keeps at most {} GB", gigabytes,
+                               kMostGigabytes),
+                   "Lower --sessions or --width");
+}
 
 void render_once(DepthStream& stream) {
   const auto images = std::make_shared<std::map<int, DepthImage>>();
@@ -29,6 +41,7 @@ fs::path make_temporary_folder() {
 }  // namespace
 
 Inputs::Inputs(int count, int width, bool with_files) : sessions_(count) {
+  refuse_if_too_large(count, width);
   if (with_files) folder_ = make_temporary_folder();
   parallel_for(count, [&](std::size_t number) {
     sessions_[number] = simulate_session({.seed = int(number) + 1, .width = width, .rows = 160, .every = 20});

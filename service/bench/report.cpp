@@ -107,7 +107,9 @@ std::vector<int> cloud_sizes(const Plan& plan, const std::string& method) {
 std::string cell_of(const Json& value) {
   if (value.is_null()) return "-";
   if (value.is_string()) return value;
-  return value.is_number_float() ? fmt::format("{:.4g}", double(value)) : value.dump();
+  if (!value.is_number_float()) return value.dump();
+  const double number = value;
+  return number >= 1e3 && number < 1e7 ? fmt::format("{:.0f}", number) : fmt::format("{:.4g}", number);
 }
 
 // A column for each key.
