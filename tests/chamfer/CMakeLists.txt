@@ -1,3 +1,5 @@
-rigfit_tests(chamfer)
+find_package(hwy REQUIRED CONFIG)
+
+rigfit_tests(chamfer hwy::hwy)
 rigfit_use_cuda_shim(chamfer_tests)
 target_compile_definitions(chamfer_tests PRIVATE RIGFIT_CUDA_SHIM="$<TARGET_FILE:rigfit_cuda_shim>")

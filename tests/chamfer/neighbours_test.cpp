@@ -1,3 +1,5 @@
+#include <hwy/targets.h>
+
 #include <catch2/catch_approx.hpp>
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
@@ -28,8 +30,15 @@ std::pair<float, int> nearest_by_brute_force(const float (&point)[3], const Clou
   return best;
 }
 
+// Keeps Highway from the given instruction sets while it lives.
+struct InstructionSetLimit {
+  explicit InstructionSetLimit(std::int64_t disabled) { hwy::DisableTargets(disabled); }
+  ~InstructionSetLimit() { hwy::DisableTargets(0); }
+};
+
 TEST_CASE("neighbours are those of brute force, from cold, from a hint and within a reach") {
   const int target_size = GENERATE(0, 1, 15, 17, 256, 257, 4500);
+  const InstructionSetLimit limit(GENERATE(HWY_AVX3 | HWY_AVX2, HWY_AVX3, 0LL));
   Random random(target_size);
   const CloudIndex sources = lattice_cloud(203, random);
   const CloudIndex targets = lattice_cloud(target_size, random);
