@@ -26,6 +26,13 @@ inline bool is_convex(const Quad& quad) {
   return true;
 }
 
+inline bool contains(const Quad& quad, const Vector2& point) {
+  for (int side = 0; side < 4; ++side) {
+    if (cross(side_of(quad, side), point - quad[side]) < 0) return false;
+  }
+  return true;
+}
+
 // Where the diagonals cross: the image of the square's centre, which the mean of the corners is not.
 inline Vector2 centre_of(const Quad& quad) {
   return quad[0] + (quad[2] - quad[0]) * cross(quad[1] - quad[0], quad[3] - quad[1]) / (2 * area_of(quad));

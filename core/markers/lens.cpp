@@ -38,14 +38,13 @@ std::vector<Vector2> Lens::project(std::span<const Vector2> rays) const {
   for (const Vector2& ray : rays) points.emplace_back(ray.x(), ray.y(), 1);
   const cv::Matx33d matrix(focal.x(), 0, centre.x(), 0, focal.y(), centre.y(), 0, 0, 1);
   std::vector<Vector2> pixels(rays.size());
-  cv::Mat result(int(pixels.size()), 1, CV_64FC2, pixels.data());
   std::vector<cv::Point2d> projected;
   if (fisheye) {
     cv::fisheye::projectPoints(points, projected, cv::Vec3d(), cv::Vec3d(), matrix, distortion);
   } else {
     cv::projectPoints(points, cv::Vec3d(), cv::Vec3d(), matrix, distortion, projected);
   }
-  cv::Mat(projected).copyTo(result);
+  std::ranges::transform(projected, pixels.begin(), [](const cv::Point2d& pixel) { return Vector2(pixel.x, pixel.y); });
   return pixels;
 }
 

@@ -107,7 +107,7 @@ bool decode_plain_png(const PngChunks& chunks, Picture& picture) {
     if (!unfilter(&filtered[y * (size + 1)], above.data(), row.data(), size, channels)) return false;
     const cv::Mat colours(1, picture.width, CV_8UC(channels), row.data());
     const cv::Mat grey(1, picture.width, CV_8U, &picture.pixels[y * picture.width]);
-    if (channels == 1) colours.copyTo(grey);
+    if (channels == 1) std::memcpy(grey.data, row.data(), size);
     if (channels > 1) cv::cvtColor(colours, grey, cv::COLOR_RGB2GRAY);
   }
   return true;

@@ -5,7 +5,6 @@
 #include <bit>
 #include <cstring>
 #include <numeric>
-#include <opencv2/core.hpp>
 #include <opencv2/core/hal/intrin.hpp>
 
 #include "core/base/statistics.h"
@@ -63,9 +62,9 @@ Picture around_tiles(const Picture& picture, Combine combine) {
 }
 
 // Most tiles are flat, so their median contrast is the picture's noise.
-int least_contrast(const Picture& contrast) {
+int least_contrast(const Picture& darkest, const Picture& lightest) {
   std::vector<std::uint8_t> sample;
-  for (std::size_t i = 0; i < contrast.pixels.size(); i += 61) sample.push_back(contrast.pixels[i]);
+  for (std::size_t i = 0; i < darkest.pixels.size(); i += 61) sample.push_back(lightest.pixels[i] - darkest.pixels[i]);
   return std::clamp(2 * median(sample), kMinContrast, kAmpleContrast);
 }
 
@@ -87,8 +86,19 @@ BlobFinder::BlobFinder(const Picture& picture)
     : picture_(picture),
       darkest_(around_tiles(picture, [](Bytes a, Bytes b) { return cv::v_min(a, b); })),
       contrast_(around_tiles(picture, [](Bytes a, Bytes b) { return cv::v_max(a, b); })) {
-  cv::subtract(contrast_.pixels, darkest_.pixels, contrast_.pixels);
-  cv::bitwise_and(contrast_.pixels, cv::Mat(contrast_.pixels).t() >= least_contrast(contrast_), contrast_.pixels);
+  const int least = least_contrast(darkest_, contrast_);
+  std::ranges::transform(contrast_.pixels, darkest_.pixels, contrast_.pixels.begin(),
+                         [least](int lightest, int darkest) { return (lightest - darkest >= least) * (lightest - darkest); });
+}
+
+void BlobFinder::ignore(const Quad& area) {
+  const Vector2 low = area[0].cwiseMin(area[1]).cwiseMin(area[2]).cwiseMin(area[3]) / kTile;
+  const Vector2 high = area[0].cwiseMax(area[1]).cwiseMax(area[2]).cwiseMax(area[3]) / kTile;
+  for (int y = std::max(int(low.y()), 0); y < std::min(int(high.y()) + 1, contrast_.height); ++y) {
+    for (int x = std::max(int(low.x()), 0); x < std::min(int(high.x()) + 1, contrast_.width); ++x) {
+      if (contains(area, kTile * Vector2(x + 0.5, y + 0.5))) contrast_.pixels[std::size_t(y) * contrast_.width + x] = 0;
+    }
+  }
 }
 
 void BlobFinder::find_runs(bool light, double share) {
@@ -134,8 +144,8 @@ void BlobFinder::connect_runs() {
   std::iota(first_.begin(), first_.end(), 0);
   for (int above = 0, here = 0; here < int(runs_.size()); ++here) {
     const Run& run = runs_[here];
-    while (runs_[above].y < run.y - 1 || (runs_[above].y < run.y && runs_[above].end <= run.begin)) ++above;
-    for (int other = above; runs_[other].y < run.y && runs_[other].begin < run.end; ++other) {
+    while (runs_[above].y < run.y - 1 || (runs_[above].y < run.y && runs_[above].end < run.begin)) ++above;
+    for (int other = above; runs_[other].y < run.y && runs_[other].begin <= run.end; ++other) {
       const int a = root_of(first_, other);
       const int b = root_of(first_, here);
       first_[std::max(a, b)] = std::min(a, b);

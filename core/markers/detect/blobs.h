@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "core/markers/detection.h"
 #include "core/markers/picture.h"
 
 namespace rigfit::markers {
@@ -23,6 +24,9 @@ class BlobFinder {
   // Visits each connected dark (or light) region that is large enough for a marker, as its extent in each row.
   // `share` is how far the threshold lies from the region's own colour to the other one.
   void visit(bool light, double share, const std::function<void(std::span<const Run>)>& visitor);
+
+  // Leaves this area out from now on: most of a photo's edges lie in markers that have already been read.
+  void ignore(const Quad& area);
 
  private:
   void find_runs(bool light, double share);

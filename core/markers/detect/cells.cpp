@@ -10,6 +10,7 @@ constexpr int kMaxGrid = 7 + 4;  // the largest code, its border and the paper a
 constexpr int kRounds = 3;
 constexpr double kMaxMeanDoubt = 0.16;  // on a scale from 0 for black to 1 for white
 constexpr double kMaxDoubt = 0.42;
+constexpr int kCoveredCells = 4;
 constexpr double kMinContrast = 10;
 
 using Grid = Eigen::Array<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor, kMaxGrid, kMaxGrid>;
@@ -66,6 +67,16 @@ Grid equalised(const Grid& grid, const Grid& white) {
   return result;
 }
 
+// Something in front may cover a corner, which the edges are fitted without.
+void forgive_covered_border(Grid& doubt) {
+  Grid border = doubt;
+  border.block(1, 1, doubt.rows() - 2, doubt.cols() - 2).setZero();
+  for (int i = 0; i < kCoveredCells; ++i) {
+    const auto worst = std::max_element(border.data(), border.data() + border.size()) - border.data();
+    doubt(worst) = border(worst) = 0;
+  }
+}
+
 }  // namespace
 
 Eigen::Matrix3d homography_to(const Quad& quad) {
@@ -99,7 +110,8 @@ std::optional<Reading> read_cells(const Picture& picture, const Quad& quad, int 
     if ((white == before).all()) break;
     level = equalised(grid, white);
   }
-  const Grid doubt = (level.min(1).max(0) - white).abs();
+  Grid doubt = (level.min(1).max(0) - white).abs();
+  forgive_covered_border(doubt);
   if (doubt.maxCoeff() > kMaxDoubt || doubt.square().mean() > kMaxMeanDoubt * kMaxMeanDoubt) return std::nullopt;
   Reading reading{.contrast = contrast};
   for (int cell = 0; cell < side * side; ++cell) reading.code |= Code(white(cell / side + 1, cell % side + 1)) << cell;

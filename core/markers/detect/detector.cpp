@@ -16,22 +16,16 @@ struct Cut {
   double share = 0;
 };
 // A high threshold keeps a thin, blurred border whole; a low one parts it from a dark background close by.
-constexpr std::array<Cut, 5> kCuts{{{false, 0.5}, {true, 0.5}, {false, 0.72}, {false, 0.3}, {true, 0.7}}};
+constexpr std::array<Cut, 6> kCuts{{{false, 0.5}, {true, 0.5}, {false, 0.68}, {false, 0.84}, {false, 0.3}, {true, 0.7}}};
 constexpr std::size_t kCoarseCuts = 2;
 constexpr int kCoarsestSide = 400;
+constexpr double kWithPaper = 1.25;
 
 // A square of clear cells, which a dictionary may or may not know.
 struct Pattern {
   Detection detection;
   Code code = 0;
 };
-
-bool contains(const Quad& quad, const Vector2& point) {
-  for (int side = 0; side < 4; ++side) {
-    if (cross(side_of(quad, side), point - quad[side]) < 0) return false;
-  }
-  return true;
-}
 
 std::optional<Pattern> read_pattern(const Picture& picture, const Quad& rough, int side, bool inverted) {
   if (!may_be_marker(picture, rough, side, inverted)) return std::nullopt;
@@ -43,13 +37,22 @@ std::optional<Pattern> read_pattern(const Picture& picture, const Quad& rough, i
                  reading->code};
 }
 
-// Offers the outline of every four-sided blob. Large, soft markers show only in a reduced picture.
-void visit_outlines(const Picture& picture, const std::function<void(const Quad&, bool inverted)>& visitor) {
+// With some of the paper around it, in a picture reduced by `scale`.
+Quad area_around(Quad marker, int scale) {
+  const Vector2 centre = centre_of(marker);
+  for (Vector2& corner : marker) corner = (centre + kWithPaper * (corner - centre)) / scale;
+  return marker;
+}
+
+// Offers the outline of every four-sided blob outside the `known` markers, which the visitor may add to. Large, soft markers show only in a reduced picture.
+void visit_outlines(const Picture& picture, const std::vector<Detection>& known, const std::function<void(const Quad&, bool inverted)>& visitor) {
   Picture reduced;
   for (int scale = 1;; scale *= 2) {
     const Picture& level = scale == 1 ? picture : reduced;
     BlobFinder blobs(level);
+    std::size_t ignored = 0;
     for (const Cut& cut : std::span(kCuts).first(scale == 1 ? kCuts.size() : kCoarseCuts)) {
+      for (; ignored < known.size(); ++ignored) blobs.ignore(area_around(known[ignored].corners, scale));
       blobs.visit(cut.inverted, cut.share, [&](std::span<const Run> rows) {
         std::optional<Quad> quad = outline_of(rows);
         if (!quad) return;
@@ -77,7 +80,7 @@ int count_expected(const std::vector<Pattern>& patterns, const Dictionary& dicti
 Detections detect_markers(const Picture& picture, const Dictionary& dictionary, const std::set<int>& expected) {
   Detections result{picture.width, picture.height};
   std::vector<Pattern> patterns;
-  visit_outlines(picture, [&](const Quad& rough, bool inverted) {
+  visit_outlines(picture, result.markers, [&](const Quad& rough, bool inverted) {
     const auto holds_it = [centre = centre_of(rough)](const Detection& known) {
       return contains(known.corners, centre);
     };
@@ -102,7 +105,7 @@ Detections detect_markers(const Picture& picture, const Dictionary& dictionary, 
 std::vector<int> finds_by_dictionary(const Picture& picture, const std::set<int>& expected) {
   std::map<int, std::vector<Pattern>> by_side;
   for (const Dictionary& dictionary : dictionaries()) by_side.try_emplace(dictionary.side);
-  visit_outlines(picture, [&](const Quad& rough, bool inverted) {
+  visit_outlines(picture, {}, [&](const Quad& rough, bool inverted) {
     for (auto& [side, patterns] : by_side) {
       if (const std::optional<Pattern> pattern = read_pattern(picture, rough, side, inverted))
         patterns.push_back(*pattern);

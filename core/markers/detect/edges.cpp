@@ -3,94 +3,168 @@
 #include <Eigen/LU>
 #include <algorithm>
 #include <cmath>
+#include <vector>
 
 namespace rigfit::markers {
 namespace {
 
-constexpr int kMaxSteps = 8;
-constexpr double kSettledPx = 0.01;
-constexpr double kCornerShare = 0.1;  // of a side, at each end, where blur rounds it
+constexpr int kMaxCrossings = 128;    // of a side; more add nothing
+constexpr int kPasses = 2;
 constexpr double kCurvedFromPx = 64;  // a lens bends longer sides measurably
+constexpr double kStrayPx = 1;
+constexpr double kMinInlierShare = 0.4;
 
-// A side in the frame where it is nearer to horizontal: v = offset + slope * t + bend * (t^2 - 1), t from -1 to 1.
-struct Edge {
-  int major = 0;  // the picture's axis along which t runs
-  double middle = 0;
-  double half_length = 0;  // signed
-  Eigen::Vector3d shape;
-  double steepness = 0;
+// Where a line of pixels crosses the edge.
+struct Crossing {
+  const std::uint8_t* pixels = nullptr;
+  Eigen::Vector3d basis;  // 1, t and t^2 - 1, with t from -1 to 1 along the side
+  double at = 0;
+  double height = 0;  // of the steepest step
+};
+
+// One side, in the frame where it is nearer to horizontal. Its `shape` times a basis gives the vertical position.
+class Edge {
+ public:
+  Edge(const Picture& picture, const Quad& quad, int side, int cells, bool inverted) {
+    const Vector2 along = side_of(quad, side);
+    const Vector2 middle = quad[side] + along / 2;
+    major_ = std::abs(along.x()) >= std::abs(along.y()) ? 0 : 1;
+    const int minor = 1 - major_;
+    const std::array<std::ptrdiff_t, 2> strides{1, picture.width};
+    const std::array<int, 2> size{picture.width, picture.height};
+    stride_ = strides[minor];
+    count_ = size[minor];
+    middle_ = middle[major_];
+    half_length_ = along[major_] / 2;
+    shape_ = {middle[minor], along[minor] / 2, 0};
+    slant_ = along.norm() / std::abs(along[major_]);
+    cell_ = width_across(quad, side) / cells;
+    sign_ = (outward_from(along)[minor] > 0) != inverted ? 1 : -1;
+
+    const double half = std::abs(half_length_);
+    const double span = std::max(0.6 * half, std::min(half - 2, 0.88 * half));  // blur rounds the ends
+    const int last = std::min(int(middle_ + span), size[major_] - 1);
+    crossings_.reserve(kMaxCrossings);
+    for (int u = std::max(int(std::ceil(middle_ - span)), 0); u <= last; u += 1 + int(2 * span / kMaxCrossings)) {
+      const double t = (u - middle_) / half_length_;
+      crossings_.push_back({&picture.pixels[u * strides[major_]], {1, t, along.norm() > kCurvedFromPx ? t * t - 1 : 0}});
+    }
+  }
+
+  bool fit() {
+    if (crossings_.size() < 3 || !find_steepest_steps() || !choose_line()) return false;
+    for (int pass = 0; pass < kPasses; ++pass) {
+      for (Crossing& crossing : crossings_) centre_on_step(crossing);
+      if (!fit_shape()) return false;
+    }
+    return true;
+  }
 
   Vector2 point(double t) const {
-    const Vector2 uv(middle + half_length * t, shape.dot(Eigen::Vector3d(1, t, t * t - 1)));
-    return major == 0 ? uv : uv.reverse();
+    const Vector2 uv(middle_ + half_length_ * t, shape_.dot(Eigen::Vector3d(1, t, t * t - 1)));
+    return major_ == 0 ? uv : uv.reverse();
   }
   Vector2 tangent(double t) const { return point(t + 0.5) - point(t - 0.5); }
-};
+  double steepness() const { return height_ * slant_; }
 
-struct Pull {
-  double towards = 0;
-  double stiffness = 0;
-  double peak = 0;
-};
+ private:
+  // Between pixels v and v + 1, positive towards the paper.
+  int step_at(const Crossing& crossing, int v) const { return sign_ * (crossing.pixels[(v + 1) * stride_] - crossing.pixels[v * stride_]); }
 
-// Tukey's biweight over one line of pixels across the edge, each step between two pixels counting by its height.
-Pull pull_across(const std::uint8_t* line, std::ptrdiff_t stride, int count, double at, double reach, int sign) {
-  Pull pull;
-  const int last = std::min(int(at + reach - 0.5), count - 2);
-  for (int v = std::max(int(at - reach - 0.5 + 1), 0); v <= last; ++v) {
-    const double step = sign * (line[(v + 1) * stride] - line[v * stride]);
-    const double distance = v + 0.5 - at;
-    const double weight = 1 - distance * distance / (reach * reach);
-    pull.towards += step * distance * weight * weight;
-    pull.stiffness += step * weight * (5 * weight - 4);
-    pull.peak = std::max(pull.peak, step);
-  }
-  return pull;
-}
-
-std::optional<Edge> fit_edge(const Picture& picture, const Quad& quad, int side, int cells, bool inverted) {
-  const Vector2 along = side_of(quad, side);
-  const Vector2 middle = quad[side] + along / 2;
-  const int major = std::abs(along.x()) >= std::abs(along.y()) ? 0 : 1;
-  const int minor = 1 - major;
-  Edge edge{major, middle[major], along[major] / 2, {middle[minor], along[minor] / 2, 0}};
-
-  const std::array<std::ptrdiff_t, 2> stride{1, picture.width};
-  const std::array<int, 2> size{picture.width, picture.height};
-  const double slant = along.norm() / std::abs(along[major]);
-  const double cell = width_across(quad, side) / cells;
-  const double reach = slant * std::clamp(0.75 * cell, 2.0, 3.5 + 0.1 * cell);
-  const int sign = (outward_from(along)[minor] > 0) != inverted ? 1 : -1;
-  const double span = std::abs(edge.half_length) - std::max(1.0, kCornerShare * std::abs(along[major]));
-  const int first = std::max(int(std::ceil(edge.middle - span)), 0);
-  const int last = std::min(int(edge.middle + span), size[major] - 1);
-  if (last - first < 2) return std::nullopt;
-
-  for (int step = 0; step < kMaxSteps; ++step) {
-    Eigen::Vector3d towards = Eigen::Vector3d::Zero();
-    Eigen::Matrix3d spread = Eigen::Matrix3d::Zero();
-    double stiffness = 0;
-    edge.steepness = 0;
-    for (int u = first; u <= last; ++u) {
-      const double t = (u - edge.middle) / edge.half_length;
-      const Eigen::Vector3d basis(1, t, along.norm() > kCurvedFromPx ? t * t - 1 : 0);
-      const double at = edge.shape.dot(basis);
-      if (!(at > 1 && at < size[minor] - 2)) return std::nullopt;
-      const Pull pull = pull_across(&picture.pixels[u * stride[major]], stride[minor], size[minor], at, reach, sign);
-      towards += pull.towards * basis;
-      spread += basis * basis.transpose();
-      stiffness += pull.stiffness / (last - first + 1);
-      edge.steepness += pull.peak * slant / (last - first + 1);
+  bool find_steepest_steps() {
+    const int reach = int(slant_ * std::clamp(0.6 * cell_, 1.5, 3 + 0.1 * cell_) + 1) - 1;
+    for (Crossing& crossing : crossings_) {
+      const double expected = shape_.dot(crossing.basis);
+      if (!(expected > 1 && expected < count_ - 2)) return false;
+      int best = int(expected);
+      int steepest = step_at(crossing, best);
+      for (int v = std::max(best - reach, 1), last = std::min(best + reach, count_ - 3); v <= last; ++v) {
+        const int step = step_at(crossing, v);
+        best = step > steepest ? v : best;
+        steepest = std::max(step, steepest);
+      }
+      const double before = step_at(crossing, best - 1);
+      const double after = step_at(crossing, best + 1);
+      crossing.at = best + 0.5 + std::clamp((after - before) / std::max(2 * (2 * steepest - before - after), 1.0), -0.5, 0.5);
+      crossing.height = std::max(steepest, 0);
     }
-    spread(2, 2) += 1e-9;
-    // Far from the edge the biweight is not convex, and Newton's step would overshoot.
-    const Eigen::Vector3d change = spread.inverse() * towards / std::max({stiffness, 0.6 * edge.steepness, 1e-9});
-    edge.shape += change;
-    if (change.norm() < kSettledPx) break;
+    return true;
   }
-  if ((edge.point(0) - middle).norm() > reach) return std::nullopt;
-  return edge;
-}
+
+  // The line through two crossings that the strongest others follow: something may cover part of the edge.
+  bool choose_line() {
+    const std::size_t last = crossings_.size() - 1;
+    double best = 0;
+    for (const auto& [from, to] : {std::pair(1, 7), {0, 4}, {4, 8}, {2, 6}, {0, 6}, {2, 8}}) {
+      const Crossing& a = crossings_[last * from / 8];
+      const Crossing& b = crossings_[last * to / 8];
+      const double slope = (b.at - a.at) / (b.basis[1] - a.basis[1]);
+      const Eigen::Vector3d shape(a.at - slope * a.basis[1], slope, 0);
+      double support = 0;
+      for (const Crossing& crossing : crossings_) support += crossing.height * agreement(crossing, shape);
+      if (support <= best) continue;
+      best = support;
+      shape_ = shape;
+    }
+    return best > 0 && fit_shape();
+  }
+
+  double agreement(const Crossing& crossing, const Eigen::Vector3d& shape) const {
+    const double miss = (crossing.at - shape.dot(crossing.basis)) / (slant_ * (kStrayPx + 0.06 * cell_));
+    const double weight = std::max(0.0, 1 - miss * miss);
+    return weight * weight;
+  }
+
+  // A Newton step towards the centre of the grey ramp, under a window that keeps the pattern's own edges out. It
+  // works on squared grey levels, which undoes most of a camera's gamma: blur is symmetric only in linear light.
+  void centre_on_step(Crossing& crossing) const {
+    const double reach = slant_ * std::clamp(0.5 * cell_, 1.8, 2.5 + 0.1 * cell_);
+    const double at = std::clamp(shape_.dot(crossing.basis), 0.0, count_ - 1.0);
+    double pull = 0;
+    double stiffness = 0;
+    double total = 0;
+    for (int v = std::max(int(at - reach - 0.5 + 1), 0), last = std::min(int(at + reach - 0.5), count_ - 2); v <= last; ++v) {
+      const double step = step_at(crossing, v) * (crossing.pixels[(v + 1) * stride_] + crossing.pixels[v * stride_]);
+      const double distance = v + 0.5 - at;
+      const double weight = 1 - distance * distance * (1 / (reach * reach));
+      pull += step * distance * weight * weight;
+      stiffness += step * weight * (5 * weight - 4);
+      total += step * weight;
+    }
+    crossing.at = total > 0 ? at + pull / std::max(stiffness, 0.3 * total) : HUGE_VAL;
+  }
+
+  bool fit_shape() {
+    Eigen::Matrix3d normal = Eigen::Vector3d(0, 0, 1e-9).asDiagonal();
+    Eigen::Vector3d right = Eigen::Vector3d::Zero();
+    double inliers = 0;
+    double heights = 0;
+    for (const Crossing& crossing : crossings_) {
+      const double agrees = agreement(crossing, shape_);
+      if (agrees == 0) continue;
+      const Eigen::Vector3d weighed = agrees * crossing.height * crossing.height * crossing.basis;
+      normal += weighed * crossing.basis.transpose();
+      right += weighed * crossing.at;
+      inliers += agrees;
+      heights += agrees * crossing.height;
+    }
+    shape_ = normal.inverse() * right;
+    height_ = heights / inliers;
+    return inliers >= kMinInlierShare * double(crossings_.size()) && shape_.allFinite();
+  }
+
+  int major_ = 0;  // the picture's axis along which t runs
+  std::ptrdiff_t stride_ = 0;
+  int count_ = 0;
+  int sign_ = 0;
+  double middle_ = 0;
+  double half_length_ = 0;  // signed
+  double slant_ = 0;        // pixels along the scan for each one across the edge
+  double cell_ = 0;
+  double height_ = 0;
+  Eigen::Vector3d shape_;
+  std::vector<Crossing> crossings_;
+};
 
 Vector2 corner_between(const Edge& before, const Edge& after) {
   const Vector2 in = before.tangent(1);
@@ -101,13 +175,12 @@ Vector2 corner_between(const Edge& before, const Edge& after) {
 }  // namespace
 
 std::optional<RefinedQuad> refine_edges(const Picture& picture, const Quad& rough, int cells, bool inverted) {
-  std::array<Edge, 4> edges;
+  std::vector<Edge> edges;
+  edges.reserve(4);
   RefinedQuad refined;
   for (int side = 0; side < 4; ++side) {
-    const std::optional<Edge> edge = fit_edge(picture, rough, side, cells, inverted);
-    if (!edge) return std::nullopt;
-    edges[side] = *edge;
-    refined.steepness += edge->steepness / 4;
+    if (!edges.emplace_back(picture, rough, side, cells, inverted).fit()) return std::nullopt;
+    refined.steepness += edges.back().steepness() / 4;
   }
   for (int i = 0; i < 4; ++i) refined.corners[i] = corner_between(edges[(i + 3) % 4], edges[i]);
   if (!is_convex(refined.corners)) return std::nullopt;

@@ -8,7 +8,7 @@ namespace rigfit::markers {
 namespace {
 
 constexpr double kMinWidth = 5;  // pixels
-constexpr double kMinShareOfHull = 0.8;
+constexpr double kMinShareOfHull = 0.65;
 constexpr double kMinShareOfQuad = 0.85;
 
 std::vector<Vector2> convex_hull(std::span<const Run> rows) {
