@@ -41,8 +41,72 @@ struct PoseOutcome {
   double detection_seconds = 0;                   // reading the photos and finding the markers
 };
 
+struct SimulationJob {
+  std::filesystem::path out;
+  std::filesystem::path robot;  // the example arm if empty
+  std::string kind = "webcam";
+  std::string pose;  // random if empty
+  int seed = 0;
+};
+
+struct EvaluationJob {
+  std::filesystem::path result;
+  std::filesystem::path truth;
+  std::filesystem::path robot;  // the one that the result names if empty
+};
+
+struct JointError {
+  std::string name;
+  std::string unit;  // mm or deg, whatever the robot's are
+  std::string confidence;
+  std::optional<double> error;
+  std::optional<double> sigma;
+};
+
+struct MarkerError {
+  int id = 0;
+  double position_mm = 0;
+  double normal_deg = 0;
+};
+
+struct Evaluation {
+  std::vector<JointError> joints;
+  std::vector<std::pair<std::string, std::optional<double>>> points;  // wrists and fingertips, in millimetres
+  std::vector<MarkerError> markers;
+};
+
+struct StudyJob {
+  std::vector<std::filesystem::path> scenes;  // simulated if there are none
+  std::filesystem::path robot;
+  std::filesystem::path out = "artifacts";
+  std::string method;
+  std::string kind = "webcam";
+  int simulated_scenes = 5;
+  int seed = 0;
+};
+
+// NaN where there are no errors.
+struct ErrorSummary {
+  double median = 0;
+  double mean = 0;
+  double worst = 0;
+};
+
+struct StudyRow {
+  int cameras = 0;
+  int runs = 0;
+  double known_share = 0;
+  double trusted_share = 0;
+  int broken_promises = 0;
+  ErrorSummary degrees;
+  ErrorSummary millimetres;
+};
+
 struct Jobs {
   PoseOutcome (*pose)(const PoseJob&);
+  void (*simulate)(const SimulationJob&);
+  Evaluation (*evaluate)(const EvaluationJob&);
+  std::vector<StudyRow> (*study)(const StudyJob&);
 };
 
 inline const Jobs& jobs() { return load_module<Jobs>("markers"); }

@@ -16,6 +16,16 @@ std::set<int> Robot::ids() const {
   return result;
 }
 
+std::set<int> Robot::marked_links() const {
+  std::set<int> links;
+  for (const Marker& marker : markers) links.insert(marker.link);
+  return links;
+}
+
+bool Robot::has_board() const {
+  return std::ranges::any_of(markers, [&](const Marker& marker) { return on_board(marker); });
+}
+
 bool Robot::on_board(const Marker& marker) const {
   int link = marker.link;
   while (link >= 0 && tree.links[link].joint == JointType::fixed) link = tree.links[link].parent;

@@ -32,6 +32,8 @@ struct PoseSettings {
   int min_cameras_per_marker = 2;
 };
 
+constexpr int kMaxMarkerId = 1 << 30;
+
 struct Marker {
   int id = 0;
   int link = 0;
@@ -81,10 +83,12 @@ struct Robot {
 
   std::optional<int> find_marker(int id) const;
   std::set<int> ids() const;
+  std::set<int> marked_links() const;
   const Unit& unit_of(const Variable& variable) const { return variable.type == JointType::linear ? length : angle; }
 
   // The board is every marker that no joint moves.
   bool on_board(const Marker& marker) const;
+  bool has_board() const;
 };
 
 // The variables that move a link, from the root outwards, each once.

@@ -9,11 +9,15 @@ void add_bench_command(Command& root);
 void add_calibrate_command(Command& root);
 void add_doctor_command(Command& root);
 void add_measure_command(Command& root);
-void declare_pose(Command& root);
+void add_pose_command(Command& root);
+void add_simulate_scene_command(Command& root);
+void add_study_command(Command& root);
 void add_simulate_session_command(Command& root);
 void add_evaluate_command(Command& root);
 
 ExitStatus evaluate_session(const std::filesystem::path& result_file, const std::filesystem::path& truth_file,
                             bool json);
+ExitStatus evaluate_scene(const std::filesystem::path& result_file, const std::filesystem::path& truth_file,
+                          const std::filesystem::path& robot_file, bool json);
 
 }  // namespace rigfit

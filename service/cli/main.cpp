@@ -10,11 +10,13 @@ namespace {
 void declare_commands(rigfit::Command& root) {
   rigfit::add_calibrate_command(root);
   rigfit::add_measure_command(root);
-  rigfit::declare_pose(root);
+  rigfit::add_pose_command(root);
   rigfit::add_simulate_session_command(root);
+  rigfit::add_simulate_scene_command(root);
   rigfit::add_evaluate_command(root);
   rigfit::add_bench_command(root);
   rigfit::add_doctor_command(root);
+  rigfit::add_study_command(root);
 }
 
 // By default the allocator returns each freed image to the system, and the next one pays for its pages again.

@@ -45,12 +45,12 @@ ExitStatus pose(Arguments arguments) {
 
 }  // namespace
 
-void declare_pose(Command& root) {
+void add_pose_command(Command& root) {
   const auto arguments = std::make_shared<Arguments>();
   markers::PoseJob& job = arguments->job;
-  Command command = root.subcommand("pose", "Find a robot's joint values from photos of its markers.",
+  Command command = root.subcommand("pose", "Find a robot's joint values from photos of its markers",
                                     "rigfit pose scene --robot robot.json --out results");
-  command.option("scene", &job.scenes, "A folder of photos and lenses; several of one pose with --turned").required();
+  command.option("SCENE", &job.scenes, "A folder of photos and lenses; several of one pose with --turned").required();
   command.option("--robot", &job.robot, "The robot.json with the links, joints and markers").required();
   command.option("--out", &job.out, "Results go into a folder of the scene's name under this one");
   command.option("--cameras", &job.cameras, "Use only these cameras, such as a,c,f").comma_separated();

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/io/markers/robot_sections.h"
 
@@ -87,7 +88,7 @@ void check_against_others(const JsonInput& input, const Marker& marker, const Ro
 void read_marker(const JsonInput& input, int link, const JsonInput& vision, Robot& robot) {
   const JsonInput size = input.find("size") ? input["size"] : vision["MarkerSize"];
   const std::optional<JsonInput> spin = input.find("spin");
-  Marker marker{input["id"].integer(0, 1 << 30), link,
+  Marker marker{input["id"].integer(0, kMaxMarkerId), link,
                 pose_from_xyz_rpy(vector_or_zero(input, input["position"].key(), robot.length)),
                 size.number() * robot.length.size, spin.has_value()};
   if (marker.size < kSmallestMarker || marker.size > kLargestMarker) {
@@ -148,7 +149,8 @@ void read_links(const JsonInput& section, const JsonInput& vision, Robot& robot)
 
 Robot read_robot(const JsonInput& document) {
   Robot robot;
-  read_units(document["units"], robot);
+  robot.length = read_unit(document["units"]["length"], JointType::linear);
+  robot.angle = read_unit(document["units"]["rotation"], JointType::revolute);
   const JsonInput vision = document["vision_config"];
   const JsonInput type = vision["MarkerType"];
   robot.dictionary = find_dictionary(type.text());
@@ -165,6 +167,14 @@ Robot read_robot(const JsonInput& document) {
   if (robot.markers.empty()) document["links"].fail("have no markers", "Add the markers that the photos show");
   if (const std::optional<JsonInput> section = document.find("pose_estimation")) read_settings(*section, robot);
   return robot;
+}
+
+void require_ids_in_dictionary(const Robot& robot, const std::filesystem::path& file) {
+  if (robot.markers.back().id < int(robot.dictionary->codes.size())) return;
+  throw InputError(file,
+                   fmt::format("has the marker id {}, which the dictionary {} lacks", robot.markers.back().id,
+                               robot.dictionary->name),
+                   "Correct the id or vision_config.MarkerType");
 }
 
 JsonInput example_robot() { return JsonInput::parse(example_arm_text(), "example_arm.json"); }

@@ -74,23 +74,23 @@ Vector3 vector_or_zero(const JsonInput& object, const std::string& key, const Un
   return vector->vector3() * unit.size;
 }
 
-void read_units(const JsonInput& units, Robot& robot) {
+Unit read_unit(const JsonInput& name, JointType of) {
   const Unit mm{"mm", 1};
   const Unit cm{"cm", 10};
   const Unit m{"m", 1000};
   const Unit degree{"deg", radians(1)};
   const Unit radian{"rad", 1};
-  robot.length = one_of<Unit>(units["length"], {{"mm", mm},
-                                                {"cm", cm},
-                                                {"m", m},
-                                                {"millimetre", mm},
-                                                {"millimeter", mm},
-                                                {"centimetre", cm},
-                                                {"centimeter", cm},
-                                                {"metre", m},
-                                                {"meter", m}});
-  robot.angle =
-      one_of<Unit>(units["rotation"], {{"degree", degree}, {"radian", radian}, {"deg", degree}, {"rad", radian}});
+  if (of == JointType::linear)
+    return one_of<Unit>(name, {{"mm", mm},
+                               {"cm", cm},
+                               {"m", m},
+                               {"millimetre", mm},
+                               {"millimeter", mm},
+                               {"centimetre", cm},
+                               {"centimeter", cm},
+                               {"metre", m},
+                               {"meter", m}});
+  return one_of<Unit>(name, {{"degree", degree}, {"radian", radian}, {"deg", degree}, {"rad", radian}});
 }
 
 void read_settings(const JsonInput& section, Robot& robot) {
@@ -135,7 +135,11 @@ void read_staging(const JsonInput& document, Robot& robot) {
   }
   if (const auto positions = document.find("test_camera_positions")) {
     const std::optional<JsonInput> targets = document.find("test_camera_targets");
+    if (positions->members().size() > kMaxCameras)
+      positions->fail(fmt::format("are more than the limit of {}", kMaxCameras), "List fewer");
     for (const JsonInput& position : positions->members()) {
+      if (position.key().find('/') != std::string::npos)
+        position.fail("cannot be part of a file's name", "Leave out the slash");
       staging.cameras.push_back({position.key(), position.vector3() * robot.length.size,
                                  targets ? vector_or_zero(*targets, position.key(), robot.length) : Vector3::Zero()});
     }

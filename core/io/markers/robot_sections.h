@@ -6,7 +6,7 @@
 // The parts of robot.json around the links, for read_robot().
 namespace rigfit::markers {
 
-void read_units(const JsonInput& units, Robot& robot);
+Unit read_unit(const JsonInput& name, JointType of);
 void read_settings(const JsonInput& section, Robot& robot);
 
 void note_unknown_keys(const JsonInput& object, const std::vector<std::string>& known, const std::string& place,

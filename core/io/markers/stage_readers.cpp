@@ -8,7 +8,6 @@ namespace rigfit::markers {
 namespace {
 
 constexpr std::size_t kMaxDetections = 10000;
-constexpr int kMaxId = 1 << 30;
 
 double number_or_zero(const JsonInput& object, const std::string& key) {
   return object.find(key) ? object[key].number() : 0;
@@ -16,7 +15,7 @@ double number_or_zero(const JsonInput& object, const std::string& key) {
 bool flag_or_false(const JsonInput& object, const std::string& key) { return object.find(key) && object[key].flag(); }
 
 Detection read_detection(const JsonInput& input, const Vector2& size) {
-  Detection detection{input["id"].integer(0, kMaxId),
+  Detection detection{input["id"].integer(0, kMaxMarkerId),
                       {},
                       flag_or_false(input, "inverted"),
                       number_or_zero(input, "contrast"),
@@ -66,7 +65,7 @@ CameraPose read_camera_pose(const std::filesystem::path& file) {
 std::vector<ObservedMarker> read_observed_markers(const std::filesystem::path& file, bool with_poses) {
   std::vector<ObservedMarker> markers;
   for (const JsonInput& input : JsonInput::read(file)["markers"].elements()) {
-    ObservedMarker& marker = markers.emplace_back(input["id"].integer(0, kMaxId), input["position_mm"].vector3());
+    ObservedMarker& marker = markers.emplace_back(input["id"].integer(0, kMaxMarkerId), input["position_mm"].vector3());
     for (const JsonInput& camera : input["cameras"].elements()) marker.cameras.push_back(camera.text());
     marker.error_px = number_or_zero(input, "reprojection_error_px");
     if (!with_poses) continue;

@@ -87,8 +87,9 @@ BlobFinder::BlobFinder(const Picture& picture)
       darkest_(around_tiles(picture, [](Bytes a, Bytes b) { return cv::v_min(a, b); })),
       contrast_(around_tiles(picture, [](Bytes a, Bytes b) { return cv::v_max(a, b); })) {
   const int least = least_contrast(darkest_, contrast_);
-  std::ranges::transform(contrast_.pixels, darkest_.pixels, contrast_.pixels.begin(),
-                         [least](int lightest, int darkest) { return (lightest - darkest >= least) * (lightest - darkest); });
+  std::ranges::transform(
+      contrast_.pixels, darkest_.pixels, contrast_.pixels.begin(),
+      [least](int lightest, int darkest) { return (lightest - darkest >= least) * (lightest - darkest); });
 }
 
 void BlobFinder::ignore(const Quad& area) {

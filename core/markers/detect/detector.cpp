@@ -16,7 +16,8 @@ struct Cut {
   double share = 0;
 };
 // A high threshold keeps a thin, blurred border whole; a low one parts it from a dark background close by.
-constexpr std::array<Cut, 6> kCuts{{{false, 0.5}, {true, 0.5}, {false, 0.68}, {false, 0.84}, {false, 0.3}, {true, 0.7}}};
+constexpr std::array<Cut, 6> kCuts{
+    {{false, 0.5}, {true, 0.5}, {false, 0.68}, {false, 0.84}, {false, 0.3}, {true, 0.7}}};
 constexpr std::size_t kCoarseCuts = 2;
 constexpr int kCoarsestSide = 400;
 constexpr double kWithPaper = 1.25;
@@ -44,8 +45,10 @@ Quad area_around(Quad marker, int scale) {
   return marker;
 }
 
-// Offers the outline of every four-sided blob outside the `known` markers, which the visitor may add to. Large, soft markers show only in a reduced picture.
-void visit_outlines(const Picture& picture, const std::vector<Detection>& known, const std::function<void(const Quad&, bool inverted)>& visitor) {
+// Offers the outline of every four-sided blob outside the `known` markers, which the visitor may add to. Large, soft
+// markers show only in a reduced picture.
+void visit_outlines(const Picture& picture, const std::vector<Detection>& known,
+                    const std::function<void(const Quad&, bool inverted)>& visitor) {
   Picture reduced;
   for (int scale = 1;; scale *= 2) {
     const Picture& level = scale == 1 ? picture : reduced;

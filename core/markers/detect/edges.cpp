@@ -8,7 +8,7 @@
 namespace rigfit::markers {
 namespace {
 
-constexpr int kMaxCrossings = 128;    // of a side; more add nothing
+constexpr int kMaxCrossings = 128;  // of a side; more add nothing
 constexpr int kPasses = 2;
 constexpr double kCurvedFromPx = 64;  // a lens bends longer sides measurably
 constexpr double kStrayPx = 1;
@@ -47,7 +47,8 @@ class Edge {
     crossings_.reserve(kMaxCrossings);
     for (int u = std::max(int(std::ceil(middle_ - span)), 0); u <= last; u += 1 + int(2 * span / kMaxCrossings)) {
       const double t = (u - middle_) / half_length_;
-      crossings_.push_back({&picture.pixels[u * strides[major_]], {1, t, along.norm() > kCurvedFromPx ? t * t - 1 : 0}});
+      crossings_.push_back(
+          {&picture.pixels[u * strides[major_]], {1, t, along.norm() > kCurvedFromPx ? t * t - 1 : 0}});
     }
   }
 
@@ -69,7 +70,9 @@ class Edge {
 
  private:
   // Between pixels v and v + 1, positive towards the paper.
-  int step_at(const Crossing& crossing, int v) const { return sign_ * (crossing.pixels[(v + 1) * stride_] - crossing.pixels[v * stride_]); }
+  int step_at(const Crossing& crossing, int v) const {
+    return sign_ * (crossing.pixels[(v + 1) * stride_] - crossing.pixels[v * stride_]);
+  }
 
   bool find_steepest_steps() {
     const int reach = int(slant_ * std::clamp(0.6 * cell_, 1.5, 3 + 0.1 * cell_) + 1) - 1;
@@ -85,7 +88,8 @@ class Edge {
       }
       const double before = step_at(crossing, best - 1);
       const double after = step_at(crossing, best + 1);
-      crossing.at = best + 0.5 + std::clamp((after - before) / std::max(2 * (2 * steepest - before - after), 1.0), -0.5, 0.5);
+      crossing.at =
+          best + 0.5 + std::clamp((after - before) / std::max(2 * (2 * steepest - before - after), 1.0), -0.5, 0.5);
       crossing.height = std::max(steepest, 0);
     }
     return true;
@@ -123,7 +127,8 @@ class Edge {
     double pull = 0;
     double stiffness = 0;
     double total = 0;
-    for (int v = std::max(int(at - reach - 0.5 + 1), 0), last = std::min(int(at + reach - 0.5), count_ - 2); v <= last; ++v) {
+    for (int v = std::max(int(at - reach - 0.5 + 1), 0), last = std::min(int(at + reach - 0.5), count_ - 2); v <= last;
+         ++v) {
       const double step = step_at(crossing, v) * (crossing.pixels[(v + 1) * stride_] + crossing.pixels[v * stride_]);
       const double distance = v + 0.5 - at;
       const double weight = 1 - distance * distance * (1 / (reach * reach));

@@ -1,5 +1,3 @@
-#include "core/markers/jobs/pose_job.h"
-
 #include <fmt/format.h>
 
 #include <chrono>
@@ -10,6 +8,7 @@
 #include "core/io/markers/stage_files.h"
 #include "core/io/result_folder.h"
 #include "core/markers/cameras.h"
+#include "core/markers/jobs/jobs.h"
 #include "core/markers/jobs/views.h"
 #include "core/markers/joints.h"
 #include "core/markers/triangulation.h"

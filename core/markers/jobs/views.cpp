@@ -8,6 +8,7 @@
 #include "core/base/parallel.h"
 #include "core/io/markers/lens_file.h"
 #include "core/io/markers/photo_file.h"
+#include "core/io/markers/robot_file.h"
 #include "core/io/markers/stage_files.h"
 #include "core/markers/detect/detector.h"
 
@@ -79,12 +80,7 @@ void check_dictionary(const Robot& robot, const std::filesystem::path& robot_fil
                                  robot.dictionary->name, best.name),
                      fmt::format("Set vision_config.MarkerType to {}", best.name));
   }
-  if (!holds_all(*robot.dictionary)) {
-    throw InputError(
-        robot_file,
-        fmt::format("has the marker id {}, which the dictionary {} lacks", highest_id, robot.dictionary->name),
-        "Correct the id or vision_config.MarkerType");
-  }
+  require_ids_in_dictionary(robot, robot_file);
 }
 
 void add_given_poses(const std::vector<CameraFiles>& cameras, std::vector<View>& views) {

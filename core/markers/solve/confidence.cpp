@@ -23,9 +23,7 @@ class Judge {
  public:
   Judge(const Problem& problem, const Reprojection& fit, const std::vector<Target>& triangulated)
       : problem_(problem), robot_(problem.robot), fit_(fit) {
-    std::set<int> marked;
-    for (const Marker& marker : robot_.markers) marked.insert(marker.link);
-    blocks_ = blocks_of(robot_.tree, marked);
+    blocks_ = blocks_of(robot_.tree, robot_.marked_links());
     for (const Sighting& seen : problem.sightings) seen_.emplace(seen.marker, problem.link_of(seen));
     for (const Target& target : triangulated) triangulated_.emplace(target.marker, target.link);
   }

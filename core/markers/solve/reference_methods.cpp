@@ -88,9 +88,7 @@ class Methods {
 std::vector<Method> method_by_variable(const Problem& problem) {
   const PoseSettings& settings = problem.robot.settings;
   std::vector<Method> methods(problem.tree.variables.size(), settings.method);
-  std::set<int> marked;
-  for (const Marker& marker : problem.robot.markers) marked.insert(marker.link);
-  for (const Block& block : blocks_of(problem.tree, marked)) {
+  for (const Block& block : blocks_of(problem.robot.tree, problem.robot.marked_links())) {
     for (const auto& [link, method] : settings.method_by_link) {
       const std::vector<int> moving = variables_moving(problem.tree, link);
       if (moving.empty() || std::ranges::count(block.variables, moving.back()) == 0) continue;

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/io/json_input.h"
+#include "core/markers/scene.h"
+#include "core/simulate/scene/stage.h"
+
+namespace rigfit::markers {
+
+constexpr const char* kTruthFile = "pose.json";
+
+// pose.json, and a render_<camera>.json for each camera.
+void write_truth(const std::filesystem::path& folder, const Robot& robot, const StagedScene& scene);
+
+// By variable, from pose.json.
+std::vector<double> read_true_joints(const std::filesystem::path& file, const Robot& robot);
+
+// From the first render_<camera>.json in the folder. A real recording has none.
+std::vector<ObservedMarker> read_true_markers(const std::filesystem::path& folder);
+
+// A joint value in millimetres or radians, where `unit` names its own.
+double in_base_units(const JsonInput& value, const JsonInput& unit, const Variable& variable);
+
+}  // namespace rigfit::markers

@@ -1,0 +1,57 @@
+#include <algorithm>
+
+#include "core/io/markers/robot_file.h"
+#include "core/io/markers/stage_files.h"
+#include "core/io/markers/truth_files.h"
+#include "core/markers/evaluation.h"
+#include "core/markers/jobs/jobs.h"
+
+namespace rigfit::markers {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::vector<MarkerError> marker_errors(const fs::path& observed_file, const fs::path& truth_folder) {
+  if (!fs::exists(observed_file)) return {};
+  const std::vector<ObservedMarker> truth = read_true_markers(truth_folder);
+  std::vector<MarkerError> errors;
+  for (const ObservedMarker& observed : read_observed_markers(observed_file, true)) {
+    const auto known = std::ranges::find(truth, observed.id, &ObservedMarker::id);
+    if (known == truth.end()) continue;
+    errors.push_back(
+        {observed.id, (observed.position - known->position).norm(),
+         degrees(std::atan2(observed.normal.cross(known->normal).norm(), observed.normal.dot(known->normal)))});
+  }
+  return errors;
+}
+
+}  // namespace
+
+Evaluation run_evaluation(const EvaluationJob& job) {
+  const JsonInput result = JsonInput::read(job.result);
+  const Robot robot = read_robot(JsonInput::read(job.robot.empty() ? fs::path(result["robot"].text()) : job.robot));
+  const std::vector<double> truth = read_true_joints(job.truth, robot);
+  Evaluation evaluation;
+  std::vector<std::optional<double>> joints;
+  for (const Variable& variable : robot.tree.variables) {
+    const JsonInput joint = result["joints"][variable.name];
+    const bool linear = variable.type == JointType::linear;
+    JointError& error =
+        evaluation.joints.emplace_back(variable.name, linear ? "mm" : "deg", joint["confidence"].text());
+    const double true_value = truth[joints.size()];
+    std::optional<double>& value = joints.emplace_back();
+    if (!joint.find("value")) continue;
+    value = in_base_units(joint["value"], joint["unit"], variable);
+    error.error = std::abs(difference(variable, *value, true_value)) / promise_of(variable);
+    if (joint.find("sigma"))
+      error.sigma = in_base_units(joint["sigma"], joint["unit"], variable) / promise_of(variable);
+  }
+  for (const Landmark& landmark : landmarks_of(robot)) {
+    evaluation.points.emplace_back(landmark.name, landmark_error(robot, landmark, joints, truth));
+  }
+  evaluation.markers =
+      marker_errors(fs::absolute(job.result).parent_path() / kMarkerPosesFile, fs::absolute(job.truth).parent_path());
+  return evaluation;
+}
+
+}  // namespace rigfit::markers

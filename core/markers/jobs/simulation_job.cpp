@@ -1,0 +1,74 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <ranges>
+
+#include "core/base/error.h"
+#include "core/base/parallel.h"
+#include "core/io/files.h"
+#include "core/io/json_output.h"
+#include "core/io/markers/lens_file.h"
+#include "core/io/markers/photo_file.h"
+#include "core/io/markers/robot_file.h"
+#include "core/io/markers/scene_folder.h"
+#include "core/io/markers/stage_files.h"
+#include "core/io/markers/truth_files.h"
+#include "core/markers/jobs/jobs.h"
+#include "core/simulate/scene/render.h"
+
+namespace rigfit::markers {
+namespace {
+
+namespace fs = std::filesystem;
+
+JsonInput document_of(const fs::path& file) { return file.empty() ? example_robot() : JsonInput::read(file); }
+
+std::vector<double> test_pose(const Robot& robot, const std::string& name) {
+  if (name.empty()) return {};
+  const auto& poses = robot.staging.poses;
+  const auto found = std::ranges::find_if(poses, [&](const auto& pose) { return pose.first == name; });
+  if (found != poses.end()) return found->second;
+  throw InputError(fmt::format("the robot has no test pose \"{}\"", name),
+                   fmt::format("Add it to robot_test_poses, which has [{}]", fmt::join(std::views::keys(poses), ", ")));
+}
+
+}  // namespace
+
+Robot robot_to_simulate(const fs::path& file) {
+  const JsonInput document = document_of(file);
+  Robot robot = read_robot(document);
+  read_staging(document, robot);
+  require_ids_in_dictionary(robot, file);
+  return robot;
+}
+
+SceneKind scene_kind(const std::string& name) {
+  const auto found = std::ranges::find(kSceneKindNames, name);
+  if (found == kSceneKindNames.end()) {
+    throw InputError(fmt::format("there is no kind of scene \"{}\"", name),
+                     fmt::format("Give one of {}", fmt::join(kSceneKindNames, ", ")));
+  }
+  return SceneKind(found - kSceneKindNames.begin());
+}
+
+void run_simulation(const SimulationJob& job) {
+  if (fs::exists(job.out) && !(fs::is_directory(job.out) && fs::is_empty(job.out))) {
+    throw InputError(job.out, "already holds something", "Name a new or empty folder");
+  }
+  const Robot robot = robot_to_simulate(job.robot);
+  const StagedScene scene = stage_scene(robot, scene_kind(job.kind), job.seed, test_pose(robot, job.pose));
+  write_json(job.out / "robot.json", document_of(job.robot).raw());
+  parallel_for(scene.cameras.size(), [&](std::size_t i) {
+    const StagedCamera& camera = scene.cameras[i];
+    const std::string stem = job.out / ("render_" + camera.name);
+    write_photo(stem + (scene.kind == SceneKind::clean ? ".png" : ".jpg"), render_photo(robot, scene, camera));
+    write_lens(stem + ".npz", camera.calibrated_lens);
+    if (!robot.has_board())
+      write_camera_pose(stem + kCameraPoseSuffix,
+                        {.lens = camera.calibrated_lens, .camera = {camera.world_from_camera, PoseSource::given}});
+  });
+  write_truth(job.out, robot, scene);
+}
+
+}  // namespace rigfit::markers

@@ -1,0 +1,117 @@
+#include "core/simulate/scene/render.h"
+
+#include <algorithm>
+#include <opencv2/imgproc.hpp>
+
+#include "core/geometry/ray_caster.h"
+
+namespace rigfit::markers {
+namespace {
+
+constexpr int kGridPx = 8;    // rays are interpolated between pixels this far apart, which errs by 0.003 px
+constexpr int kSamples = 21;  // a Fibonacci lattice in each pixel on or near a marker
+constexpr int kLatticeStep = 13;
+constexpr double kPaperThickness = 0.1;
+constexpr float kWhite = 0.85F;
+constexpr float kBlack = 0.05F;
+constexpr float kBackground = 0.2F;
+
+class RayGrid {
+ public:
+  RayGrid(const Lens& lens, int width, int height) : columns_(width / kGridPx + 3) {
+    std::vector<Vector2> pixels;
+    for (int row = 0; row < height / kGridPx + 3; ++row) {
+      for (int column = 0; column < columns_; ++column)
+        pixels.emplace_back(kGridPx * (column - 1), kGridPx * (row - 1));
+    }
+    for (const std::optional<Lens::Ray>& ray : lens.unproject(pixels))
+      rays_.push_back(ray ? ray->direction : Vector2(1e3, 0));
+  }
+
+  Vector3 at(double x, double y) const {
+    const double column = x / kGridPx + 1;
+    const double row = y / kGridPx + 1;
+    const Vector2* above = &rays_[std::size_t(row) * columns_ + std::size_t(column)];
+    const auto along = [right = column - int(column)](const Vector2* ends) {
+      return Vector2(ends[0] + right * (ends[1] - ends[0]));
+    };
+    return (along(above) + (row - int(row)) * (along(above + columns_) - along(above))).homogeneous();
+  }
+
+ private:
+  int columns_;
+  std::vector<Vector2> rays_;
+};
+
+// The markers' papers, each a cell wider than its marker all round, and then the links' boxes.
+std::vector<Mesh> meshes_of(const Robot& robot, const StagedScene& scene) {
+  std::vector<Mesh> meshes;
+  for (const StagedMarker& staged : scene.markers) {
+    const double side = staged.marker.size * (robot.dictionary->side + 4) / (robot.dictionary->side + 2);
+    meshes.emplace_back().add(box_mesh({side, side, kPaperThickness}),
+                              staged.world_from_marker * pose_from_xyz_rpy({0, 0, -kPaperThickness / 2}));
+  }
+  const std::vector<Pose> links = robot.tree.link_poses<double>(scene.joints);
+  for (const Box& box : robot.staging.boxes)
+    meshes.emplace_back().add(box_mesh(box.size), links[box.link] * pose_from_xyz_rpy(box.centre));
+  return meshes;
+}
+
+float print_at(const Dictionary& dictionary, const StagedMarker& staged, const Vector3& point) {
+  const Vector3 local = staged.world_from_marker.inverse() * point;
+  const int side = dictionary.side;
+  const auto cell = [&](double along) { return int(std::floor((along / staged.marker.size + 0.5) * (side + 2))) - 1; };
+  const int column = cell(local.x());
+  const int row = cell(-local.y());
+  if (local.z() < -kPaperThickness / 2 || std::min(row, column) < -1 || std::max(row, column) > side) return kWhite;
+  if (std::min(row, column) < 0 || std::max(row, column) == side) return kBlack;
+  return (dictionary.codes[staged.marker.id] >> (row * side + column) & 1) != 0 ? kWhite : kBlack;
+}
+
+cv::Mat1f light_of(const Robot& robot, const StagedScene& scene, const StagedCamera& camera) {
+  const RayCaster caster(meshes_of(robot, scene));
+  const RayGrid rays(camera.lens, robot.staging.width, robot.staging.height);
+  const Vector3 eye = camera.world_from_camera.translation();
+  const Eigen::Vector3f lamp = Eigen::Vector3f(0.3F, 0.2F, 1).normalized();
+  const auto trace = [&](double x, double y, std::uint8_t& on_paper) {
+    const Vector3 direction = camera.world_from_camera.linear() * rays.at(x, y);
+    const std::optional<RayCaster::Hit> hit = caster.cast(eye.cast<float>(), direction.cast<float>());
+    if (!hit) return kBackground;
+    on_paper = hit->mesh < scene.markers.size();
+    const float colour = on_paper
+                             ? print_at(*robot.dictionary, scene.markers[hit->mesh], eye + hit->distance * direction)
+                             : 0.3F + 0.04F * float(hit->mesh % 6);
+    return colour * (0.55F + 0.45F * std::abs(hit->normal.dot(lamp)));
+  };
+  cv::Mat1f light(robot.staging.height, robot.staging.width);
+  cv::Mat1b paper(light.size(), 0);
+  for (int y = 0; y < light.rows; ++y) {
+    for (int x = 0; x < light.cols; ++x) light(y, x) = trace(x, y, paper(y, x));
+  }
+  cv::dilate(paper, paper, cv::Mat());
+  std::vector<cv::Point> near_paper;
+  cv::findNonZero(paper, near_paper);
+  for (const cv::Point& pixel : near_paper) {
+    light(pixel) = 0;
+    for (int i = 0; i < kSamples; ++i) {
+      const auto offset = [](int step) { return (step % kSamples + 0.5) / kSamples - 0.5; };
+      light(pixel) += trace(pixel.x + offset(i), pixel.y + offset(i * kLatticeStep), paper(pixel)) / kSamples;
+    }
+  }
+  return light;
+}
+
+}  // namespace
+
+Picture render_photo(const Robot& robot, const StagedScene& scene, const StagedCamera& camera) {
+  cv::Mat1f light = light_of(robot, scene, camera);
+  cv::GaussianBlur(light, light, {}, camera.blur_px);
+  cv::pow(light, 1 / camera.gamma, light);
+  cv::Mat1f noise(light.size());
+  cv::RNG(camera.seed).fill(noise, cv::RNG::NORMAL, 0, camera.noise);
+  Picture picture{light.cols, light.rows, std::vector<std::uint8_t>(light.total())};
+  cv::addWeighted(light, 255, noise, 1, 0, cv::Mat(light.size(), CV_8U, picture.pixels.data()), CV_8U);
+  return picture;
+}
+
+}  // namespace rigfit::markers
