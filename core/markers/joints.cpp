@@ -9,13 +9,19 @@ namespace rigfit::markers {
 namespace {
 
 // The reference methods work from stage 3 or 3b, unless a camera has since been mended or left out.
-std::vector<Target> triangulated_targets(const Problem& problem, std::span<const Scene> scenes) {
+std::vector<Target> triangulated_targets(const Problem& problem, std::span<const Scene> scenes,
+                                         const Unknowns& fitted) {
   const bool centres_only = problem.robot.settings.centres_only;
   std::vector<Target> targets;
   for (int shot = 0; shot < int(scenes.size()); ++shot) {
     std::vector<ObservedMarker> markers = centres_only ? scenes[shot].centres : scenes[shot].marker_poses;
     if (!problem.cameras_left_out.empty() || !problem.mended_lenses.empty()) {
       std::vector<View> views = problem.views;
+      const Bundle bundle(problem, fitted);
+      for (const int view : problem.mended_lenses) {
+        views[view].lens = bundle.lens(view);
+        if (views[view].camera.world_from_camera) views[view].camera.world_from_camera = bundle.world_from_camera(view);
+      }
       std::erase_if(views, [&](const View& view) { return view.shot != shot; });
       markers = (centres_only ? triangulate_centres : triangulate_marker_poses)(problem.robot, views);
     }
@@ -46,7 +52,7 @@ std::vector<CameraState> camera_states(const Problem& problem, const Unknowns& a
 RobotState solve_joints(const Robot& robot, std::span<const Scene> scenes, const std::vector<int>& turned) {
   Problem problem(robot, scenes, turned);
   const Reprojection fit = fit_reprojection(problem);
-  const std::vector<Target> targets = triangulated_targets(problem, scenes);
+  const std::vector<Target> targets = triangulated_targets(problem, scenes, fit.best);
   const MethodResult solved = apply_methods(problem, targets, fit.best.joints);
   RobotState state{robot.settings.method, judge_joints(problem, fit, solved, targets),
                    camera_states(problem, fit.best)};

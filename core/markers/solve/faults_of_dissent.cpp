@@ -1,5 +1,4 @@
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -10,6 +9,7 @@ namespace rigfit::markers {
 namespace {
 
 constexpr double kStrayPx = 0.6;
+constexpr double kRoutinePx = 3;  // something just covering an edge, which most scenes have and no one needs telling
 constexpr double kStraySigmas = 5;
 constexpr double kStrayShareOfCamera = 0.25;
 constexpr double kOddSigmas = 5;
@@ -79,7 +79,7 @@ void leave_out_marker(Problem& problem, int index, const std::string& evidence) 
   problem.warnings.push_back(
       {"marker_left_out",
        fmt::format("marker {} on {} is left out: it disagrees with the rest ({}). Check its position, normal, "
-                   "spin and size in robot.json, and that its id is not used twice",
+                   "spin and size in robot.json, and that it is neither partly covered nor used twice",
                    marker.id, problem.robot.tree.links[marker.link].name, evidence)});
 }
 
@@ -171,6 +171,7 @@ std::set<int> drop_stray_sightings(Problem& problem, const Unknowns& at, double 
     }
     const Votes& votes = ballot.by_marker.at(seen.marker);
     if (votes.stray >= votes.agreeing) disputed.insert(seen.marker);
+    if (votes.stray < votes.agreeing && ballot.errors_px[i] < kRoutinePx) continue;
     problem.warnings.push_back(
         {"sighting_left_out",
          fmt::format("marker {} in camera {} is left out: it is {:.1f} px off its other views. It may be "

@@ -1,9 +1,9 @@
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 
 #include "core/base/statistics.h"
+#include "core/markers/solve/adjust.h"
 #include "core/markers/solve/faults.h"
 #include "core/markers/solve/tolerances.h"
 #include "core/markers/triangulation.h"
@@ -17,21 +17,75 @@ constexpr double kWrongSpacing = 0.01;
 constexpr double kMinSpacing = 50;
 constexpr double kLoosestNoisePx = 2;
 constexpr double kMaxShareLeftOut = 0.2;
+constexpr const char* kNoPoseFits =
+    "no pose of this robot fits the photos. Check robot.json's lengths and units (metres given for millimetres?), "
+    "and that nothing moved between the photos";
 
 void distrust(Problem& problem, const std::string& kind, const std::string& message) {
+  if (!problem.distrust.empty()) return;
   problem.warnings.push_back({kind, message});
-  if (problem.distrust.empty()) problem.distrust = message;
+  problem.distrust = message;
+}
+
+double zoom_of(const CameraTerms& camera) { return camera[kFocal] + camera[kLocalZoom]; }
+
+// Triangulated over modelled distances between markers of one moving link. The board sets the scale, so a board that
+// was printed too small shows only here.
+std::vector<double> spacing_ratios(const Problem& problem) {
+  std::map<int, std::pair<Vector3, Vector3>> first_of_link;
+  std::vector<double> ratios;
+  const std::vector<Sighting> sightings = sightings_in(problem.robot, problem.views);
+  for (const std::span<const Sighting> own : by_marker(sightings)) {
+    if (problem.on_board(own[0].marker)) continue;
+    const std::optional<ObservedMarker> observed = triangulate_marker(problem.views, own);
+    if (!observed) continue;
+    const Vector3 modelled = problem.robot.markers[own[0].marker].link_from_marker.translation();
+    const auto& first = first_of_link.try_emplace(problem.link_of(own[0]), modelled, observed->position).first->second;
+    const double spacing = (modelled - first.first).norm();
+    if (spacing > kMinSpacing) ratios.push_back((observed->position - first.second).norm() / spacing);
+  }
+  return ratios;
+}
+
+void check_spacing(Problem& problem, double allowed) {
+  const std::vector<double> ratios = spacing_ratios(problem);
+  if (ratios.size() < 3 || (quantile(ratios, 0.2) < 1 + allowed && quantile(ratios, 0.8) > 1 - allowed)) return;
+  distrust(problem, "marker_size",
+           fmt::format(
+               "the robot's markers lie {:.1f}% as far apart as robot.json says: the board or the robot's markers were "
+               "printed at another size, or the cameras' poses are to another scale. Measure the spacing on both",
+               100 * median(ratios)));
+}
+
+// Whether the board alone vouches for a focal length that the whole scene wants to change. Then the board and the
+// robot are at odds, and the lens is not at fault.
+bool board_clears_a_lens(Problem problem, const Unknowns& survey, const Tolerances& tolerances) {
+  std::erase_if(problem.sightings, [&](const Sighting& seen) { return !problem.on_board(seen.marker); });
+  if (problem.sightings.empty()) return false;
+  const Posterior board =
+      LinearFit(problem, adjust(problem, survey, tolerances).at, tolerances.noise_px).solve(tolerances);
+  for (std::size_t i = 0; i < problem.views.size(); ++i) {
+    const double own = zoom_of(board.mean.cameras[i]);
+    const double change = std::abs(zoom_of(survey.cameras[i]) - own);
+    if (std::abs(own) < kWrongScale / 2 &&
+        change > std::max(kWrongScale / 2, kClearSigmas * std::sqrt(board.variance.cameras[i][kFocal])))
+      return true;
+  }
+  return false;
 }
 
 bool mend_lenses(Problem& problem, const Unknowns& survey) {
-  const auto suspect = [](const CameraTerms& camera) {
-    return std::abs(camera[kFocal] + camera[kLocalZoom]) > kWrongScale;
-  };
+  const auto suspect = [](const CameraTerms& camera) { return std::abs(zoom_of(camera)) > kWrongScale; };
   if (std::ranges::none_of(survey.cameras, suspect)) return false;
   const Tolerances tolerances{survey_tolerances(problem).sigma, noise_of(problem, survey)};
   const Posterior posterior = LinearFit(problem, survey, tolerances.noise_px).solve(tolerances);
   // A camera that no focal length reconciles bends the others' too.
   if (leave_out_dissenting_camera(problem, survey, posterior, tolerances)) return true;
+  if (board_clears_a_lens(problem, survey, tolerances)) {
+    check_spacing(problem, kWrongSpacing / 2);
+    distrust(problem, "poor_fit", kNoPoseFits);
+    return false;
+  }
   const Bundle bundle(problem, survey);
   bool mended = false;
   for (int i = 0; i < int(problem.views.size()); ++i) {
@@ -81,37 +135,6 @@ bool mend_sizes(Problem& problem, const Unknowns& survey) {
   return problem.resized_markers.size() > before;
 }
 
-// Triangulated over modelled distances between markers of one moving link. The board sets the scale, so a board that
-// was printed too small shows only here.
-std::vector<double> spacing_ratios(const Problem& problem) {
-  std::map<int, std::pair<Vector3, Vector3>> first_of_link;
-  std::vector<double> ratios;
-  std::vector<Sighting> sightings = sightings_in(problem.robot, problem.views);
-  for (const std::span<const Sighting> own : by_marker(sightings)) {
-    if (problem.on_board(own[0].marker)) continue;
-    const std::optional<ObservedMarker> observed = triangulate_marker(problem.views, own);
-    if (!observed) continue;
-    const Vector3 modelled = problem.robot.markers[own[0].marker].link_from_marker.translation();
-    const auto& first = first_of_link.try_emplace(problem.link_of(own[0]), modelled, observed->position).first->second;
-    const double spacing = (modelled - first.first).norm();
-    if (spacing > kMinSpacing) ratios.push_back((observed->position - first.second).norm() / spacing);
-  }
-  return ratios;
-}
-
-void check_spacing(Problem& problem) {
-  const std::vector<double> ratios = spacing_ratios(problem);
-  const bool given =
-      std::ranges::any_of(problem.views, [](const View& view) { return view.camera.source == PoseSource::given; });
-  const double allowed = given ? kWrongScale : kWrongSpacing;
-  if (ratios.size() < 3 || (quantile(ratios, 0.2) < 1 + allowed && quantile(ratios, 0.8) > 1 - allowed)) return;
-  distrust(problem, "marker_size",
-           fmt::format(
-               "the robot's markers lie {:.1f}% as far apart as robot.json says: the board or the robot's markers were "
-               "printed at another size, or the cameras' poses are to another scale. Measure the spacing on both",
-               100 * median(ratios)));
-}
-
 }  // namespace
 
 void name_faults_of_photos(Problem& problem) {
@@ -137,7 +160,9 @@ bool mend_scales(Problem& problem, const Unknowns& survey) {
 }
 
 void judge_whole_fit(Problem& problem, double noise_px) {
-  check_spacing(problem);
+  const bool given =
+      std::ranges::any_of(problem.views, [](const View& view) { return view.camera.source == PoseSource::given; });
+  check_spacing(problem, given ? kWrongScale : kWrongSpacing);
   std::set<int> cameras;
   std::set<int> markers;
   for (const Sighting& seen : problem.sightings) {
@@ -154,10 +179,7 @@ void judge_whole_fit(Problem& problem, double noise_px) {
       double(std::ranges::count_if(problem.markers_left_out, [&](int marker) { return !problem.on_board(marker); }));
   if (noise_px > kLoosestNoisePx ||
       (left_out > 1 && left_out > kMaxShareLeftOut * (left_out + double(markers.size())))) {
-    distrust(
-        problem, "poor_fit",
-        "no pose of this robot fits the photos. Check robot.json's lengths and units (metres given for millimetres?), "
-        "and that nothing moved between the photos");
+    distrust(problem, "poor_fit", kNoPoseFits);
   }
 }
 

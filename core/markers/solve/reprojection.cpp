@@ -57,9 +57,9 @@ Reprojection conclude(Problem& problem, const std::vector<Fit>& fits, const Tole
 Reprojection fit_reprojection(Problem& problem) {
   name_faults_of_photos(problem);
   for (int round = 1; problem.update_sightings(); ++round) {
-    const bool last = round == kMaxRounds;
     std::vector<Fit> fits = survey(problem);
-    if (!last && mend_scales(problem, fits[0].at)) continue;
+    if (round < kMaxRounds && mend_scales(problem, fits[0].at)) continue;
+    const bool last = round == kMaxRounds || !problem.distrust.empty();
     const Tolerances usual = usual_tolerances(problem, noise_of(problem, fits[0].at));
     adjust_all(problem, usual, fits);
     const Posterior posterior = LinearFit(problem, fits[0].at, usual.noise_px).solve(usual);

@@ -1,0 +1,135 @@
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/matchers/catch_matchers_string.hpp>
+
+#include "core/io/files.h"
+#include "core/io/json_input.h"
+#include "core/io/markers/photo_file.h"
+#include "core/markers/module.h"
+#include "tests/markers/fixtures.h"
+#include "tests/support/program.h"
+#include "tests/support/scratch_folder.h"
+
+namespace rigfit::markers {
+namespace {
+
+namespace fs = std::filesystem;
+using Catch::Matchers::ContainsSubstring;
+using Words = std::vector<std::string>;
+
+// Small photos of the example arm, through the real program.
+struct Bench {
+  test::ScratchFolder folder;
+  fs::path scene = folder / "scene";
+  fs::path robot =
+      folder.write("robot.json", example_arm_json(R"("width":1920,"height":1080)", R"("width":1280,"height":720)"));
+
+  explicit Bench(const std::string& kind = "webcam") {
+    REQUIRE(
+        test::run_rigfit({"simulate", "scene", scene, "--robot", robot, "--pose", "reaching", "--kind", kind}).status ==
+        0);
+  }
+
+  test::ProgramRun pose(const std::string& out, const Words& more = {}) const {
+    Words words{"pose", scene, "--robot", robot, "--out", folder / out};
+    words.insert(words.end(), more.begin(), more.end());
+    return test::run_rigfit(words);
+  }
+
+  fs::path result(const std::string& out) const { return folder / out / "scene/robot_state.json"; }
+
+  JsonInput errors(const std::string& out) const {
+    return JsonInput::parse(test::run_rigfit({"evaluate", result(out), scene / "pose.json", "--json"}).out, "errors");
+  }
+
+  void check_right(const std::string& out, double within) const {
+    const std::vector<JsonInput> joints = errors(out)["joints"].members();
+    CHECK(joints.size() == 7);
+    for (const JsonInput& joint : joints) CHECK(joint["error"].number() < within);
+  }
+};
+
+// Stores the photo turned, with the tag that turns it back.
+void tag_orientation(const fs::path& photo, int stored_as, char tag) {
+  write_photo(photo, upright({read_photo(photo).picture, stored_as}));
+  std::string exif(
+      "\xFF\xE1\0\x22"
+      "Exif\0\0MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0?\0\0\0\0\0\0",
+      36);
+  exif[exif.find('?')] = tag;
+  std::string bytes = test::content_of(photo);
+  write_file_atomically(photo, bytes.insert(2, exif));
+}
+
+}  // namespace
+
+TEST_CASE("from simulated photos to right joints, whole or stage by stage") {
+  const Bench bench;
+  const test::ProgramRun whole = bench.pose("whole");
+  CHECK(whole.status == 0);
+  CHECK_THAT(whole.out, ContainsSubstring("shoulder"));
+  bench.check_right("whole", 0.1);
+  CHECK(std::abs(JsonInput::read(bench.result("whole"))["joints"]["reach"]["value"].number() - 50) < 0.1);
+  CHECK(bench.errors("whole")["points_mm"]["fingertip (LeftJaw)"].number() < 0.2);
+  CHECK(bench.errors("whole")["markers"]["0"]["position_mm"].number() < 0.5);
+
+  bench.pose("one", {"--threads", "1"});
+  CHECK(test::content_of(bench.result("one")) == test::content_of(bench.result("whole")));
+
+  CHECK_THAT(bench.pose("staged", {"--stage", "3"}).err, ContainsSubstring("Run --stage 1 first"));
+  bench.pose("whole", {"--method", "hybrid", "--cameras", "a,b,d,f"});
+  for (const char* stage : {"1", "2", "3", "3b", "4"}) {
+    CHECK_FALSE(fs::exists(bench.result("staged")));
+    bench.pose("staged", {"--method", "hybrid", "--cameras", "a,b,d,f", "--stage", stage});
+  }
+  CHECK(JsonInput::read(bench.result("staged"))["cameras"].members().size() == 4);
+  for (const JsonInput& joint : bench.errors("whole")["joints"].members()) {
+    CHECK(std::abs(joint["error"].number() - bench.errors("staged")["joints"][joint.key()]["error"].number()) < 1e-3);
+  }
+
+  const test::ProgramRun study =
+      test::run_rigfit({"study", "cameras", bench.scene, "--robot", bench.robot, "--out", bench.folder / "study"});
+  CHECK(study.status == 0);
+  CHECK_THAT(test::content_of(bench.folder / "study/camera_study.csv"),
+             ContainsSubstring("\n3,20,") && ContainsSubstring("\n6,1,1.0000,1.0000,0,0.0"));
+  CHECK_THAT(test::content_of(bench.folder / "study/camera_study.svg"), ContainsSubstring("<rect x="));
+
+  // A stage 1 file in the scene stands in for the photo, which is then not read.
+  fs::copy(bench.folder / "one/scene/render_a_aruco_detection.json", bench.scene);
+  const PoseOutcome outcome = jobs().pose({{bench.scene}, bench.robot, bench.folder / "library"});
+  CHECK(outcome.trusted);
+  CHECK(std::ranges::count(outcome.files_read, bench.scene / "render_a.jpg") == 0);
+  CHECK(outcome.files_read.size() == 2 + 2 * 6);
+}
+
+TEST_CASE("faults of photos and settings are handled or named") {
+  Bench bench;
+  tag_orientation(bench.scene / "render_a.jpg", 8, 6);
+  tag_orientation(bench.scene / "render_b.jpg", 3, 3);
+  tag_orientation(bench.scene / "render_c.jpg", 1, 6);  // the lens is for the photo as it is stored
+  tag_orientation(bench.scene / "render_d.jpg", 2, 1);
+  CHECK_THAT(bench.pose("out").err, ContainsSubstring("camera d is left out: it took a mirrored photo"));
+  bench.check_right("out", 0.15);
+  for (const char* camera : {"a", "b", "c"})
+    CHECK(JsonInput::read(bench.result("out"))["cameras"][camera]["used"].flag());
+
+  CHECK(bench.pose("out", {"--turned", "pan"}).status == 2);
+  CHECK_THAT(bench.pose("").err, ContainsSubstring("inputs are never written to"));
+  for (const char* dictionary : {"DICT_5X5_100", "DICT_4X4_50"}) {
+    bench.robot = bench.folder.write("wrong.json", example_arm_json("DICT_4X4_100", dictionary));
+    const test::ProgramRun run = bench.pose("out");
+    CHECK(run.status == 2);
+    CHECK_THAT(run.err, ContainsSubstring("Set vision_config.MarkerType to DICT_4X4_100"));
+  }
+}
+
+TEST_CASE("a covered hand is null, and the exit status says so") {
+  const Bench bench("hidden");
+  CHECK(bench.pose("out").status == 3);
+  const JsonInput grip = JsonInput::read(bench.result("out"))["joints"]["grip"];
+  CHECK((!grip.find("value") && grip["confidence"].text() == "none"));
+  const JsonInput points = bench.errors("out")["points_mm"];
+  CHECK(points["wrist (Wrist)"].number() < 0.2);
+  CHECK_FALSE(points.find("fingertip (LeftJaw)"));
+}
+
+}  // namespace rigfit::markers

@@ -1,0 +1,139 @@
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/matchers/catch_matchers_string.hpp>
+
+#include "core/base/random.h"
+#include "tests/markers/fixtures.h"
+
+namespace rigfit::markers {
+namespace {
+
+using Catch::Matchers::ContainsSubstring;
+
+struct Workshop {
+  Robot robot = example_arm();
+  StagedScene staged = stage_scene(robot, SceneKind::webcam, 5, robot.staging.poses[1].second);
+  Scene scene = observe(staged);
+
+  void hide_board(View& view) const {
+    erase_markers(view, [&](int id) { return robot.on_board(robot.markers[*robot.find_marker(id)]); });
+  }
+
+  void give_poses() {
+    for (std::size_t i = 0; i < scene.views.size(); ++i)
+      scene.views[i].camera = {staged.cameras[i].world_from_camera, PoseSource::given};
+  }
+
+  // Checks that the fault is named, and that both kinds of method are right in spite of it.
+  void expect_right(const std::string& named) {
+    for (const Method method : {Method::reprojection, Method::hybrid}) {
+      robot.settings.method = method;
+      const RobotState state = solve(robot, scene);
+      CHECK_THAT(warnings_of(state), ContainsSubstring(named));
+      CHECK(warnings_of(state).empty() == named.empty());
+      CHECK(worst_error(robot, state, staged) < 0.25);
+    }
+  }
+
+  void expect_distrust(const std::string& named) const {
+    const RobotState state = solve(robot, scene);
+    CHECK_THAT(warnings_of(state), ContainsSubstring(named));
+    CHECK(std::ranges::none_of(state.joints, &JointState::trusted));
+  }
+};
+
+}  // namespace
+
+TEST_CASE_METHOD(Workshop, "a camera that sees no board is located from the robot") {
+  hide_board(scene.views[1]);
+  expect_right("");
+  CHECK(gap_between(*solve(robot, scene).cameras[1].world_from_camera, staged.cameras[1].world_from_camera).distance <
+        15);
+}
+
+TEST_CASE_METHOD(Workshop, "without the board or given poses nothing is known") {
+  for (View& view : scene.views) hide_board(view);
+  expect_distrust("camera a is left out");
+}
+
+TEST_CASE_METHOD(Workshop, "a photo of another instant is left out, unless there is no majority") {
+  std::vector<double> later = staged.joints;
+  later[2] += radians(2);
+  scene.views[2] = observe(stage_scene(robot, SceneKind::webcam, 5, later)).views[2];
+  expect_right("camera_left_out: camera c");
+  scene.views = {scene.views[1], scene.views[2]};
+  CHECK(std::ranges::none_of(std::span<const JointState>(solve(robot, scene).joints).subspan(2), &JointState::trusted));
+}
+
+TEST_CASE_METHOD(Workshop, "a wrong given pose gives way to the board, or to the other cameras") {
+  give_poses();
+  scene.views[3].camera.world_from_camera->translate(Vector3(25, 0, 0));
+  expect_right("given_pose_rejected: camera d has a given pose 25 mm");
+  for (View& view : scene.views) hide_board(view);
+  const RobotState state = solve(robot, scene);
+  CHECK_THAT(warnings_of(state), ContainsSubstring("camera_left_out: camera d"));
+  for (std::size_t i = 0; i < state.joints.size(); ++i) CHECK(joint_error(robot, state, staged, i) < 0.25);
+}
+
+TEST_CASE_METHOD(Workshop, "a misplaced marker is left out") {
+  for (const double millimetres : {3.0, 40.0}) {
+    robot = example_arm();
+    robot.markers[*robot.find_marker(59)].link_from_marker.translate(Vector3(millimetres, 0, 0));
+    expect_right("marker_left_out: marker 59 on LeftJaw");
+  }
+}
+
+TEST_CASE_METHOD(Workshop, "an id that appears twice is left out") {
+  scene.views[0].found.markers.front().id = scene.views[0].found.markers.back().id;
+  expect_right("repeated_id: marker " + std::to_string(scene.views[0].found.markers.back().id));
+}
+
+TEST_CASE_METHOD(Workshop, "focal lengths that are 15% off are named and corrected") {
+  scene.views[0].lens.focal *= 1.15;
+  expect_right("+15% off");
+  for (View& view : std::span(scene.views).subspan(1)) view.lens.focal *= 0.85;
+  expect_right("focal_length: camera f");
+}
+
+TEST_CASE_METHOD(Workshop, "markers printed at another size are named and corrected") {
+  for (Marker& marker : robot.markers) marker.size *= robot.on_board(marker) ? 1 : 1.2;
+  expect_right("marker_size: the robot's markers measure 30 mm, but robot.json gives their size as 36 mm");
+}
+
+TEST_CASE_METHOD(Workshop, "a board printed to another scale is named, and not blamed on the lenses") {
+  for (Marker& marker : robot.markers) {
+    if (!robot.on_board(marker)) continue;
+    marker.size *= 1.04;
+    marker.link_from_marker.translation() *= 1.04;
+  }
+  expect_distrust("markers lie 104.0% as far apart");
+  CHECK_THAT(warnings_of(solve(robot, scene)), !ContainsSubstring("focal_length"));
+}
+
+TEST_CASE_METHOD(Workshop, "joint origins in metres are named") {
+  for (Link& link : robot.tree.links) link.parent_from_joint.translation() /= 1000;
+  expect_distrust("metres given for millimetres");
+}
+
+TEST_CASE("no single fault at random ends in a trusted wrong value") {
+  for (int seed = 0; seed < 45; ++seed) {
+    Robot robot = example_arm();
+    Random random(seed);
+    StagedScene staged = stage_scene(robot, SceneKind::webcam, seed);
+    random.shuffle(staged.cameras);
+    staged.cameras.resize(3 + random.index(2));
+    Scene scene = observe(staged);
+    const double amount = std::exp(random.uniform(0, 4));
+    if (seed % 3 == 0) {
+      Pose& placement = robot.markers[*robot.find_marker(40 + int(random.index(24)))].link_from_marker;
+      placement.translate(amount * Vector3::Unit(Eigen::Index(random.index(3))));
+    } else if (seed % 3 == 1) {
+      scene.views[0].lens.focal *= 1 + amount / 200;
+    } else {
+      std::swap(scene.views[0].found.markers.back().id, scene.views[0].found.markers[random.index(20)].id);
+    }
+    CAPTURE(seed, amount);
+    CHECK(worst_trusted_error(robot, solve(robot, scene), staged) < 1);
+  }
+}
+
+}  // namespace rigfit::markers

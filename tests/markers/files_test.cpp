@@ -1,0 +1,118 @@
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/matchers/catch_matchers_string.hpp>
+
+#include "core/io/markers/lens_file.h"
+#include "core/io/markers/scene_folder.h"
+#include "core/io/npz_file.h"
+#include "tests/markers/fixtures.h"
+#include "tests/support/scratch_folder.h"
+
+namespace rigfit::markers {
+
+using Catch::Matchers::ContainsSubstring;
+
+TEST_CASE("mounts, joints and markers compose as documented, in any units and order") {
+  const Robot robot = robot_from(R"({
+    "units": {"length": "cm", "rotation": "radian"}, "vision_config": {"MarkerType": "dict_5x5_50", "MarkerSize": 2},
+    "links": {
+      "Tip": {"parent": "Arm", "jointToParent": {"type": "fixed", "origin": [1, 0, 0]},
+              "markers": [{"id": 7, "position": [0, 0, 0], "normal": [0, 0, -3], "spin": 1.5707963267948966, "colour": 1}]},
+      "Arm": {"parent": "Root", "mountPosition": [0, 0, 10], "mountRotation": [0, 0, 1.5707963267948966],
+              "jointToParent": {"type": "linear", "variable": "s", "axis": [0, 2, 0], "origin": [3, 0, 0],
+                                "rotation": [1.5707963267948966, 0, 0], "limits": [0, 5]}},
+      "Root": {"parent": null}}})");
+  // The mount turns x to y, and the joint's roll turns its y axis up.
+  const Marker& marker = robot.markers.at(0);
+  const Pose pose = robot.tree.link_poses<double>(std::vector{20.0})[marker.link] * marker.link_from_marker;
+  CHECK(pose.translation().isApprox(Vector3(0, 40, 120)));
+  CHECK(pose.linear().col(2).isApprox(Vector3(-1, 0, 0)));
+  CHECK((pose * marker.corner(0)).isApprox(Vector3(0, 30, 130)));
+  CHECK(robot.tree.variables[0].upper == 50);
+  CHECK_THAT(robot.unknown_keys.at(0), ContainsSubstring("\"colour\" of marker 7"));
+}
+
+TEST_CASE("a faulty robot.json is refused with its cause") {
+  const std::vector<std::array<std::string, 3>> faults{
+      {R"("MarkerSize":30)", R"("MarkerSize":0.03)", "metres given as millimetres"},
+      {R"("length":"mm")", R"("length":"m")", "metres given as millimetres"},
+      {"[-165,-330,0.2]", "[-329.8,-330,0.2]", "metres given as millimetres"},
+      {R"("id":41)", R"("id":40)", "id 40, which appears twice"},
+      {R"("parent":"Table")", R"("parent":"Palm")", "does not lead to the root"},
+      {R"("parent":"Table")", R"("parent":null)", "has no parent"},
+      {R"("variable":"reach")", R"("variable":"pan")", "another type"},
+      {"[-170,170]", "[170,-170]", "lower limit first"},
+      {R"("axis":[0,0,1])", R"("axis":[0,0,0])", "no direction"},
+      {"DICT_4X4_100", "DICT_4X4_101", "such as DICT_4X4_100"},
+      {R"("reprojection")", R"("best")", "sequential_vector"}};
+  for (const auto& [from, to, message] : faults)
+    CHECK_THROWS_WITH(robot_from(example_arm_json(from, to)), ContainsSubstring(message));
+}
+
+TEST_CASE("a lens reads the same from every format") {
+  const test::ScratchFolder folder;
+  const std::vector<double> distortion{-0.1, 0.02, 0, 0.001, 0};
+  const auto check = [&](const std::filesystem::path& file) {
+    const Lens lens = read_lens(file);
+    CHECK((lens.focal == Vector2(900, 901) && lens.centre == Vector2(640, 350)));
+    CHECK(lens.distortion == distortion);
+  };
+  for (const auto& [matrix, coefficients] : {std::pair("camera_matrix", "dist_coeffs"),
+                                             {"mtx", "dist"},
+                                             {"K", "D"},
+                                             {"cameraMatrix", "distCoeffs"},
+                                             {"camMatrix", "distCoef"},
+                                             {"color_K", "color_D"}}) {
+    write_small_npz(
+        folder / "lens.npz",
+        {{matrix, {900, 0, 640, 0, 901, 350, 0, 0, 1}}, {coefficients, distortion}, {"rvecs", std::vector(9000, 1.0)}});
+    check(folder / "lens.npz");
+  }
+  check(folder.write("opencv.yml",
+                     "%YAML:1.0\n---\ncamera_matrix: !!opencv-matrix\n   rows: 3\n   cols: 3\n   dt: d\n"
+                     "   data: [ 9.0e+02, 0., 640., 0.,\n       901., 350., 0., 0., 1. ]\n"
+                     "distortion_coefficients: !!opencv-matrix\n   data: [ -0.1, 0.02, 0., 1.0e-03, 0. ]\n"));
+  const std::string ros =
+      "\xEF\xBB\xBFimage_width: 1280\r\nimage_height: 720\r\ncamera_matrix:\r\n  data: [900, 0, 640, 0, 901, 350, 0, "
+      "0, 1]\r\n"
+      "distortion_coefficients:\r\n  data: [-0.1, 0.02, 0, 0.001, 0]\r\ndistortion_model: ";
+  check(folder.write("ros.YAML", ros + "plumb_bob\r\n"));
+  CHECK(read_lens(folder / "ros.YAML").calibrated_size == Vector2(1280, 720));
+  CHECK_THROWS_WITH(read_lens(folder.write("omni.yaml", ros + "omni")), ContainsSubstring("\"omni\""));
+  CHECK_THROWS_WITH(read_lens(folder.write("text.npz", "text")), ContainsSubstring("not a readable .npz"));
+}
+
+TEST_CASE("a lens is scaled to a photo of its shape, and refused for another") {
+  const Lens lens{{900, 900}, {660, 345}, {0, 0, 0, 0}};
+  CHECK(lens.fitted_to(1280, 720)->focal.x() == 900);
+  CHECK(lens.fitted_to(1920, 1080)->focal.x() == 1350);
+  CHECK(lens.fitted_to(640, 360)->centre == Vector2(329.75, 172.25));
+  CHECK_FALSE(lens.fitted_to(720, 1280));
+  CHECK_FALSE(lens.fitted_to(640, 480));
+}
+
+TEST_CASE("undoing a strong distortion gives back the ray") {
+  for (const Lens& lens : {Lens{{600, 600}, {640, 360}, {-0.38, 0.09, 0.002, -0.001, 0.08}},
+                           Lens{{400, 400}, {640, 360}, {0.1, -0.05, 0, 0}, true}}) {
+    const std::vector<Vector2> rays{{0.9, -0.5}};
+    CHECK(lens.unproject(lens.project(rays))[0].value().direction.isApprox(rays[0], 1e-7));
+  }
+}
+
+TEST_CASE("a scene's files are matched to their cameras") {
+  const test::ScratchFolder folder;
+  for (const char* name :
+       {"render_a.PNG", "left cam.jpeg", "._b.png", "Thumbs.db", "c_aruco_detection.json", "shared.npz"})
+    folder.write(name, "");
+  const std::vector<CameraFiles> cameras = list_cameras(folder.path());
+  REQUIRE(cameras.size() == 3);
+  CHECK((cameras[0].name == "a" && cameras[0].stem == "render_a" && cameras[2].name == "left cam"));
+  CHECK(cameras[1].lens == folder / "shared.npz");
+  CHECK_THROWS_WITH(list_cameras(folder.path(), {"b"}), ContainsSubstring("Choose among a, c, left cam"));
+  folder.write("render_a.yaml", "");
+  CHECK(list_cameras(folder.path(), {"a"}).at(0).lens == folder / "render_a.yaml");
+  CHECK_THROWS_WITH(list_cameras(folder.path()), ContainsSubstring("no lens for camera c"));
+  folder.write("a.jpg", "");
+  CHECK_THROWS_WITH(list_cameras(folder.path()), ContainsSubstring("both belong to camera a"));
+}
+
+}  // namespace rigfit::markers

@@ -1,0 +1,211 @@
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/matchers/catch_matchers_string.hpp>
+
+#include "core/base/random.h"
+#include "core/markers/joints.h"
+#include "core/markers/solve/adjust.h"
+#include "tests/markers/fixtures.h"
+
+namespace rigfit::markers {
+namespace {
+
+using Catch::Matchers::ContainsSubstring;
+
+constexpr int kPan = 0, kShoulder = 1, kElbow = 2, kReach = 3, kWrist = 4, kRoll = 5, kGrip = 6;
+constexpr int kFirstJawId = 56;
+
+// Two links in a row with one marker at the end: the elbow can be up or down.
+constexpr const char* kTwoWayArm = R"({
+  "units": {"length": "mm", "rotation": "degree"}, "vision_config": {"MarkerType": "DICT_4X4_50", "MarkerSize": 40},
+  "links": {
+    "Floor": {"markers": [{"id": 0, "position": [-300, -300, 0], "normal": [0, 0, 1]}, {"id": 1, "position": [300, -300, 0], "normal": [0, 0, 1]},
+                          {"id": 2, "position": [300, 300, 0], "normal": [0, 0, 1]}, {"id": 3, "position": [-300, 300, 0], "normal": [0, 0, 1]},
+                          {"id": 4, "position": [0, -250, 0], "normal": [0, 0, 1]}]},
+    "A": {"parent": "Floor", "jointToParent": {"type": "revolute", "variable": "a", "axis": [0, 0, 1], "origin": [0, 0, 60]}},
+    "B": {"parent": "A", "jointToParent": {"type": "revolute", "variable": "b", "axis": [0, 0, 1], "origin": [150, 0, 0]}},
+    "C": {"parent": "B", "jointToParent": {"type": "revolute", "variable": "c", "axis": [0, 0, 1], "origin": [150, 0, 0]},
+          "markers": [{"id": 10, "position": [0, 0, 0], "normal": [0, 0, 1], "spin": 0}, {"id": 11, "position": [70, 0, 0], "normal": [0, 0, 1], "spin": 0},
+                      {"id": 12, "position": [0, 70, 0], "normal": [0, 0, 1], "spin": 0}]}}})";
+
+}  // namespace
+
+TEST_CASE("the bundle's derivatives match finite differences") {
+  const Robot robot = example_arm();
+  const StagedScene staged = stage_scene(robot, SceneKind::webcam, 1);
+  Scene scene = observe(staged);
+  locate_and_triangulate(robot, scene);
+  Problem problem(robot, {&scene, 1}, {});
+  problem.update_sightings();
+  const Sighting seen = problem.sightings.back();  // on a jaw, which every joint moves
+  Unknowns at = start_from(problem, staged.joints);
+  Random random(1);
+  for (double& term : at.cameras[seen.view]) term = random.normal(0, 0.02);
+  for (double& term : at.markers[seen.marker]) term = random.normal(0, 0.3);
+
+  std::vector<double> by_joints(kResiduals * at.joints.size());
+  std::vector<double> by_camera(kResiduals * kCameraTerms);
+  std::vector<double> by_marker(kResiduals * kMarkerTerms);
+  const Residuals here = Bundle(problem, at).residuals(seen, {by_joints.data(), by_camera.data(), by_marker.data()});
+  const auto check_block = [&](double* terms, const std::vector<double>& derivatives) {
+    const std::size_t count = derivatives.size() / kResiduals;
+    for (std::size_t term = 0; term < count; ++term) {
+      const double before = std::exchange(terms[term], terms[term] + 1e-7);
+      const Residuals there = Bundle(problem, at).residuals(seen);
+      terms[term] = before;
+      for (int row = 0; row < kResiduals; ++row) {
+        CHECK(std::abs((there[row] - here[row]) / 1e-7 - derivatives[row * count + term]) < 1e-3);
+      }
+    }
+  };
+  check_block(at.joints.data(), by_joints);
+  check_block(at.cameras[seen.view].data(), by_camera);
+  check_block(at.markers[seen.marker].data(), by_marker);
+}
+
+TEST_CASE("every method finds random poses, and reprojection finds them best") {
+  Robot robot = example_arm();
+  for (int seed = 0; seed < 4; ++seed) {
+    const StagedScene staged = stage_scene(robot, SceneKind::webcam, seed);
+    for (int method = 0; method < int(kMethodNames.size()); ++method) {
+      CAPTURE(seed, kMethodNames[method]);
+      robot.settings.method = Method(method);
+      const RobotState state = solve(robot, observe(staged));
+      CHECK(worst_error(robot, state, staged) < (method == 0 ? 0.06 : 0.3));
+      CHECK(warnings_of(state).empty());
+    }
+  }
+}
+
+TEST_CASE("settings change what the reference methods do") {
+  const Robot robot = example_arm();
+  const StagedScene staged = stage_scene(robot, SceneKind::worn, 2);
+  const auto joints_with = [&](const std::string& settings) {
+    const Robot configured = robot_from(example_arm_json(R"("method":"reprojection")", settings));
+    std::vector<double> values;
+    for (const JointState& joint : solve(configured, observe(staged)).joints)
+      values.push_back(joint.value.value_or(NAN));
+    return values;
+  };
+  const std::string hybrid = R"("method":"hybrid")";
+  const std::vector<double> plain = joints_with(hybrid);
+  for (const char* setting :
+       {R"("use_normals":false)", R"("normal_weight":10)", R"("huber_delta_mm":0.1)", R"("robust_loss":"cauchy")",
+        R"("max_iterations":1)", R"("marker_observation":"center_point")", R"("min_cameras_per_marker":3)",
+        R"("adaptive_normal_weight":false)"}) {
+    CAPTURE(setting);
+    CHECK(joints_with(hybrid + "," + setting) != plain);
+  }
+  const std::vector<double> mixed =
+      joints_with(hybrid + R"(,"per_link_method":{"Turret":"sequential_vector","LeftJaw":"reprojection"})");
+  CHECK(mixed[kPan] == joints_with(R"("method":"sequential_vector")")[kPan]);
+  CHECK(mixed[kElbow] == plain[kElbow]);
+  CHECK(mixed[kRoll] == joints_with(R"("method":"reprojection")")[kRoll]);
+  CHECK(mixed[kRoll] != plain[kRoll]);
+}
+
+TEST_CASE("with few cameras and worn markers, trusted values keep their promise and sigma covers the errors") {
+  Robot robot = example_arm();
+  int joints = 0;
+  int trusted = 0;
+  for (int seed = 0; seed < 60; ++seed) {
+    robot.settings.method = Method(seed % 4 == 0 ? 1 + seed / 4 % 4 : 0);
+    StagedScene staged = stage_scene(robot, SceneKind::worn, seed);
+    Random(seed).shuffle(staged.cameras);
+    staged.cameras.resize(1 + seed % 3);
+    const RobotState state = solve(robot, observe(staged, 0.1));
+    CAPTURE(seed);
+    CHECK(worst_trusted_error(robot, state, staged) < 1);
+    for (std::size_t i = 0; i < state.joints.size(); ++i, ++joints) {
+      const JointState& joint = state.joints[i];
+      CHECK(joint.trusted() == joint.reason.empty());
+      trusted += joint.trusted();
+      if (joint.trusted())
+        CHECK(joint_error(robot, state, staged, i) < 4 * joint.sigma / promise_of(robot.tree.variables[i]));
+    }
+  }
+  CHECK(trusted > 0.6 * joints);
+}
+
+TEST_CASE("confidence follows the count of markers") {
+  const Robot robot = example_arm();
+  const StagedScene staged = stage_scene(robot, SceneKind::webcam, 1, robot.staging.poses[0].second);
+  const auto grip_with = [&](const std::set<int>& jaw_ids) {
+    Scene scene = observe(staged);
+    for (View& view : scene.views)
+      erase_markers(view, [&](int id) { return id >= kFirstJawId && !jaw_ids.contains(id); });
+    return solve(robot, scene).joints[kGrip];
+  };
+  CHECK(grip_with({56, 57, 59, 60, 61, 63}).confidence == Confidence::high);
+  CHECK(grip_with({56, 57, 59, 60, 63}).confidence == Confidence::medium);
+  CHECK(grip_with({56, 63}).confidence == Confidence::low);
+  CHECK(grip_with({}).confidence == Confidence::none);
+}
+
+TEST_CASE("a hidden hand is unknown, until a second scene with a joint turned shows it") {
+  Robot robot = example_arm();
+  std::vector<double> turned = robot.staging.poses[1].second;
+  const StagedScene hidden = stage_scene(robot, SceneKind::hidden, 3, turned);
+  turned[kPan] += 2;
+  std::vector<Scene> scenes{observe(hidden), observe(stage_scene(robot, SceneKind::webcam, 3, turned))};
+  for (Scene& scene : scenes) locate_and_triangulate(robot, scene);
+  for (const Method method : {Method::reprojection, Method::hybrid}) {
+    robot.settings.method = method;
+    const RobotState alone = solve_joints(robot, std::span(scenes).first(1));
+    for (const int joint : {kWrist, kRoll, kGrip}) {
+      CHECK_FALSE(alone.joints[joint].value);
+      CHECK_THAT(alone.joints[joint].reason, ContainsSubstring("no marker of LeftJaw or RightJaw is seen; turn elbow"));
+    }
+    for (const int joint : {kPan, kShoulder, kElbow, kReach}) CHECK(joint_error(robot, alone, hidden, joint) < 0.1);
+    CHECK(worst_error(robot, solve_joints(robot, scenes, {kPan}), hidden) < 0.2);
+    CHECK(worst_trusted_error(robot, solve_joints(robot, scenes, {kElbow}), hidden) < 1);  // the wrong joint named
+  }
+}
+
+TEST_CASE("two poses that fit alike are both given, unless limits rule one out") {
+  Robot robot = robot_from(kTwoWayArm);
+  const StagedScene staged = stage_scene(robot, SceneKind::webcam, 1, {radians(10), radians(80), radians(20)});
+  for (const Method method : {Method::reprojection, Method::sequential_fk}) {
+    robot.settings.method = method;
+    robot.tree.variables[1] = {"b"};
+    const JointState elbow = solve(robot, observe(staged)).joints[1];
+    CHECK(elbow.confidence == Confidence::low);
+    REQUIRE(elbow.alternatives.size() == 1);
+    CHECK(std::abs(std::abs(degrees(*elbow.value)) - 80) < 0.1);
+    CHECK(std::abs(degrees(*elbow.value + elbow.alternatives[0])) < 0.1);
+
+    robot.tree.variables[1] = {"b", JointType::revolute, 0, radians(170)};
+    const RobotState limited = solve(robot, observe(staged));
+    CHECK(limited.joints[1].alternatives.empty());
+    CHECK(joint_error(robot, limited, staged, 1) < 0.1);
+  }
+}
+
+TEST_CASE("joints that only show as a sum have no value") {
+  std::string json = kTwoWayArm;
+  json.replace(json.find("[150, 0, 0]"), 11, "[0, 0, 9]");  // a and b now share their axis
+  const Robot robot = robot_from(json);
+  const RobotState state = solve(robot, observe(stage_scene(robot, SceneKind::webcam, 1)));
+  CHECK_FALSE(state.joints[0].value);
+  CHECK_FALSE(state.joints[1].value);
+  CHECK(state.joints[2].value);
+}
+
+TEST_CASE("markers with no spin may be glued on at any angle") {
+  Robot robot = example_arm();
+  for (Marker& marker : robot.markers) marker.spin_known = false;
+  for (int seed = 0; seed < 4; ++seed) {
+    const StagedScene staged = stage_scene(robot, SceneKind::webcam, seed);
+    CHECK(worst_error(robot, solve(robot, observe(staged)), staged) < 0.1);
+  }
+}
+
+TEST_CASE("a value beyond its limits is given as it is, and not trusted") {
+  Robot robot = example_arm();
+  const StagedScene staged = stage_scene(robot, SceneKind::webcam, 1, robot.staging.poses[1].second);
+  robot.tree.variables[kReach].upper = 30;
+  const RobotState state = solve(robot, observe(staged));
+  CHECK(joint_error(robot, state, staged, kReach) < 0.1);
+  CHECK_THAT(state.joints[kReach].reason, ContainsSubstring("limits"));
+}
+
+}  // namespace rigfit::markers
