@@ -29,10 +29,12 @@ print(json.dumps({"wall": time.perf_counter() - wall, "cpu": time.process_time()
 """
 
 
-def time_rigfit(scene: Path, robot: Path, out: str) -> dict[str, float]:
+def time_rigfit(scene: Path, robot: Path, out: str, *options: str) -> dict[str, float]:
     start = time.perf_counter()
     command: list[str | Path] = [PROGRAM, "pose", scene, "--robot", robot, "--out", out, "--threads", "1"]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen(
+        [*command, *options], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
+    ) as process:
         log = process.stderr.read() if process.stderr else ""
         usage = os.wait4(process.pid, 0)[2]
     detection = re.search(r"detection took ([\d.]+) s", log)
@@ -49,7 +51,9 @@ def time_rigfit(scene: Path, robot: Path, out: str) -> dict[str, float]:
 def measure(scene: Path, robot: Path, python: Path) -> tuple[dict[str, float], dict[str, int]]:
     photos = sorted(file for file in scene.iterdir() if file.suffix in (".png", ".jpg"))
     with tempfile.TemporaryDirectory() as out:
+        stage_one = time_rigfit(scene, robot, out, "--stage", "1")
         times = time_rigfit(scene, robot, out)
+        times["rigfit --stage 1, whole process, CPU s"] = stage_one["rigfit, whole process, CPU s"]
         ours = [json.loads(next(Path(out).glob(f"*/{p.stem}_aruco_detection.json")).read_text()) for p in photos]
     baseline = json.loads(subprocess.check_output([python, "-c", BASELINE, ours[0]["dictionary"], *photos]))
     times["OpenCV, reading and detection, s"] = baseline["wall"]

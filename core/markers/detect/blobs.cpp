@@ -15,7 +15,7 @@ namespace {
 using Bytes = cv::v_uint8x16;
 constexpr int kLanes = 16;
 constexpr int kTile = 4;
-constexpr int kMinExtent = 6;  // pixels: one a cell
+constexpr int kMinExtent = 4;  // pixels
 constexpr int kMinContrast = 12;
 constexpr int kAmpleContrast = 40;
 

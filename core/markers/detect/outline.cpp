@@ -7,7 +7,7 @@
 namespace rigfit::markers {
 namespace {
 
-constexpr double kMinWidth = 5;  // pixels
+constexpr double kMinWidth = 3;  // pixels
 constexpr double kMinShareOfHull = 0.65;
 constexpr double kMinShareOfQuad = 0.85;
 

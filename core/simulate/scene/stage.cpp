@@ -12,6 +12,8 @@ constexpr double kFocalPerWidth = 0.9;
 constexpr double kUnlimitedTravel = 100;  // to either side, for a linear joint with no limits
 constexpr int kPoseAttempts = 200;
 constexpr int kRingCameras = 6;
+constexpr double kRingPerExtent = 1.6;
+constexpr double kRingPerMarkerSide = 25;
 
 Vector3 normal_vector(Random& random, double sigma) {
   return {random.normal(0, sigma), random.normal(0, sigma), random.normal(0, sigma)};
@@ -36,21 +38,17 @@ std::vector<StagedMarker> place_markers(const Robot& robot, const std::vector<do
   return markers;
 }
 
-// The same for every seed, so that a series of scenes shares its rig.
-std::vector<TestCamera> ring_of_cameras(const Robot& robot) {
-  Random random(0);
+// Around the markers of this pose, near enough to read them.
+std::vector<TestCamera> ring_of_cameras(const Robot& robot, const std::vector<double>& joints) {
   Eigen::AlignedBox3d reach;
-  for (int i = 0; i < kPoseAttempts; ++i) {
-    for (const StagedMarker& staged : place_markers(robot, random_joints(robot.tree, random))) {
-      for (int corner = 0; corner < 4; ++corner) reach.extend(staged.world_from_marker * staged.marker.corner(corner));
-    }
-  }
+  for (const StagedMarker& staged : place_markers(robot, joints)) reach.extend(staged.world_from_marker.translation());
+  const double distance =
+      std::max(kRingPerExtent * reach.diagonal().norm(), kRingPerMarkerSide * robot.markers[0].size);
   std::vector<TestCamera> cameras;
   for (int i = 0; i < kRingCameras; ++i) {
     const double angle = radians(360) * i / kRingCameras;
     const Vector3 direction = Vector3(std::cos(angle), std::sin(angle), i % 2 == 0 ? 0.7 : 1.1).normalized();
-    cameras.push_back(
-        {std::string(1, char('a' + i)), reach.center() + 1.3 * reach.diagonal().norm() * direction, reach.center()});
+    cameras.push_back({std::string(1, char('a' + i)), reach.center() + distance * direction, reach.center()});
   }
   return cameras;
 }
@@ -80,7 +78,8 @@ StagedCamera place_camera(const TestCamera& planned, const Staging& staging, Sce
   return camera;
 }
 
-// How many of the moving markers are sunk into the board or outside a camera's picture.
+// How many of the moving markers are sunk into the board or outside a camera's picture. The ring of cameras that
+// stands in for none looks from above, so then those that face down count too.
 int awkwardness(const Robot& robot, const std::vector<double>& joints, const std::vector<StagedCamera>& cameras) {
   const std::vector<StagedMarker> markers = place_markers(robot, joints);
   const auto board =
@@ -90,6 +89,7 @@ int awkwardness(const Robot& robot, const std::vector<double>& joints, const std
     if (robot.on_board(staged.marker)) continue;
     const Vector3 centre = staged.world_from_marker.translation();
     count += board != markers.end() && (board->world_from_marker.inverse() * centre).z() < staged.marker.size;
+    count += cameras.empty() && staged.world_from_marker.linear()(2, 2) < -0.3;
     for (const StagedCamera& camera : cameras) {
       const Vector3 ahead = camera.world_from_camera.inverse() * centre;
       count +=
@@ -117,11 +117,13 @@ void cover_last_block(const Robot& robot, std::vector<StagedMarker>& markers) {
 
 StagedScene stage_scene(const Robot& robot, SceneKind kind, std::uint64_t seed, const std::vector<double>& joints) {
   Random random(seed);
-  StagedScene scene{kind};
-  for (const TestCamera& planned : robot.staging.cameras.empty() ? ring_of_cameras(robot) : robot.staging.cameras) {
-    scene.cameras.push_back(place_camera(planned, robot.staging, kind, random));
-  }
-  scene.joints = joints.empty() ? pose_in_view(robot, scene.cameras, random) : joints;
+  StagedScene scene{kind, joints};
+  const auto place_cameras = [&](const std::vector<TestCamera>& plan) {
+    for (const TestCamera& planned : plan) scene.cameras.push_back(place_camera(planned, robot.staging, kind, random));
+  };
+  place_cameras(robot.staging.cameras);
+  if (joints.empty()) scene.joints = pose_in_view(robot, scene.cameras, random);
+  if (scene.cameras.empty()) place_cameras(ring_of_cameras(robot, scene.joints));
   scene.markers = place_markers(robot, scene.joints);
   for (StagedMarker& staged : scene.markers) {
     Random own(seed ^ std::uint64_t(staged.marker.id + 1) << 32);  // so that a seed gives one robot in any pose
