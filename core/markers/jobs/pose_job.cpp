@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <chrono>
+#include <future>
 
 #include "core/base/error.h"
 #include "core/io/files.h"
@@ -18,11 +19,31 @@ namespace {
 
 namespace fs = std::filesystem;
 
+// Stage files are written beside the work: waiting for the disk after each would take as long as solving does.
+class Writes {
+ public:
+  template <class... Arguments>
+  void start(Arguments&&... function_and_copied_arguments) {
+    pending_.push_back(std::async(std::launch::async, std::forward<Arguments>(function_and_copied_arguments)...));
+  }
+
+  void finish() {
+    for (std::future<void>& write : pending_) write.get();
+  }
+
+ private:
+  std::vector<std::future<void>> pending_;
+};
+
 // Takes one scene up to stage 3b: each stage is either run and written, or read from the file of an earlier run.
 class SceneRun {
  public:
-  SceneRun(const PoseJob& job, const Robot& robot, const fs::path& scene, PoseOutcome& outcome)
-      : job_(job), robot_(robot), cameras_(list_cameras(scene, job.cameras)), scene_{folder_name(scene)} {
+  SceneRun(const PoseJob& job, const Robot& robot, const fs::path& scene, Writes& writes, PoseOutcome& outcome)
+      : job_(job),
+        robot_(robot),
+        writes_(writes),
+        cameras_(list_cameras(scene, job.cameras)),
+        scene_{folder_name(scene)} {
     if (fs::weakly_canonical(job.out / scene_.name) == fs::canonical(scene)) {
       throw InputError(scene, "would be its own result folder, and inputs are never written to", "Give another --out");
     }
@@ -52,7 +73,8 @@ class SceneRun {
     check_dictionary(robot_, job_.robot, sources, scene_.views);
     add_given_poses(cameras_, scene_.views);
     for (std::size_t i = 0; runs(Stage::detect) && i < cameras_.size(); ++i) {
-      write_detections(folder_ / (cameras_[i].stem + kDetectionSuffix), scene_.views[i].found, *robot_.dictionary);
+      writes_.start(write_detections, folder_ / (cameras_[i].stem + kDetectionSuffix), scene_.views[i].found,
+                    *robot_.dictionary);
     }
     return seconds.count();
   }
@@ -62,7 +84,7 @@ class SceneRun {
     for (std::size_t i = 0; i < cameras_.size(); ++i) {
       const std::string name = cameras_[i].stem + kCameraPoseSuffix;
       if (runs(Stage::locate)) {
-        write_camera_pose(folder_ / name, scene_.views[i]);
+        writes_.start(write_camera_pose, folder_ / name, scene_.views[i]);
       } else if (cameras_[i].pose.empty() || fs::exists(folder_ / name)) {
         scene_.views[i].camera = read_camera_pose(earlier(name, "2"));
       }
@@ -72,11 +94,11 @@ class SceneRun {
   void triangulate() {
     if (runs(Stage::centres)) {
       scene_.centres = triangulate_centres(robot_, scene_.views);
-      write_observed_markers(folder_ / kCentresFile, robot_, scene_.centres, false);
+      writes_.start(write_observed_markers, folder_ / kCentresFile, std::cref(robot_), scene_.centres, false);
     }
     if (runs(Stage::marker_poses)) {
       scene_.marker_poses = triangulate_marker_poses(robot_, scene_.views);
-      write_observed_markers(folder_ / kMarkerPosesFile, robot_, scene_.marker_poses, true);
+      writes_.start(write_observed_markers, folder_ / kMarkerPosesFile, std::cref(robot_), scene_.marker_poses, true);
     }
     const PoseSettings& settings = robot_.settings;
     if (job_.stage != Stage::joints || (settings.method == Method::reprojection && settings.method_by_link.empty()))
@@ -96,6 +118,7 @@ class SceneRun {
 
   const PoseJob& job_;
   const Robot& robot_;
+  Writes& writes_;
   std::vector<CameraFiles> cameras_;
   Scene scene_;
   fs::path folder_;
@@ -135,10 +158,11 @@ PoseOutcome run_pose(const PoseJob& job) {
   choose_method(job.method, robot);
   const std::vector<int> turned = turned_variables(job, robot);
   PoseOutcome outcome{.files_read = {job.robot}};
+  Writes writes;
   std::vector<Scene> scenes;
   std::size_t cameras = 0;
   for (const fs::path& folder : job.scenes) {
-    SceneRun run(job, robot, folder, outcome);
+    SceneRun run(job, robot, folder, writes, outcome);
     if (scenes.empty()) outcome.folder = run.folder();
     outcome.detection_seconds += run.detect();
     if (job.stage != Stage::detect) run.locate();
@@ -150,8 +174,10 @@ PoseOutcome run_pose(const PoseJob& job) {
                        "Give fewer scenes or cameras");
     }
   }
-  if (job.stage.value_or(Stage::joints) != Stage::joints) return outcome;
-  const RobotState state = solve_joints(robot, scenes, turned);
+  const bool solves = job.stage.value_or(Stage::joints) == Stage::joints;
+  const RobotState state = solves ? solve_joints(robot, scenes, turned) : RobotState();
+  writes.finish();  // so that a robot_state.json never lacks its stage files
+  if (!solves) return outcome;
   write_robot_state(outcome.folder / kRobotStateFile, robot, state, {job.robot, job.scenes, job.turned});
   summarise(robot, state, outcome);
   return outcome;
