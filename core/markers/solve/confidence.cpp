@@ -136,7 +136,8 @@ class Judge {
     const double deviation = std::abs(difference(joint, *state.value, fit_.cautious[variable]));
     if (!problem_.distrust.empty()) return problem_.distrust;
     if (!state.alternatives.empty() && deviation < promise_of(joint)) {
-      return fmt::format("{} fits the photos as well; {}", amount(variable, state.alternatives[0]), remedy(variable));
+      return fmt::format("{} fits the photos as well; narrow the joint's limits, put a marker on its own link, or {}",
+                         amount(variable, state.alternatives[0]), remedy(variable));
     }
     if (method != Method::reprojection && deviation > std::max(margin, fit_.sigma[variable])) {
       return fmt::format("the pixels point to {}; use the method reprojection",
