@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <fnmatch.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -14,6 +15,8 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/io/input_log.h"
+#include "core/io/write_faults.h"
 
 namespace rigfit {
 namespace fs = std::filesystem;
@@ -52,13 +55,14 @@ void publish(const fs::path& file, std::string_view content,
   }
   std::remove(temporary.c_str());
   if (!error) return;
-  throw std::runtime_error(fmt::format("{}: cannot be written: {}. Check the folder's permissions and free space.",
-                                       file.string(), error.message()));
+  throw OutputError(fmt::format("{}: cannot be written: {}. Check the folder's permissions and free space.",
+                                file.string(), error.message()));
 }
 
 }  // namespace
 
 std::string read_file(const fs::path& file, std::size_t max_bytes) {
+  note_input(file);
   const auto unreadable = [&](const std::error_code& error) {
     return InputError(file, "cannot be read: " + error.message(), "Check the path, and that it is a readable file");
   };
@@ -92,7 +96,16 @@ bool create_file_atomically(const fs::path& file, std::string_view content) {
   return created;
 }
 
+void remove_unfinished_files(const fs::path& folder, fs::file_time_type before) {
+  std::error_code error;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
+    const bool temporary = fnmatch(".????????.tmp", entry.path().filename().c_str(), 0) == 0;
+    if (temporary && entry.last_write_time(error) < before) fs::remove(entry, error);
+  }
+}
+
 std::vector<fs::path> list_folder(const fs::path& folder) {
+  note_input(folder);
   std::error_code error;
   std::vector<fs::path> entries;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
@@ -104,6 +117,7 @@ std::vector<fs::path> list_folder(const fs::path& folder) {
 }
 
 std::optional<fs::path> find_entry(const fs::path& folder, const std::string& name) {
+  note_input(folder);
   if (std::error_code error; fs::exists(folder / name, error)) return folder / name;
   for (const fs::path& entry : list_folder(folder)) {
     if (lower_case(entry.filename()) == lower_case(name)) return entry;

@@ -100,17 +100,25 @@ ChamferSettings read_chamfer(const JsonInput& input) {
           .prior_weight = metres(input["prior_weight_mm"], 0.001, 10'000)};
 }
 
-}  // namespace
-
-LoadedSettings load_settings(const std::filesystem::path& file) {
+LoadedSettings over_defaults(const JsonInput& given) {
   const JsonInput defaults = JsonInput::parse(default_settings_text(), "config/settings.jsonc");
   const auto record = std::make_shared<Json>(defaults.raw());
-  if (!file.empty()) overlay(*record, JsonInput::read(file), "", defaults.raw());
-  const JsonInput input = JsonInput::parse(record->dump(), file.empty() ? defaults.file() : file);
+  overlay(*record, given, "", defaults.raw());
+  const JsonInput input = JsonInput::parse(record->dump(), given.file());
   return {{.surface = read_surface(input["surface"]),
            .chamfer = read_chamfer(input["chamfer"]),
            .measure = read_sampling(input["measure"])},
           record};
+}
+
+}  // namespace
+
+LoadedSettings load_settings(const std::filesystem::path& file) {
+  return file.empty() ? parse_settings("{}", "config/settings.jsonc") : over_defaults(JsonInput::read(file));
+}
+
+LoadedSettings parse_settings(std::string_view text, const std::filesystem::path& origin) {
+  return over_defaults(JsonInput::parse(text, origin));
 }
 
 }  // namespace rigfit

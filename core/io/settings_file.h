@@ -17,4 +17,7 @@ struct LoadedSettings {
 // Throws InputError for an unknown setting or a value out of range.
 LoadedSettings load_settings(const std::filesystem::path& file = {});
 
+// The same from text, such as a stored record. Errors name `origin`.
+LoadedSettings parse_settings(std::string_view text, const std::filesystem::path& origin);
+
 }  // namespace rigfit

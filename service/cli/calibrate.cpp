@@ -1,13 +1,10 @@
 #include <fmt/format.h>
 #include <spdlog/spdlog.h>
 
-#include <nlohmann/json.hpp>
-
 #include "core/base/parallel.h"
 #include "core/depth/calibration.h"
 #include "core/io/depth/calibration_file.h"
 #include "core/io/depth/session_reader.h"
-#include "core/io/result_folder.h"
 #include "core/io/settings_file.h"
 #include "service/cli/commands.h"
 
@@ -50,16 +47,10 @@ ExitStatus calibrate(const Arguments& arguments) {
   });
   const fs::path input =
       fs::is_directory(arguments.session) ? arguments.session : fs::absolute(arguments.session).parent_path();
-  const fs::path file = claim_result_folder(arguments.out, calibration.uuid, input) / kCalibrationFileName;
-  write_json(file, calibration_json(calibration, *settings.record, device.name));
-
-  bool trusted = true;
-  for (const CameraResult& result : calibration.cameras) {
-    print(result);
-    trusted = trusted && result.verdict != Verdict::weak && result.verdict != Verdict::failed;
-  }
+  const fs::path file = write_calibration(arguments.out, input, calibration, *settings.record, device.name);
+  for (const CameraResult& result : calibration.cameras) print(result);
   fmt::print("{}\n", file.string());
-  return trusted ? ExitStatus::done : ExitStatus::untrusted;
+  return is_trusted(calibration) ? ExitStatus::done : ExitStatus::untrusted;
 }
 
 }  // namespace

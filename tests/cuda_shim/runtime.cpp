@@ -12,6 +12,7 @@ namespace {
 using Work = std::function<bool()>;  // false if it failed
 
 constexpr std::size_t kPage = 4096;
+constexpr std::size_t kDeviceBytes = 1UL << 32;
 constexpr std::size_t kAlignment = 16;
 
 struct Allocation {
@@ -77,7 +78,7 @@ cudaError_t cudaGetDeviceCount(int* count) {
 }
 
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int index) {
-  *properties = {.name = "host shim", .totalGlobalMem = 1UL << 32, .major = 9, .minor = 0, .multiProcessorCount = 1};
+  *properties = {.name = "host shim", .totalGlobalMem = kDeviceBytes, .major = 9, .minor = 0, .multiProcessorCount = 1};
   return cudaSetDevice(index);
 }
 
@@ -87,6 +88,11 @@ cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int ind
 }
 
 cudaError_t cudaSetDevice(int index) { return index == 0 ? cudaSuccess : cudaErrorInvalidDevice; }
+
+cudaError_t cudaMemGetInfo(std::size_t* free, std::size_t* total) {
+  *free = *total = kDeviceBytes;
+  return cudaSuccess;
+}
 
 cudaError_t cudaMalloc(void** memory, std::size_t bytes) {
   const std::scoped_lock lock(device);

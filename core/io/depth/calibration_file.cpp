@@ -7,6 +7,7 @@
 
 #include "core/base/version.h"
 #include "core/io/json_input.h"
+#include "core/io/result_folder.h"
 
 namespace rigfit {
 namespace {
@@ -104,6 +105,20 @@ Json calibration_json(const Calibration& calibration, const Json& settings, cons
   json["device"] = device;
   json["settings"] = settings;
   return json;
+}
+
+std::filesystem::path write_calibration(const std::filesystem::path& out, const std::filesystem::path& input,
+                                        const Calibration& calibration, const Json& settings,
+                                        const std::string& device) {
+  std::filesystem::path file = claim_result_folder(out, calibration.uuid, input) / kCalibrationFileName;
+  write_json(file, calibration_json(calibration, settings, device));
+  return file;
+}
+
+bool is_trusted(const Calibration& calibration) {
+  return std::ranges::none_of(calibration.cameras, [](const CameraResult& result) {
+    return result.verdict == Verdict::weak || result.verdict == Verdict::failed;
+  });
 }
 
 Calibration read_calibration(const std::filesystem::path& file) {

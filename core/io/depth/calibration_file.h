@@ -13,6 +13,14 @@ constexpr const char* kCalibrationFileName = "calib_ba.json";
 // The content of calib_ba.json. `settings` is LoadedSettings::record.
 Json calibration_json(const Calibration& calibration, const Json& settings, const std::string& device);
 
+// Writes it into the folder under `out` that belongs to the session in the folder `input`, and returns the file.
+std::filesystem::path write_calibration(const std::filesystem::path& out, const std::filesystem::path& input,
+                                        const Calibration& calibration, const Json& settings,
+                                        const std::string& device);
+
+// Whether the file lets every camera be used: none is `weak` or `failed`.
+bool is_trusted(const Calibration& calibration);
+
 // Reads the poses, verdicts, uncertainties and corrections of a result. Any file with T_base_* or T_ee_* keys will do,
 // such as a truth file or another tool's result; its cameras are then `unchecked`.
 Calibration read_calibration(const std::filesystem::path& file);

@@ -4,6 +4,7 @@
 
 #include "core/base/error.h"
 #include "core/io/files.h"
+#include "core/io/json_cache.h"
 
 namespace rigfit {
 namespace {
@@ -15,12 +16,13 @@ constexpr const char* kFileName = "intrinsics.json";
 
 }  // namespace
 
-DroidIntrinsics::DroidIntrinsics(fs::path folder, std::string uuid, fs::path named_file)
-    : folder_(std::move(folder)), uuid_(std::move(uuid)), named_file_(std::move(named_file)) {}
+DroidIntrinsics::DroidIntrinsics(fs::path folder, std::string uuid, fs::path named_file, JsonCache* cache)
+    : folder_(std::move(folder)), uuid_(std::move(uuid)), named_file_(std::move(named_file)), cache_(cache) {}
 
 std::optional<Intrinsics> DroidIntrinsics::look_in(const fs::path& file, const std::string& serial) {
+  note_input(file);
   if (std::error_code error; file != named_file_ && !fs::exists(file, error)) return std::nullopt;
-  if (!parsed_.contains(file)) parsed_.emplace(file, JsonInput::read(file));
+  if (!parsed_.contains(file)) parsed_.emplace(file, cache_ ? cache_->read(file) : JsonInput::read(file));
   const JsonInput& root = parsed_.at(file);
   const auto entry = root.find(uuid_).value_or(root).find(serial);
   if (!entry) return std::nullopt;

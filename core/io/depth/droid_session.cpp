@@ -11,6 +11,7 @@
 #include "core/io/depth/droid_trajectory.h"
 #include "core/io/depth/png_stream.h"
 #include "core/io/files.h"
+#include "core/io/input_log.h"
 
 namespace rigfit {
 namespace {
@@ -70,6 +71,7 @@ std::vector<Role> assign_roles(const DroidTrajectory& trajectory, const std::opt
 
 std::map<int, fs::path> list_depth_files(const fs::path& folder, std::size_t rows) {
   std::map<int, fs::path> files;
+  note_input(folder);
   if (std::error_code error; !fs::is_directory(folder, error)) return files;
   for (const fs::path& file : list_folder(folder)) {
     const std::string stem = file.stem();
@@ -89,13 +91,13 @@ std::map<int, fs::path> list_depth_files(const fs::path& folder, std::size_t row
 
 }  // namespace
 
-Session read_droid_session(const fs::path& trajectory_file, const fs::path& intrinsics_file) {
+Session read_droid_session(const fs::path& trajectory_file, const fs::path& intrinsics_file, JsonCache* cache) {
   const fs::path folder = trajectory_file.has_parent_path() ? trajectory_file.parent_path() : ".";
   DroidTrajectory trajectory = read_droid_trajectory(trajectory_file);
   const std::optional<JsonInput> metadata = read_metadata(folder);
   Session session{.uuid = text_in(metadata, "uuid"), .motion = std::move(trajectory.motion)};
   if (session.uuid.empty()) session.uuid = folder_name(folder);
-  DroidIntrinsics intrinsics(folder, session.uuid, intrinsics_file);
+  DroidIntrinsics intrinsics(folder, session.uuid, intrinsics_file, cache);
   const fs::path depth_folder = find_entry(folder, "depth").value_or(folder / "depth");
 
   for (const Role& role : assign_roles(trajectory, metadata)) {

@@ -8,6 +8,7 @@
 #include <mutex>
 
 #include "core/base/error.h"
+#include "core/io/input_log.h"
 
 namespace rigfit {
 namespace {
@@ -48,6 +49,7 @@ struct Hdf5File::Handle {
 };
 
 Hdf5File::Hdf5File(std::filesystem::path file, Access access) : path_(std::move(file)) {
+  note_input(path_);
   const auto open = [&] { return std::make_unique<Handle>(path_, access); };
   handle_ = access == Access::read ? reading(path_, open) : open();
 }
@@ -61,6 +63,17 @@ bool Hdf5File::has(const std::string& name) const {
 std::vector<std::string> Hdf5File::names_in(const std::string& group) const {
   if (!has(group)) return {};
   return reading(path_, [&] { return handle_->file.getGroup(group).listObjectNames(); });
+}
+
+std::string Hdf5File::label(const std::string& name) const {
+  return reading(path_, [&]() -> std::string {
+    if (!handle_->file.hasAttribute(name)) return "";
+    const HighFive::Attribute attribute = handle_->file.getAttribute(name);
+    if (attribute.getSpace().getElementCount() != 1) return "";
+    const HighFive::DataTypeClass type = attribute.getDataType().getClass();
+    if (type == HighFive::DataTypeClass::Integer) return std::to_string(attribute.read<std::int64_t>());
+    return type == HighFive::DataTypeClass::String ? attribute.read<std::string>() : "";
+  });
 }
 
 Table Hdf5File::read(const std::string& name, std::size_t columns, std::size_t max_rows) const {

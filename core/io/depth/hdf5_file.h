@@ -29,6 +29,9 @@ class Hdf5File {
   bool has(const std::string& name) const;
   std::vector<std::string> names_in(const std::string& group) const;
 
+  // An attribute of the file that is one whole number or one string; empty if there is no such.
+  std::string label(const std::string& name) const;
+
   // Throws InputError unless the dataset is there, with at least one row, this many columns and only finite numbers.
   Table read(const std::string& name, std::size_t columns,
              std::size_t max_rows = std::numeric_limits<std::size_t>::max()) const;

@@ -2,8 +2,10 @@
 
 #include "core/base/error.h"
 #include "core/io/depth/droid_session.h"
+#include "core/io/depth/hdf5_file.h"
 #include "core/io/depth/rig_session.h"
 #include "core/io/files.h"
+#include "core/io/json_input.h"
 
 namespace rigfit {
 namespace fs = std::filesystem;
@@ -20,13 +22,21 @@ fs::path main_file(const fs::path& path) {
 
 }  // namespace
 
-Session read_session(const fs::path& path, const fs::path& intrinsics) {
+Session read_session(const fs::path& path, const fs::path& intrinsics, JsonCache* cache) {
   const fs::path file = main_file(path);
-  if (extension_of(file) != ".json") return read_droid_session(file, intrinsics);
+  if (extension_of(file) != ".json") return read_droid_session(file, intrinsics, cache);
   if (!intrinsics.empty()) {
     throw InputError(file, "gives its cameras' intrinsics itself", "Leave out --intrinsics, and change K there");
   }
   return read_rig_session(file);
+}
+
+std::string read_scene_id(const fs::path& path) {
+  const fs::path file = main_file(path);
+  if (extension_of(file) != ".json") return Hdf5File(file).label("scene_id");
+  const auto id = JsonInput::read(file).find("scene_id");
+  if (!id) return "";
+  return id->is_number() ? std::to_string(std::llround(id->number())) : id->text();
 }
 
 }  // namespace rigfit

@@ -6,7 +6,13 @@
 
 namespace rigfit {
 
+class JsonCache;
+
 // Reads a session's folder, or its session.json or trajectory.h5. `intrinsics` may name a DROID intrinsics file.
-Session read_session(const std::filesystem::path& path, const std::filesystem::path& intrinsics = {});
+Session read_session(const std::filesystem::path& path, const std::filesystem::path& intrinsics = {},
+                     JsonCache* cache = nullptr);
+
+// The label that recordings share if no camera was moved between them; empty if the session has none.
+std::string read_scene_id(const std::filesystem::path& path);
 
 }  // namespace rigfit

@@ -9,6 +9,7 @@
 #include <span>
 
 #include "core/base/error.h"
+#include "core/io/input_log.h"
 
 namespace rigfit {
 namespace {
@@ -38,6 +39,7 @@ std::vector<fs::path> candidates(const std::string& name, const fs::path& urdf, 
 
 fs::path find_mesh(const std::string& name, const fs::path& urdf, const std::vector<fs::path>& package_roots) {
   for (const fs::path& path : candidates(name, urdf, package_roots)) {
+    note_input(path);
     if (std::error_code error; fs::is_regular_file(path, error)) return path;
   }
   throw InputError(urdf, fmt::format("the mesh {} is not found", name),

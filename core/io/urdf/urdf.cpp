@@ -9,6 +9,7 @@
 #include "core/base/error.h"
 #include "core/base/parallel.h"
 #include "core/io/files.h"
+#include "core/io/input_log.h"
 #include "core/io/urdf/mesh_file.h"
 
 namespace rigfit {
@@ -121,7 +122,8 @@ RobotModel read_urdf(const fs::path& file, const std::vector<fs::path>& package_
   const urdf::ModelInterfaceSharedPtr model = parse(file);
   const KinematicTree tree = tree_of(*model, file);
   std::vector<Mesh> meshes(tree.links.size());
-  parallel_for(meshes.size(), [&](std::size_t index) {
+  parallel_for(meshes.size(), [&, log = InputLog::current()](std::size_t index) {
+    const InputLog::Scope scope(log);
     const auto add_all = [&](const auto& shapes) {
       for (const auto& shape : shapes) {
         meshes[index].add(mesh_of(*shape->geometry, file, package_roots), pose_of(shape->origin));

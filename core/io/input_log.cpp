@@ -1,0 +1,36 @@
+#include "core/io/input_log.h"
+
+#include <sys/stat.h>
+
+#include <utility>
+
+namespace rigfit {
+namespace {
+
+thread_local InputLog* current_log = nullptr;
+
+}  // namespace
+
+FileStamp stamp_of(const std::filesystem::path& path) {
+  struct stat info{};
+  if (stat(path.c_str(), &info) != 0) return {};
+  return {info.st_size, info.st_mtim.tv_sec * 1'000'000'000 + info.st_mtim.tv_nsec, info.st_mode};
+}
+
+InputLog::Scope::Scope(InputLog* log) : outer_(std::exchange(current_log, log)) {}
+
+InputLog::Scope::~Scope() { current_log = outer_; }
+
+InputLog* InputLog::current() { return current_log; }
+
+void InputLog::add(const std::filesystem::path& path) {
+  const FileStamp stamp = stamp_of(path);
+  const std::scoped_lock lock(mutex_);
+  stamps_.emplace(path, stamp);
+}
+
+void note_input(const std::filesystem::path& path) {
+  if (current_log) current_log->add(path);
+}
+
+}  // namespace rigfit
