@@ -18,11 +18,12 @@ class Cost:
         return f"{self.wall_seconds:.2f} s, {self.cpu_seconds:.2f} s of CPU, {self.megabytes:.0f} MB"
 
 
-def timed(*command: object) -> Cost:
+def timed(*command: object, expect: tuple[int, ...] = (0, SOLVED_BUT_UNTRUSTED), quiet: bool = False) -> Cost:
     began = time.perf_counter()
-    process = subprocess.Popen([str(word) for word in command], stdout=subprocess.DEVNULL)
+    errors = subprocess.DEVNULL if quiet else None
+    process = subprocess.Popen([str(word) for word in command], stdout=subprocess.DEVNULL, stderr=errors)
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode not in (0, SOLVED_BUT_UNTRUSTED):
+    if process.returncode not in expect:
         raise subprocess.CalledProcessError(process.returncode, process.args)
     return Cost(time.perf_counter() - began, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6)

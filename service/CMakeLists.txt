@@ -4,3 +4,13 @@ rigfit_sources(sources bench cli)
 add_executable(rigfit ${sources})
 target_link_libraries(rigfit PRIVATE rigfit_core CLI11::CLI11 spdlog::spdlog)
 add_dependencies(product rigfit)
+
+find_library(SQLITE_LIBRARY sqlite3 REQUIRED)
+
+rigfit_sources(sources jobs nightly page queue scheduler worker)
+rigfit_module(batch module.cpp ${sources})
+rigfit_embed_text(rigfit_batch status_page_html ${CMAKE_CURRENT_SOURCE_DIR}/page/page.html)
+rigfit_embed_text(rigfit_batch status_page_script ${CMAKE_CURRENT_SOURCE_DIR}/page/page.js)
+target_link_libraries(rigfit_batch PRIVATE spdlog::spdlog ${SQLITE_LIBRARY} anl)
+# These run seldom, and their libraries take several times as long to compile when optimised.
+set_source_files_properties(nightly/summary.cpp page/status_page.cpp queue/status_formats.cpp PROPERTIES COMPILE_OPTIONS -O0)

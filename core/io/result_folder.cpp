@@ -17,7 +17,8 @@ constexpr std::size_t kMaxPathBytes = 1 << 20;
 std::string safe_name(std::string name) {
   const auto unsafe = [](unsigned char letter) { return letter < ' ' || letter == '/' || letter == '\\'; };
   std::ranges::replace_if(name, unsafe, '_');
-  if (name.empty() || name.starts_with('.')) name.insert(0, "_");
+  const bool is_a_summary = name == "summary.json" || name == "summary.csv";  // which nightly writes beside results
+  if (name.empty() || name.starts_with('.') || is_a_summary) name.insert(0, "_");
   std::size_t length = std::min(name.size(), kMaxNameBytes);
   while (length > 1 && (name[length] & 0xC0) == 0x80) --length;  // not inside a UTF-8 character
   return name.substr(0, length);
@@ -31,7 +32,9 @@ bool owned_by(const fs::path& folder, const std::string& owner) {
 }
 
 bool claim(const fs::path& folder, const std::string& owner) {
-  return owned_by(folder, owner) || create_file_atomically(owner_file(folder), owner) || owned_by(folder, owner);
+  std::error_code error;
+  const bool is_free = !fs::exists(owner_file(folder), error);
+  return (is_free && create_file_atomically(owner_file(folder), owner)) || owned_by(folder, owner);
 }
 
 }  // namespace

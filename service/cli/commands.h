@@ -5,6 +5,7 @@
 namespace rigfit {
 
 // Each is defined in the file of its name.
+void add_batch_commands(Command& root);
 void add_bench_command(Command& root);
 void add_calibrate_command(Command& root);
 void add_doctor_command(Command& root);

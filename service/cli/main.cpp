@@ -14,6 +14,7 @@ void declare_commands(rigfit::Command& root) {
   rigfit::add_simulate_session_command(root);
   rigfit::add_simulate_scene_command(root);
   rigfit::add_evaluate_command(root);
+  rigfit::add_batch_commands(root);
   rigfit::add_bench_command(root);
   rigfit::add_doctor_command(root);
   rigfit::add_study_command(root);

@@ -35,8 +35,8 @@ std::string read_scene_id(const fs::path& path) {
   const fs::path file = main_file(path);
   if (extension_of(file) != ".json") return Hdf5File(file).label("scene_id");
   const auto id = JsonInput::read(file).find("scene_id");
-  if (!id) return "";
-  return id->is_number() ? std::to_string(std::llround(id->number())) : id->text();
+  if (id && id->is_number()) return std::to_string(std::llround(id->number()));
+  return id && id->is_text() ? id->text() : "";
 }
 
 }  // namespace rigfit

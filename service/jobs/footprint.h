@@ -1,0 +1,13 @@
+#pragma once
+
+#include "core/io/input_log.h"
+#include "service/jobs/job.h"
+
+namespace rigfit::batch {
+
+Footprint footprint_of(const InputLog& log, const std::string& input);
+
+// Whether any of its files or folders differs now.
+bool has_changed(const Footprint& footprint, const std::string& input);
+
+}  // namespace rigfit::batch

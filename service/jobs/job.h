@@ -1,0 +1,103 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <tuple>
+#include <vector>
+
+namespace rigfit::batch {
+
+enum class Kind { session, scene };
+
+inline const char* name_of(Kind kind) { return kind == Kind::session ? "session" : "scene"; }
+
+struct Input {
+  Kind kind = Kind::session;
+  std::string path;       // absolute
+  std::string real_path;  // without symbolic links
+};
+
+// Everything but the input that decides a result, and where it goes.
+struct Recipe {
+  std::string out;
+  std::string version;
+  std::string method;
+  std::string settings;   // as they were at submission
+  std::string side_file;  // the intrinsics of sessions or the robot of scenes; empty where each input has its own
+  std::int64_t side_file_digest = 0;
+
+  static auto fields(auto& r) {
+    return std::tie(r.out, r.version, r.method, r.settings, r.side_file, r.side_file_digest);
+  }
+};
+
+struct Recipes {
+  Recipe session;
+  Recipe scene;
+
+  const Recipe& of(Kind kind) const { return kind == Kind::session ? session : scene; }
+  static auto fields(auto& r) { return std::tie(r.session, r.scene); }
+};
+
+using JobId = std::int64_t;
+
+struct Job {
+  JobId id = 0;
+  Kind kind = Kind::session;
+  std::string input;
+  Recipe recipe;
+
+  static auto fields(auto& j) { return std::tie(j.id, j.kind, j.input, j.recipe); }
+};
+
+using Batch = std::vector<Job>;
+
+// What a summary needs of one camera's result. Figures that the result lacks are NaN.
+struct CameraFacts {
+  std::string name;
+  std::string serial;
+  std::string verdict;
+  double shift_mm = 0;
+  double shift_deg = 0;
+  double sigma_mm = 0;
+  double sigma_deg = 0;
+  std::vector<double> pose;  // x, y, z, then a quaternion's x, y, z, w; empty where failed
+
+  static auto fields(auto& c) {
+    return std::tie(c.name, c.serial, c.verdict, c.shift_mm, c.shift_deg, c.sigma_mm, c.sigma_deg, c.pose);
+  }
+};
+
+struct ResultFacts {
+  std::string file;          // under the output folder; empty if there is no result
+  std::int64_t written = 0;  // the file's time, in nanoseconds
+  bool trusted = false;
+  std::string uuid;
+  std::string scene_id;
+  std::vector<CameraFacts> cameras;
+
+  static auto fields(auto& f) { return std::tie(f.file, f.written, f.trusted, f.uuid, f.scene_id, f.cameras); }
+};
+
+// The files and folders that a job read or looked for, and a digest of their sizes and times.
+struct Footprint {
+  std::vector<std::string> names;  // relative to the input where they lie in it
+  std::int64_t digest = 0;
+
+  static auto fields(auto& f) { return std::tie(f.names, f.digest); }
+};
+
+enum class Outcome { done, bad_input, unwritable, crashed };
+
+struct Answer {
+  JobId job = 0;
+  Outcome outcome = Outcome::done;
+  std::string text;  // the verdicts, or the error
+  ResultFacts result;
+  Footprint footprint;
+
+  static auto fields(auto& a) { return std::tie(a.job, a.outcome, a.text, a.result, a.footprint); }
+};
+
+}  // namespace rigfit::batch

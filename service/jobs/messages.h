@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+
+namespace rigfit::batch {
+
+// Without the control characters by which a file's name could steer a terminal. Line breaks stay.
+std::string printable(std::string text);
+
+// Lines for the log. They keep spdlog, which is slow to compile, in one file.
+void inform(const std::string& text);
+void warn(const std::string& text);
+
+// Makes each line of the log start with the time or, on a terminal, wipe the progress bar.
+void start_progress_log(bool on_terminal);
+
+// An error without what is special to its input, so that failures of one cause read alike.
+std::string cause_of(std::string error, const std::string& input);
+
+// Such as "40 s", "12 min" or "3.5 h".
+std::string duration_text(double seconds);
+
+// Seconds since 1970, and that as ISO 8601 in UTC.
+double wall_time();
+std::string time_text(double seconds);
+
+}  // namespace rigfit::batch

@@ -1,0 +1,181 @@
+#include "service/nightly/state.h"
+
+#include <span>
+#include <unordered_set>
+
+#include "core/base/parallel.h"
+#include "service/jobs/footprint.h"
+#include "service/jobs/wire.h"
+
+namespace rigfit::batch {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t kReviewedAtOnce = 2048;
+
+constexpr DatabaseFormat kFormat{"nightly state", 0x52464e53, 1, R"(
+  CREATE TABLE recipes (id INTEGER PRIMARY KEY, content BLOB NOT NULL);
+  CREATE TABLE inputs (
+    path TEXT NOT NULL UNIQUE, kind INTEGER NOT NULL, present INTEGER NOT NULL,
+    due TEXT NOT NULL, change TEXT NOT NULL DEFAULT '',
+    version TEXT NOT NULL DEFAULT '', recipe INTEGER, error TEXT NOT NULL DEFAULT '', try_again INTEGER,
+    result BLOB, before BLOB, footprint BLOB);
+  CREATE INDEX due_inputs ON inputs (path) WHERE due != '';
+)"};
+
+// The output folder may be moved, and a side file is in the footprint of each job that read it.
+std::int64_t settings_digest(const Recipe& recipe) {
+  return digest_of(encode(std::vector{recipe.method, recipe.settings, recipe.side_file}));
+}
+
+// A crash, or a file that was out of reach, may pass without any file changing.
+bool may_pass(const Answer& answer) {
+  const auto says = [&](const char* words) { return answer.text.find(words) != std::string::npos; };
+  return answer.outcome == Outcome::crashed ||
+         (answer.outcome == Outcome::bad_input && (says("cannot be read") || says("cannot be listed")));
+}
+
+}  // namespace
+
+struct State::Known {
+  // Empty if there is no reason.
+  std::string reason_to_solve(const Input& input, const Recipe& recipe) const {
+    if (version.empty()) return "new";
+    if (version != recipe.version) return "solver version";
+    if (settings != settings_digest(recipe)) return "settings";
+    if (try_again) return "tried again";
+    if (has_changed(decode<Footprint>(footprint), input.path)) return "inputs";
+    // A run with other settings may have replaced the result, and been killed before it could say so.
+    const auto facts = decode<ResultFacts>(result);
+    return failed || stamp_of(fs::path(recipe.out) / facts.file).nanoseconds == facts.written ? "" : "result";
+  }
+
+  bool present = false;
+  std::string due;
+  std::string version;
+  std::int64_t settings = 0;
+  bool failed = false;
+  bool try_again = false;
+  std::string result;
+  std::string footprint;
+};
+
+State::State(const fs::path& file) : database_(file, 1) {
+  // The lock is taken before the mode that keeps it, so that of two processes that start together one wins.
+  database_.script("BEGIN EXCLUSIVE; PRAGMA main.locking_mode = EXCLUSIVE; COMMIT");
+  database_.expect_format(kFormat);
+}
+
+State::Known State::look_up(const std::string& path) {
+  Known known;
+  database_.each(
+      "SELECT present, due, version, recipe, error != '', try_again, result, footprint FROM inputs WHERE path = ?",
+      {path}, [&](const Database::Row& row) {
+        known = {row.integer(0) != 0, row.text(1),         row.text(2), row.integer(3),
+                 row.integer(4) != 0, row.integer(5) != 0, row.text(6), row.text(7)};
+      });
+  return known;
+}
+
+void State::review(const std::vector<Input>& inputs, const Recipes& recipes) {
+  database_.write([&] {
+    database_.change("INSERT OR REPLACE INTO recipes VALUES (1, ?)", {Blob{encode(recipes)}});
+    for (std::size_t first = 0; first < inputs.size(); first += kReviewedAtOnce) {
+      const auto part = std::span(inputs).subspan(first, std::min(kReviewedAtOnce, inputs.size() - first));
+      std::vector<Known> known;
+      for (const Input& input : part) known.push_back(look_up(input.path));
+      std::vector<std::string> reasons(part.size());
+      parallel_for(part.size(),
+                   [&](std::size_t i) { reasons[i] = known[i].reason_to_solve(part[i], recipes.of(part[i].kind)); });
+      for (std::size_t i = 0; i < part.size(); ++i) {
+        if (known[i].present && known[i].due == reasons[i]) continue;
+        database_.change(R"(INSERT INTO inputs (path, kind, present, due) VALUES (?1, ?2, 1, ?3)
+                            ON CONFLICT DO UPDATE SET kind = ?2, present = 1, due = ?3,
+                              change = iif(present, change, 'back'), before = iif(present, before, result))",
+                         {part[i].path, int(part[i].kind), reasons[i]});
+      }
+    }
+    mark_absent(inputs);
+  });
+}
+
+// Their rows stay, so that a disk that was unmounted for a night is not solved again.
+void State::mark_absent(const std::vector<Input>& inputs) {
+  std::unordered_set<std::string_view> found;
+  for (const Input& input : inputs) found.insert(input.path);
+  std::vector<std::string> gone;
+  database_.each("SELECT path FROM inputs WHERE present", {}, [&](const Database::Row& row) {
+    if (!found.contains(row.text(0))) gone.push_back(row.text(0));
+  });
+  for (const std::string& path : gone) {
+    database_.change("UPDATE inputs SET present = 0, due = '', change = 'removed', before = result WHERE path = ?",
+                     {path});
+  }
+}
+
+Recipes State::recipes() {
+  Recipes recipes;
+  database_.each("SELECT content FROM recipes", {},
+                 [&](const Database::Row& row) { recipes = decode<Recipes>(row.text(0)); });
+  return recipes;
+}
+
+std::vector<Input> State::due_inputs() {
+  std::vector<Input> inputs;
+  database_.each("SELECT kind, path FROM inputs WHERE due != '' ORDER BY path", {},
+                 [&](const Database::Row& row) { inputs.push_back({Kind(row.integer(0)), row.text(1), row.text(1)}); });
+  return inputs;
+}
+
+void State::record(const std::vector<std::pair<Job, Answer>>& runs) {
+  database_.write([&] {
+    for (const auto& [job, answer] : runs) {
+      database_.change(
+          R"(UPDATE inputs SET change = iif(change != '' OR due = 'tried again' AND error = ?2, change, due),
+                            before = iif(change != '', before, result), due = '', error = ?2, try_again = ?3,
+                            version = ?4, recipe = ?5, result = iif(?2 = '', ?6, result), footprint = ?7
+                          WHERE path = ?1)",
+          {job.input, answer.outcome == Outcome::done ? "" : answer.text, int(may_pass(answer)), job.recipe.version,
+           settings_digest(job.recipe), Blob{encode(answer.result)}, Blob{encode(answer.footprint)}});
+    }
+  });
+}
+
+void State::with_shard(const fs::path& shard, const std::function<void()>& work) {
+  {
+    const State checked(shard);
+  }
+  database_.change("ATTACH ? AS shard", {shard.native()});
+  database_.write(work);
+  database_.change("DETACH shard");
+}
+
+void State::write_shard(const fs::path& shard, const Input& first, const Input& last) {
+  with_shard(shard, [&] {
+    database_.change("INSERT INTO shard.recipes SELECT * FROM main.recipes");
+    database_.change("INSERT INTO shard.inputs SELECT * FROM main.inputs WHERE due != '' AND path BETWEEN ? AND ?",
+                     {first.path, last.path});
+  });
+}
+
+void State::merge_shard(const fs::path& shard) {
+  with_shard(shard,
+             [&] { database_.change("INSERT OR REPLACE INTO main.inputs SELECT * FROM shard.inputs WHERE due = ''"); });
+  fs::remove(shard.string() + "-journal");
+  fs::remove(shard);
+}
+
+std::int64_t State::size() { return database_.number("SELECT count(*) FROM inputs"); }
+
+void State::for_each(const std::function<void(const Record&)>& visit) {
+  database_.each("SELECT path, kind, present, change, error, result, before FROM inputs ORDER BY path", {},
+                 [&](const Database::Row& row) {
+                   visit({row.text(0), Kind(row.integer(1)), row.integer(2) != 0, row.text(3), row.text(4),
+                          decode<ResultFacts>(row.text(5)), decode<ResultFacts>(row.text(6))});
+                 });
+}
+
+void State::forget_changes() { database_.change("UPDATE inputs SET change = '', before = NULL WHERE change != ''"); }
+
+}  // namespace rigfit::batch

@@ -1,0 +1,126 @@
+#include "service/queue/database.h"
+
+#include <fmt/format.h>
+#include <sqlite3.h>
+
+#include "core/base/error.h"
+
+namespace rigfit::batch {
+namespace {
+
+struct Binder {
+  int operator()(std::int64_t value) const { return sqlite3_bind_int64(statement, index, value); }
+  int operator()(double value) const { return sqlite3_bind_double(statement, index, value); }
+  int operator()(std::string_view text) const {
+    return sqlite3_bind_text(statement, index, text.empty() ? "" : text.data(), int(text.size()), SQLITE_STATIC);
+  }
+  int operator()(Blob blob) const {
+    return sqlite3_bind_blob(statement, index, blob.bytes.data(), int(blob.bytes.size()), SQLITE_STATIC);
+  }
+
+  sqlite3_stmt* statement;
+  int index;
+};
+
+}  // namespace
+
+std::int64_t Database::Row::integer(int column) const { return sqlite3_column_int64(statement_, column); }
+
+double Database::Row::real(int column) const { return sqlite3_column_double(statement_, column); }
+
+std::string Database::Row::text(int column) const {
+  const auto* bytes = static_cast<const char*>(sqlite3_column_blob(statement_, column));
+  return bytes ? std::string(bytes, sqlite3_column_bytes(statement_, column)) : "";
+}
+
+void Database::Close::operator()(sqlite3* connection) const { sqlite3_close(connection); }
+
+void Database::Close::operator()(sqlite3_stmt* statement) const { sqlite3_finalize(statement); }
+
+Database::Database(std::filesystem::path file, int patience) : file_(std::move(file)) {
+  sqlite3* connection = nullptr;
+  // SQLite gives ":memory:" and "file:..." a meaning of its own, but not an absolute path.
+  const int code = sqlite3_open(file_.empty() ? "" : std::filesystem::absolute(file_).c_str(), &connection);
+  connection_.reset(connection);
+  check(code);
+  sqlite3_busy_timeout(connection, 1000 * patience);
+}
+
+void Database::expect_format(const DatabaseFormat& format) {
+  const auto is_empty = [&] { return number("SELECT count(*) FROM sqlite_schema") == 0; };
+  if (is_empty()) {
+    write([&] {
+      if (!is_empty()) return;  // another process was quicker
+      script(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}; {}", format.application_id,
+                         format.version, format.schema));
+    });
+  }
+  if (number("PRAGMA application_id") != format.application_id) {
+    throw InputError(file_, fmt::format("is not a rigfit {}", format.name), "Give another file");
+  }
+  if (const std::int64_t version = number("PRAGMA user_version"); version != format.version) {
+    throw InputError(file_, fmt::format("has format {}, and this rigfit reads format {}", version, format.version),
+                     "Use the version of rigfit that wrote it");
+  }
+}
+
+sqlite3_stmt* Database::compiled(const std::string& sql) {
+  auto& statement = statements_[sql];
+  if (!statement) {
+    sqlite3_stmt* made = nullptr;
+    check(sqlite3_prepare_v2(connection_.get(), sql.c_str(), -1, &made, nullptr));
+    statement.reset(made);
+  }
+  return statement.get();
+}
+
+void Database::each(const std::string& sql, Values values, const std::function<void(const Row&)>& visit) {
+  const std::unique_ptr<sqlite3_stmt, decltype(&sqlite3_reset)> statement(compiled(sql), &sqlite3_reset);
+  for (int index = 0; const Value& value : values) check(std::visit(Binder{statement.get(), ++index}, value));
+  int code = 0;
+  while ((code = sqlite3_step(statement.get())) == SQLITE_ROW) visit(Row(statement.get()));
+  check(code);
+}
+
+std::int64_t Database::change(const std::string& sql, Values values) {
+  each(sql, values, [](const Row&) {});
+  return sqlite3_changes64(connection_.get());
+}
+
+std::int64_t Database::number(const std::string& sql, Values values) {
+  std::int64_t value = 0;
+  each(sql, values, [&](const Row& row) { value = row.integer(0); });
+  return value;
+}
+
+void Database::script(const std::string& sql) {
+  check(sqlite3_exec(connection_.get(), sql.c_str(), nullptr, nullptr, nullptr));
+}
+
+void Database::transact(const char* begin, const std::function<void()>& work) {
+  change(begin);
+  try {
+    work();
+    change("COMMIT");
+  } catch (...) {
+    sqlite3_exec(connection_.get(), "ROLLBACK", nullptr, nullptr, nullptr);
+    throw;
+  }
+}
+
+void Database::check(int code) const {
+  if (code == SQLITE_OK || code == SQLITE_DONE) return;
+  const std::string cause = sqlite3_errmsg(connection_.get());
+  if (code == SQLITE_NOTADB || code == SQLITE_CORRUPT) {
+    throw InputError(file_, cause, "Check the path. If the file is damaged, remove it and start again; results stay");
+  }
+  if (code == SQLITE_CANTOPEN || code == SQLITE_READONLY) {
+    throw InputError(file_, cause, "Check that its folder exists, and that you may write to both");
+  }
+  const char* remedy = code == SQLITE_BUSY ? "Another rigfit is using it: run this again when that has finished"
+                                           : "Check the disk's free space and run this again; no job is lost";
+  throw std::runtime_error(
+      fmt::format("{}: {}. {}.", file_.empty() ? "SQLite's temporary file" : file_.string(), cause, remedy));
+}
+
+}  // namespace rigfit::batch

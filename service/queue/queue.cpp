@@ -1,0 +1,179 @@
+#include "service/queue/queue.h"
+
+#include <linux/magic.h>
+#include <sys/vfs.h>
+
+#include "core/base/error.h"
+#include "service/jobs/messages.h"
+#include "service/jobs/wire.h"
+
+namespace rigfit::batch {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int kPatience = 120;
+
+constexpr DatabaseFormat kFormat{"queue", 0x52464951, 1, R"(
+  CREATE TABLE recipes (id INTEGER PRIMARY KEY, content BLOB NOT NULL UNIQUE);
+  CREATE TABLE jobs (
+    id INTEGER PRIMARY KEY,
+    state TEXT NOT NULL DEFAULT 'queued', kind INTEGER NOT NULL, lane INTEGER NOT NULL,
+    priority INTEGER NOT NULL, turn INTEGER NOT NULL DEFAULT 0,
+    attempts INTEGER NOT NULL DEFAULT 0, interruptions INTEGER NOT NULL DEFAULT 0,
+    input TEXT NOT NULL, real_input TEXT NOT NULL, out TEXT NOT NULL, recipe INTEGER NOT NULL REFERENCES recipes,
+    started REAL, finished REAL, trusted INTEGER, cause TEXT,
+    UNIQUE (real_input, out));
+  CREATE INDEX jobs_in_order ON jobs (state, lane, priority DESC, turn);
+  CREATE INDEX jobs_by_end ON jobs (finished) WHERE finished IS NOT NULL;
+  CREATE INDEX untrusted_jobs ON jobs (state) WHERE state = 'done' AND trusted = 0;
+  CREATE INDEX failed_jobs ON jobs (cause) WHERE state = 'failed';
+  CREATE TABLE logs (job INTEGER NOT NULL REFERENCES jobs, time REAL NOT NULL, text TEXT NOT NULL);
+  CREATE INDEX logs_by_job ON logs (job);
+  CREATE TABLE devices (name TEXT PRIMARY KEY, workers INTEGER NOT NULL, fault TEXT NOT NULL);
+)"};
+
+const std::string kIfRunning = " WHERE id = ?1 AND state = 'running'";
+
+fs::path checked(const fs::path& file, Queue::Missing missing) {
+  if (file.empty() || fs::is_directory(file)) throw InputError(file, "is not a file", "Give --queue a file's name");
+  if (missing == Queue::Missing::refuse && !fs::exists(file)) {
+    throw InputError(file, "does not exist", "Check the path, or create the queue with rigfit submit");
+  }
+  const fs::path folder = fs::weakly_canonical(fs::absolute(file)).parent_path();
+  fs::create_directories(folder);
+  if (struct statfs system{}; statfs(folder.c_str(), &system) == 0 && system.f_type == NFS_SUPER_MAGIC) {
+    throw InputError(file, "is on NFS, where SQLite's write-ahead log is not safe",
+                     "Put the queue on a local disk; the results may stay on NFS");
+  }
+  return file;
+}
+
+}  // namespace
+
+Queue::Queue(const fs::path& file, Missing missing) : database_(checked(file, missing), kPatience) {
+  database_.expect_format(kFormat);
+  database_.script("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL");
+}
+
+Queue::Queue() : database_("", 0) { database_.expect_format(kFormat); }
+
+Submitted Queue::submit(const std::vector<Input>& inputs, const Recipes& recipes, int priority) {
+  const auto store = [&](const Recipe& recipe) {
+    return database_.number(
+        "INSERT INTO recipes (content) VALUES (?) ON CONFLICT DO UPDATE SET content = content RETURNING id",
+        {Blob{encode(recipe)}});
+  };
+  const std::array ids{store(recipes.session), store(recipes.scene)};
+  Submitted submitted;
+  for (const Input& input : inputs) {
+    const std::string& out = recipes.of(input.kind).out;
+    const Lane lane = input.kind == Kind::session ? Lane::sessions : Lane::scenes;
+    const std::int64_t queued = database_.change(
+        R"(INSERT INTO jobs (kind, lane, priority, input, real_input, out, recipe) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
+           ON CONFLICT DO UPDATE SET state = 'queued', kind = ?1, lane = ?2, priority = ?3, input = ?4, recipe = ?7,
+                                     attempts = 0, interruptions = 0, finished = NULL
+           WHERE recipe != ?7 OR state = 'cancelled')",
+        {int(input.kind), int(lane), priority, input.path, input.real_path, out, ids.at(int(input.kind))});
+    ++(queued ? submitted.queued : submitted.known);
+    if (queued) continue;
+    database_.change("UPDATE jobs SET priority = ?1 WHERE real_input = ?2 AND out = ?3 AND priority != ?1",
+                     {priority, input.real_path, out});
+  }
+  return submitted;
+}
+
+Batch Queue::claim(Lane lane, int count, const std::vector<std::string>& held_back) {
+  std::string folders(1, '\0');  // which no path contains
+  for (const std::string& folder : held_back) folders += folder + '\0';
+  Batch batch;
+  database_.each(R"(SELECT jobs.id, kind, input, content FROM jobs JOIN recipes ON recipes.id = recipe
+                    WHERE state = 'queued' AND lane = ? AND instr(?, CAST(char(0) || out || char(0) AS BLOB)) = 0
+                    ORDER BY priority DESC, turn, jobs.id LIMIT ? + 0)",
+                 {int(lane), Blob{folders}, count}, [&](const Database::Row& row) {
+                   batch.push_back({row.integer(0), Kind(row.integer(1)), row.text(2), decode<Recipe>(row.text(3))});
+                 });
+  for (const Job& job : batch) {
+    database_.change("UPDATE jobs SET state = 'running', started = ? WHERE id = ?", {wall_time(), job.id});
+  }
+  return batch;
+}
+
+bool Queue::has_waiting(Lane lane) {
+  return database_.number("SELECT 1 FROM jobs WHERE state = 'queued' AND lane = ? LIMIT 1", {int(lane)}) != 0;
+}
+
+bool Queue::is_running(JobId job) { return database_.number("SELECT 1 FROM jobs" + kIfRunning, {job}) != 0; }
+
+bool Queue::is_idle() {
+  return database_.number("SELECT 1 FROM jobs WHERE state IN ('queued', 'running') LIMIT 1") == 0;
+}
+
+void Queue::finish(const Job& job, const Answer& answer) {
+  const bool done = answer.outcome == Outcome::done;
+  database_.change("UPDATE jobs SET state = ?2, finished = ?3, trusted = ?4, cause = ?5" + kIfRunning,
+                   {job.id, done ? "done" : "failed", wall_time(), int(answer.result.trusted),
+                    done ? "" : cause_of(answer.text, job.input)});
+}
+
+void Queue::put_back(JobId job) { database_.change("UPDATE jobs SET state = 'queued'" + kIfRunning, {job}); }
+
+void Queue::put_last(JobId job) {
+  database_.change("UPDATE jobs SET state = 'queued', turn = turn + 1" + kIfRunning, {job});
+}
+
+void Queue::set_apart(JobId job) {
+  database_.change("UPDATE jobs SET state = 'queued', lane = ?2" + kIfRunning, {job, int(Lane::lone_sessions)});
+}
+
+bool Queue::charge_attempt(JobId job) {
+  const std::int64_t used =
+      database_.number("UPDATE jobs SET attempts = attempts + 1" + kIfRunning + " RETURNING attempts", {job});
+  if (used >= kMaxAttempts) return false;
+  const Lane lane = used + 1 == kMaxAttempts ? Lane::cpu_sessions : Lane::lone_sessions;
+  database_.change("UPDATE jobs SET state = 'queued', lane = iif(kind = ?2, ?3, lane)" + kIfRunning,
+                   {job, int(Kind::session), int(lane)});
+  return true;
+}
+
+bool Queue::charge_interruption(JobId job) {
+  const std::int64_t used = database_.number(
+      "UPDATE jobs SET interruptions = interruptions + 1" + kIfRunning + " RETURNING interruptions", {job});
+  if (used >= kMaxInterruptions) return false;
+  put_back(job);
+  return true;
+}
+
+bool Queue::cancel(JobId job) {
+  return database_.change("UPDATE jobs SET state = 'cancelled' WHERE id = ? AND state IN ('queued', 'running')",
+                          {job}) > 0;
+}
+
+bool Queue::retry(JobId job, bool even_if_done) {
+  return database_.change(R"(UPDATE jobs SET state = 'queued', attempts = 0, interruptions = 0, finished = NULL,
+                                             lane = iif(lane = ?, ?, lane)
+                             WHERE id = ? AND (state IN ('failed', 'cancelled') OR state = 'done' AND ?))",
+                          {int(Lane::cpu_sessions), int(Lane::lone_sessions), job, int(even_if_done)}) > 0;
+}
+
+void Queue::recover() {
+  Batch orphans;
+  database_.each("SELECT id, input FROM jobs WHERE state = 'running'", {},
+                 [&](const Database::Row& row) { orphans.push_back({.id = row.integer(0), .input = row.text(1)}); });
+  for (const Job& job : orphans) {
+    const Answer answer{.outcome = Outcome::crashed, .text = "rigfit serve died while it ran"};
+    add_to_log(job.id, answer.text);
+    if (!charge_interruption(job.id)) finish(job, answer);
+  }
+  database_.change("DELETE FROM devices");
+}
+
+void Queue::add_to_log(JobId job, const std::string& text) {
+  database_.change("INSERT INTO logs VALUES (?, ?, ?)", {job, wall_time(), text});
+}
+
+void Queue::set_device(const std::string& name, int workers, const std::string& fault) {
+  database_.change("INSERT OR REPLACE INTO devices VALUES (?, ?, ?)", {name, workers, fault});
+}
+
+}  // namespace rigfit::batch

@@ -1,0 +1,51 @@
+#include "service/scheduler/plan.h"
+
+#include <algorithm>
+
+#include "core/base/error.h"
+
+namespace rigfit::batch {
+namespace {
+
+constexpr int kUsualSlots = 2;  // one's kernels run while the other is on the host
+
+std::vector<Card> chosen_cards(std::vector<Card> cards, const std::vector<int>& wanted) {
+  for (const int index : wanted) {
+    if (std::ranges::count(cards, index, &Card::index) > 0) continue;
+    throw InputError("--gpus names GPU " + std::to_string(index) + ", which is not usable here",
+                     "Count from 0 within CUDA_VISIBLE_DEVICES, as rigfit doctor does, or leave out --gpus");
+  }
+  if (!wanted.empty())
+    std::erase_if(cards, [&](const Card& card) { return std::ranges::count(wanted, card.index) == 0; });
+  return cards;
+}
+
+}  // namespace
+
+Plan make_plan(const Resources& resources, const WorkerOptions& options) {
+  const std::vector<Card> cards = chosen_cards(resources.cards, options.gpus);
+  const int quota = resources.cpu_quota;
+  const int cores = std::min(resources.cores, quota);
+  const int pool_share = std::max(1, options.cpu_workers ? std::min(options.cpu_workers, quota - 1) : cores / 4);
+  const int slot_cores = std::max(1, cores - pool_share);
+  const int most_slots = options.slots_per_gpu ? std::max(1, quota - pool_share) : slot_cores;
+  std::int64_t memory = resources.memory_bytes - kSupervisorBytes - kPoolWorkerBytes;
+
+  Plan plan{.pool_beside_slots = pool_share};
+  for (int slot = 1; slot <= (options.slots_per_gpu ? options.slots_per_gpu : kUsualSlots); ++slot) {
+    for (const Card& card : cards) {
+      if (slot * kSlotCardBytes > card.free_bytes || memory < kSlotHostBytes || std::ssize(plan.seats) == most_slots)
+        continue;
+      plan.seats.push_back({card.index});
+      memory -= kSlotHostBytes;
+    }
+  }
+  for (Seat& seat : plan.seats) seat.threads = std::max(1, slot_cores / int(plan.seats.size()));
+
+  const int wanted = options.cpu_workers ? std::min(options.cpu_workers, quota) : cores;
+  const std::int64_t fitting = 1 + std::max(0L, memory) / kPoolWorkerBytes;
+  plan.seats.resize(plan.seats.size() + std::min<std::int64_t>(wanted, fitting));
+  return plan;
+}
+
+}  // namespace rigfit::batch

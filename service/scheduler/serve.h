@@ -1,0 +1,9 @@
+#pragma once
+
+#include "service/batch.h"
+
+namespace rigfit::batch {
+
+ExitStatus serve(const Serving& serving);
+
+}  // namespace rigfit::batch

@@ -1,0 +1,154 @@
+#include "service/worker/solver.h"
+
+#include <fmt/format.h>
+
+#include "core/base/error.h"
+#include "core/base/parallel.h"
+#include "core/depth/calibration.h"
+#include "core/io/depth/calibration_file.h"
+#include "core/io/depth/session_reader.h"
+#include "core/io/files.h"
+#include "core/io/json_cache.h"
+#include "core/io/settings_file.h"
+#include "core/io/write_faults.h"
+#include "core/markers/module.h"
+#include "service/jobs/footprint.h"
+
+namespace rigfit::batch {
+namespace {
+
+namespace fs = std::filesystem;
+
+// One job on its way through a worker.
+struct Run {
+  // Runs a step unless an earlier one has ended the job. Errors that are not the job's own go on up.
+  void attempt(const std::function<void()>& step) {
+    if (answer.outcome != Outcome::done) return;
+    try {
+      step();
+    } catch (const InputError& error) {
+      answer = {.outcome = Outcome::bad_input, .text = error.what()};
+    } catch (const OutputError& error) {
+      answer = {.outcome = Outcome::unwritable, .text = error.what()};
+    }
+  }
+
+  void note_result(const fs::path& file, bool trusted) {
+    remove_unfinished_files(file.parent_path(), began);
+    answer.result.file = file.lexically_relative(job.recipe.out);
+    answer.result.written = stamp_of(file).nanoseconds;
+    answer.result.trusted = trusted;
+    answer.text = "wrote " + file.string();
+  }
+
+  Job job;
+  fs::file_time_type began = fs::file_time_type::clock::now();
+  InputLog inputs;
+  Answer answer;
+  LoadedSettings settings;
+  std::unique_ptr<Method::Job> problem;  // of a session that was read
+};
+
+CameraFacts facts_of(const CameraResult& result) {
+  const PoseGap unknown{std::nan(""), std::nan("")};
+  const PoseGap shift = result.pose && result.camera.start ? gap_between(*result.camera.start, *result.pose) : unknown;
+  const PoseGap sigma = result.covariance ? sigma_of(*result.covariance) : unknown;
+  CameraFacts facts{result.camera.name,   result.camera.serial,  name_of(result.verdict), 1000 * shift.distance,
+                    degrees(shift.angle), 1000 * sigma.distance, degrees(sigma.angle)};
+  if (result.pose) {
+    const Vector3 centre = result.pose->translation();
+    const Eigen::Quaterniond turn(result.pose->linear());
+    facts.pose = {centre.x(), centre.y(), centre.z(), turn.x(), turn.y(), turn.z(), turn.w()};
+  }
+  return facts;
+}
+
+void prepare_session(Run& run, JsonCache& cache) {
+  const Recipe& recipe = run.job.recipe;
+  const InputLog::Scope scope(&run.inputs);
+  run.settings = parse_settings(recipe.settings, "the submitted settings");
+  // A batch may mix DROID episodes with rigs whose session.json holds their intrinsics.
+  const bool needs_intrinsics = !recipe.side_file.empty() && !find_entry(run.job.input, "session.json");
+  Session session = read_session(run.job.input, needs_intrinsics ? recipe.side_file : "", &cache);
+  run.answer.result.scene_id = read_scene_id(run.job.input);
+  for (DepthStream& stream : session.depth) {
+    if (!stream.read) continue;
+    stream.read = [&run, read = std::move(stream.read)](int frame) {
+      const InputLog::Scope on_this_thread(&run.inputs);
+      return read(frame);
+    };
+  }
+  run.problem = find_method(recipe.method).prepare(session, run.settings.values);
+}
+
+void finish_session(Run& run, const Device& device) {
+  const Calibration calibration = find_method(run.job.recipe.method).finish(*run.problem);
+  run.note_result(write_calibration(run.job.recipe.out, run.job.input, calibration, *run.settings.record, device.name),
+                  is_trusted(calibration));
+  run.answer.result.uuid = calibration.uuid;
+  for (const CameraResult& camera : calibration.cameras) {
+    run.answer.result.cameras.push_back(facts_of(camera));
+    run.answer.text += fmt::format("\n  {} {}", camera.camera.name, name_of(camera.verdict));
+    if (camera.verdict != Verdict::good) run.answer.text += ": " + camera.reason;
+  }
+}
+
+void solve_scene(Run& run) {
+  const Job& job = run.job;
+  run.inputs.add(job.input);
+  for (const fs::path& file : list_folder(job.input)) run.inputs.add(file);
+  const std::optional<fs::path> robot =
+      job.recipe.side_file.empty() ? find_entry(job.input, "robot.json") : job.recipe.side_file;
+  if (!robot) throw InputError(job.input, "is a marker scene with no robot.json", "Name the robot's file with --robot");
+  run.inputs.add(*robot);
+  const markers::PoseOutcome outcome = markers::jobs().pose(
+      {.scenes = {job.input}, .robot = *robot, .out = job.recipe.out, .method = job.recipe.method});
+  run.note_result(outcome.folder / "robot_state.json", outcome.trusted);
+  for (const std::string& warning : outcome.warnings) run.answer.text += "\n  " + warning;
+  for (const markers::JointSummary& joint : outcome.joints) {
+    if (!joint.reason.empty())
+      run.answer.text += fmt::format("\n  {} {}: {}", joint.name, joint.confidence, joint.reason);
+  }
+}
+
+class DeviceSolver : public Solver {
+ public:
+  explicit DeviceSolver(int gpu) : device_(choose_device(gpu < 0 ? "cpu" : fmt::format("cuda:{}", gpu))) {}
+
+  Rest read(const Batch& batch) override {
+    const auto runs = std::make_shared<std::vector<Run>>(batch.size());
+    parallel_for(batch.size(), [&](std::size_t index) {
+      Run& run = (*runs)[index];
+      run.job = batch[index];
+      if (run.job.kind == Kind::session) run.attempt([&] { prepare_session(run, cache_); });
+    });
+    return [this, runs] { return solve(*runs); };
+  }
+
+ private:
+  std::vector<Answer> solve(std::vector<Run>& runs) const {
+    std::map<std::string, std::vector<Method::Job*>> by_method;
+    for (const Run& run : runs) {
+      if (run.problem) by_method[run.job.recipe.method].push_back(run.problem.get());
+    }
+    for (const auto& [method, problems] : by_method) find_method(method).solve(problems, device_);
+    std::vector<Answer> answers(runs.size());
+    parallel_for(runs.size(), [&](std::size_t index) {
+      Run& run = runs[index];
+      run.attempt([&] { run.job.kind == Kind::session ? finish_session(run, device_) : solve_scene(run); });
+      answers[index] = std::move(run.answer);
+      answers[index].job = run.job.id;
+      answers[index].footprint = footprint_of(run.inputs, run.job.input);
+    });
+    return answers;
+  }
+
+  Device device_;
+  JsonCache cache_;
+};
+
+}  // namespace
+
+std::unique_ptr<Solver> make_solver(int gpu) { return std::make_unique<DeviceSolver>(gpu); }
+
+}  // namespace rigfit::batch

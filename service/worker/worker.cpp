@@ -1,0 +1,82 @@
+#include "service/worker/worker.h"
+
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdio>
+#include <fstream>
+#include <future>
+#include <utility>
+
+#include "core/base/error.h"
+#include "core/base/parallel.h"
+#include "cuda/gpu_memory.h"
+#include "cuda/gpus.h"
+#include "service/jobs/wire.h"
+#include "service/worker/channel.h"
+#include "service/worker/solver.h"
+
+namespace rigfit::batch {
+namespace {
+
+constexpr unsigned kListingSeconds = 120;
+
+void tie_to(int supervisor) {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (getppid() != supervisor) throw InputError("a worker needs a supervisor", "Run rigfit serve or rigfit nightly");
+  std::ofstream("/proc/self/oom_score_adj") << 1000;  // when memory runs out, a worker goes before its supervisor
+}
+
+// Unwinding would wait for the other thread, which may be waiting for a batch.
+void or_die(int threads, const std::function<void()>& work) {
+  try {
+    with_threads(threads, work);
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "%s\n", error.what());
+    _exit(int(ExitStatus::failure));
+  }
+}
+
+}  // namespace
+
+ExitStatus work(const Errand& errand) {
+  tie_to(errand.supervisor);
+  std::unique_ptr<Solver> solver;
+  or_die(errand.threads, [&] { solver = make_solver(errand.gpu); });
+  send_message(STDIN_FILENO, "");
+
+  Inbox inbox;
+  const auto read_next = [&] {
+    std::optional<std::string> message;
+    while (!(message = inbox.next()) && inbox.fill(STDIN_FILENO)) continue;
+    Solver::Rest rest;
+    if (message) or_die(errand.threads, [&] { rest = solver->read(decode<Batch>(*message)); });
+    return rest;
+  };
+  // A pool worker is given one job at a time, so it has nothing to read ahead.
+  const std::launch ahead = errand.gpu >= 0 ? std::launch::async : std::launch::deferred;
+  for (Solver::Rest rest = read_next(); rest;) {
+    std::future<Solver::Rest> next = std::async(ahead, read_next);
+    or_die(errand.threads, [&] {
+      for (const Answer& answer : std::exchange(rest, {})()) send_message(STDIN_FILENO, encode(answer));
+    });
+    rest = next.get();
+  }
+  return ExitStatus::done;
+}
+
+ExitStatus print_gpus() {
+  alarm(kListingSeconds);  // a broken driver may never answer
+  for (const cuda::Gpu& gpu : cuda::list_gpus().gpus) {
+    try {
+      std::printf("%d %zu\n", gpu.index, cuda::free_memory(gpu.index));
+      std::fflush(stdout);
+    } catch (const std::exception& error) {
+      std::fprintf(stderr, "cuda:%d: %s\n", gpu.index, error.what());
+    }
+  }
+  return ExitStatus::done;
+}
+
+}  // namespace rigfit::batch

@@ -1,0 +1,81 @@
+import os
+import resource
+import signal
+
+from tests.service.support import ServiceTest
+
+from service_support import background, counts, run_with_kills, status, wait_for_death
+
+
+class FaultsTest(ServiceTest):
+    def test_random_kills_lose_nothing(self) -> None:
+        kills = run_with_kills(self.folder, jobs=60, kills=12, seed=5)
+        self.assertEqual(kills.workers + kills.supervisors, 12)
+
+    def test_what_a_killed_write_left_is_removed(self) -> None:
+        folder = self.out / self.sessions(1)[0].name
+        folder.mkdir(parents=True)
+        for name in (".0123abcd.tmp", "notes.tmp"):
+            (folder / name).touch()
+        self.submit()
+        self.serve()
+        self.assertEqual(sorted(os.listdir(folder)), [".input", "calib_ba.json", "notes.tmp"])
+
+    def test_a_job_that_keeps_crashing_is_failed_after_three_attempts(self) -> None:
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        gate = self.gate(self.sessions(2)[0])
+        self.submit()
+        with self.serving("--until-idle", "--cpu-workers", 1) as serve:
+            worker = 0
+            for blow in (signal.SIGSEGV, signal.SIGKILL, signal.SIGABRT, signal.SIGSEGV):
+                os.kill(worker := gate.next_worker(after=worker), blow)
+            self.assertEqual(serve.wait(), 1)
+        self.assertEqual(counts(self.queue), {"done": 1, "failed": 1})
+        log = self.on_queue("logs")
+        self.assertEqual((log.count("the worker crashed"), log.count("killed from outside")), (3, 1))
+
+    def test_a_hang_costs_an_attempt(self) -> None:
+        trajectory = self.sessions(1)[0] / "trajectory.h5"
+        trajectory.unlink()
+        os.mkfifo(trajectory)
+        self.submit()
+        self.serve("--job-timeout", 2, expect=1)
+        self.assertEqual(self.on_queue("logs").count("the worker hung"), 3)
+
+    def test_sigterm_to_the_whole_group_drains(self) -> None:
+        gate = self.gate(self.sessions(3)[0])
+        self.submit()
+        with self.serving("--cpu-workers", 1) as serve:
+            gate.next_worker()
+            os.killpg(serve.pid, signal.SIGTERM)
+            self.await_log("finishing the running jobs")
+            gate.open()
+            self.assertEqual(serve.wait(), 0)
+        self.assertEqual(counts(self.queue), {"done": 1, "queued": 2})
+
+    def test_a_second_signal_puts_the_jobs_back(self) -> None:
+        gate = self.gate(self.sessions(1)[0])
+        self.submit()
+        with self.serving() as serve:
+            gate.next_worker()
+            serve.terminate()
+            self.await_log("finishing the running jobs")
+            serve.terminate()
+            self.assertEqual(serve.wait(), 0)
+        self.assertEqual(counts(self.queue), {"queued": 1})
+
+    def test_a_second_serve_stands_by_and_no_worker_outlives_the_first(self) -> None:
+        gate = self.gate(self.sessions(3)[0])
+        self.submit()
+        with self.serving("--cpu-workers", 1) as first:
+            worker = gate.next_worker()
+            os.kill(worker, signal.SIGSTOP)  # so that only the kernel can end it
+            with background(self.log, "serve", "--queue", self.queue, "--until-idle") as second:
+                self.await_log("stands by")
+                self.assertEqual(counts(self.queue), {"running": 1, "queued": 2})
+                first.kill()
+                wait_for_death(worker)
+                gate.open()
+                self.assertEqual(second.wait(), 0)
+        self.assertEqual(self.on_queue("logs", self.data).count("wrote"), 3)
+        self.assertFalse(status(self.queue)["served"])

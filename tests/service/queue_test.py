@@ -1,0 +1,159 @@
+import contextlib
+import json
+import os
+import pty
+import re
+import shutil
+import sqlite3
+import subprocess
+
+from tests.service.support import ServiceTest
+
+from service_support import (
+    PROGRAM,
+    counts,
+    direct_result,
+    environment,
+    result_in,
+    rigfit,
+    status,
+)
+
+
+class QueueTest(ServiceTest):
+    def test_results_equal_those_of_direct_runs(self) -> None:
+        session = self.named_session("lab/Tue_Nov__7_14:55:32_2023")
+        scene = self.data / "photos" / "bench"
+        rigfit("simulate", "scene", scene)
+        (self.data / "logo.png").touch()
+        (self.data / "notes.yaml").touch()
+        self.assertIn("sessions: 1, scenes: 1; 2 queued", self.on_queue("submit", self.data, "--out", self.out))
+        self.assertIn("Nothing is serving", self.on_queue("status"))
+        self.serve()
+        self.on_queue("wait")
+        self.assertEqual(status(self.queue)["counts"], dict(queued=0, running=0, done=2, failed=0, cancelled=0))
+        self.assertEqual(result_in(self.out / session.name), direct_result(session, self.folder / "direct"))
+        rigfit("pose", scene, "--robot", scene / "robot.json", "--out", self.folder / "direct", expect=(0, 3))
+        direct, queued = ((out / "bench/robot_state.json").read_text() for out in (self.folder / "direct", self.out))
+        self.assertEqual(queued, direct)
+
+    def test_a_gpu_slot_solves_batches_and_a_broken_card_gives_way(self) -> None:
+        good, *_ = self.sessions(3)
+        (self.named_session("broken") / "trajectory.h5").write_text("cut short")
+        shim = {"LD_PRELOAD": os.environ["RIGFIT_CUDA_SHIM"]}
+        self.submit()
+        rigfit("serve", "--queue", self.queue, "--until-idle", "--gpus", 0, env=shim, expect=(1,))
+        self.assertEqual(counts(self.queue), {"done": 3, "failed": 1})
+        self.assertEqual(result_in(self.out / good.name)["device"], "cuda:0 (host shim)")
+
+        self.on_queue("retry", 2)
+        faulty = shim | {"RIGFIT_SHIM_FAULT": "1"}
+        run = rigfit("serve", "--queue", self.queue, "--until-idle", env=faulty, expect=(1,))
+        self.assertIn("cuda:0 keeps faulting", run.stderr)
+        self.assertEqual(result_in(self.out / good.name)["device"], "cpu")
+
+    def test_the_same_work_is_queued_once(self) -> None:
+        first, _ = self.sessions(2)
+        (self.data / "link").symlink_to(first)
+        (self.data / "loop").symlink_to(self.data)
+        self.assertIn("2 queued", self.submit(self.data, first / "trajectory.h5", f"{first}/../{first.name}/"))
+        self.assertIn("0 queued, 1 already", self.submit(self.data / "link"))
+        self.serve()
+        self.assertIn("0 queued, 2 already", self.submit())
+        self.assertEqual(status(self.queue)["done_untrusted"], 2)
+        self.assertIn("1 queued", self.on_queue("submit", first, "--out", self.out))
+        self.assertEqual(counts(self.queue), {"queued": 1, "done": 1})
+
+    def test_settings_are_taken_at_submission_and_priority_goes_first(self) -> None:
+        usual, urgent = self.sessions(2)
+        settings = shutil.copy(self.strict, self.folder / "mine.json")
+        self.on_queue("submit", usual, "--out", self.out, "--config", settings)
+        self.submit(urgent, "--priority", 5)
+        os.remove(settings)
+        self.serve("--cpu-workers", 1)
+        self.assertEqual(result_in(self.out / usual.name)["settings"]["surface"]["promise_sigmas"], 100)
+        self.assertLess(self.result_times()[urgent.name], self.result_times()[usual.name])
+
+    def test_names_neither_collide_nor_escape(self) -> None:
+        uuids = ["twin", "twin", "../../escaped", str(self.folder / "absolute"), ".."]
+        inputs = [self.named_session(f"s{index}", uuid) for index, uuid in enumerate(uuids)]
+        inputs.append(self.named_session(os.fsdecode(b"latin \xe9 \x1b[2J 'quoted'")))
+        self.submit()
+        self.serve()
+        owners = {(file.parent / ".input").read_bytes() for file in self.out.glob("*/calib_ba.json")}
+        self.assertEqual(owners, {os.fsencode(session) for session in inputs})
+        self.assertNotIn("\x1b", self.on_queue("logs", self.data))
+
+    def test_bad_input_fails_at_once_by_cause_and_can_be_retried(self) -> None:
+        *broken, _ = self.sessions(3)
+        for session in broken:
+            (session / "intrinsics.json").write_text("{}")
+        (self.named_session("lost", "lost") / "trajectory.h5").unlink()
+        self.submit()
+        self.serve(expect=1)
+        self.on_queue("wait", expect=1)
+        failures = status(self.queue)["failures"]
+        self.assertEqual([group["count"] for group in failures], [2, 1])
+        self.assertIn("<input>/intrinsics.json: has no intrinsics for camera #", failures[0]["cause"])
+        self.assertEqual(self.on_queue("logs").count("has no intrinsics"), 2)
+
+        for session in broken:
+            shutil.copy(self.session / "intrinsics.json", session)
+        self.assertIn("2 queued again", self.on_queue("retry", *broken))
+        self.serve(expect=1)
+        self.assertEqual(counts(self.queue), {"done": 3, "failed": 1})
+
+    def test_cancel_ends_a_running_job_and_spares_the_others(self) -> None:
+        stuck, _, unwanted = self.sessions(3)
+        gate = self.gate(stuck)
+        self.submit()
+        with self.serving("--until-idle", "--cpu-workers", 1) as serve:
+            gate.next_worker()
+            self.assertIn("2 cancelled", self.on_queue("cancel", 1, unwanted))
+            self.assertEqual(serve.wait(), 0)
+        self.assertEqual(counts(self.queue), {"done": 1, "cancelled": 2})
+        self.assertEqual(list(self.result_times()), ["episode001"])
+        self.assertIn("2 queued again", self.on_queue("retry"))
+
+    def test_mistakes_are_refused_and_change_nothing(self) -> None:
+        self.sessions(1)
+        (self.folder / "empty").mkdir()
+        (self.folder / "typo.json").write_text(json.dumps({"surface": {"frame": 2}}))
+        mistakes: list[tuple[list[object], str]] = [
+            ([self.folder / "empty"], "holds no session or scene"),
+            ([self.folder / "missing"], "is not a folder"),
+            (["--config", self.folder / "typo.json"], "surface.frames"),
+            (["--robot", self.folder / "typo.json"], "links"),
+            (["--method", "surface,chamfer"], "names both"),
+        ]
+        for words, message in mistakes:
+            self.assertIn(message, self.on_queue("submit", self.data, *words, "--out", self.out, expect=2))
+        self.assertIn("does not exist", self.on_queue("status", expect=2))
+        self.submit()
+        self.assertIn("has no job", self.on_queue("cancel", 1, 99, expect=2))
+        self.assertIn("has no job", self.on_queue("cancel", self.data / "episode", expect=2))
+        self.assertIn("not usable", self.serve("--gpus", 3, expect=2))
+        self.assertEqual(counts(self.queue), {"queued": 1})
+
+    def test_other_files_and_formats_are_left_alone(self) -> None:
+        self.sessions(1)
+        self.submit()
+        for pragma, message in [("user_version = 2", "has format 2"), ("application_id = 7", "is not a rigfit queue")]:
+            with contextlib.closing(sqlite3.connect(self.queue)) as database:
+                database.execute(f"PRAGMA {pragma}")
+            self.assertIn(message, self.on_queue("status", expect=2))
+        self.queue.write_text("my notes\n" * 100)
+        self.assertIn("not a database", self.on_queue("submit", self.data, "--out", self.out, expect=2))
+        self.assertEqual(self.queue.read_text(), "my notes\n" * 100)
+
+    def test_the_bar_is_drawn_only_on_a_terminal(self) -> None:
+        self.sessions(1)
+        self.submit()
+        screen, terminal = pty.openpty()
+        command = [PROGRAM, "serve", "--queue", str(self.queue), "--until-idle"]
+        subprocess.run(command, stderr=terminal, env=environment(), check=True)
+        self.assertRegex(os.read(screen, 4096).decode(), r"\[-{20}\] 0 of 1 done\r")
+        os.close(screen)
+        os.close(terminal)
+        self.on_queue("retry", 1)
+        self.assertIsNone(re.search("[\x1b\r]|\\[-", self.serve()))
