@@ -182,6 +182,18 @@ TEST_CASE("what earlier steps left behind changes no result, even after a jump",
   }
 }
 
+TEST_CASE("batch after batch takes no more of the GPU's memory", "[gpu]") {
+  if (!torch_module().has_cuda()) SKIP("only a LibTorch with CUDA captures graphs");
+  const Trial trial{.problems = {sample_problem({50, 50, 50}, 1, 11)}, .steps = 5};
+  const auto reserved_after_a_round = [&] {
+    constexpr int kStreams = 32;  // LibTorch hands them out in turn, and caches memory for each
+    for (int batch = 0; batch < kStreams; ++batch) trial.ours(kGpu);
+    return torch_module().reserved_bytes(*kGpu.gpu);
+  };
+  const std::int64_t first = reserved_after_a_round();
+  CHECK(reserved_after_a_round() <= first);
+}
+
 TEST_CASE("the result does not depend on the number of threads") {
   const Trial trial{.problems = {sample_problem({900, 700, 800}, 3, 10)}, .steps = 30};
   Outcome one, two;

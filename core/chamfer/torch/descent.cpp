@@ -9,6 +9,7 @@
 
 #ifdef RIGFIT_CUDA_TORCH
 #include <ATen/cuda/CUDAGraph.h>
+#include <c10/cuda/CUDACachingAllocator.h>
 #include <c10/cuda/CUDAGuard.h>
 #endif
 
@@ -116,6 +117,13 @@ class Optimisation {
 };
 
 #ifdef RIGFIT_CUDA_TORCH
+// LibTorch keeps a dead graph's memory pool and never uses it again, so each batch would lose one.
+void release(at::cuda::CUDAGraph& graph) {
+  const auto pool = graph.pool();
+  graph.reset();
+  c10::cuda::CUDACachingAllocator::emptyCache(pool);
+}
+
 Outcome descend_as_graph(Objective& objective, const Descent& descent) {
   constexpr int kWarmUpSteps = 3;  // real steps, which load the kernels; capturing runs nothing
   const at::cuda::CUDAStream stream = at::cuda::getStreamFromPool(false, c10::DeviceIndex(*descent.gpu));
@@ -129,6 +137,8 @@ Outcome descend_as_graph(Objective& objective, const Descent& descent) {
   optimisation.step();
   graph.capture_end();
   for (int step = kWarmUpSteps; step < descent.steps; ++step) graph.replay();
+  stream.synchronize();
+  release(graph);
   return optimisation.outcome();
 }
 #endif
@@ -142,10 +152,18 @@ Outcome descend(Objective& objective, const Descent& descent) {
   return optimisation.outcome();
 }
 
+std::int64_t reserved_bytes([[maybe_unused]] int gpu) {
+#ifdef RIGFIT_CUDA_TORCH
+  return c10::cuda::CUDACachingAllocator::getDeviceStats(c10::DeviceIndex(gpu)).reserved_bytes.front().current;
+#else
+  return 0;
+#endif
+}
+
 }  // namespace
 
 extern "C" const TorchModule* rigfit_module() {
-  static const TorchModule module{torch::cuda::is_available, descend, descend_plainly};
+  static const TorchModule module{torch::cuda::is_available, descend, descend_plainly, reserved_bytes};
   return &module;
 }
 

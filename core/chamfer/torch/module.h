@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <vector>
 
@@ -33,6 +34,9 @@ struct TorchModule {
 
   // The method as published, with torch::cdist, topk and optim::Adam: the baseline, and in double the tests' truth.
   Outcome (*descend_plainly)(const Batch& batch, const Descent& descent, bool in_double, int threads);
+
+  // What LibTorch holds of a GPU that it has used.
+  std::int64_t (*reserved_bytes)(int gpu);
 };
 
 Outcome descend_plainly(const Batch& batch, const Descent& descent, bool in_double, int threads);
