@@ -4,6 +4,7 @@
 
 #include <Eigen/Cholesky>
 
+#include "core/chamfer/cpu_objective.h"
 #include "core/chamfer/sample_problem.h"
 #include "core/chamfer/solve.h"
 #include "core/depth/surface/sample_term.h"
@@ -30,26 +31,27 @@ std::vector<Pose> solve_surface(const Device& device) {
   return poses;
 }
 
-// Plain gradient descent on the cameras' centres.
-std::vector<Pose> solve_chamfer(const Device& device) {
+using StateNumbers = Eigen::Map<Eigen::Vector<float, sizeof(chamfer::CameraState) / sizeof(float)>>;
+
+StateNumbers numbers_of(chamfer::CameraState& state) { return StateNumbers(reinterpret_cast<float*>(&state)); }
+
+// Plain gradient descent on every number. The correction starts away from zero, where skipping it would not show.
+std::vector<chamfer::CameraState> solve_chamfer(const MakeObjective& make) {
   using namespace chamfer;
-  constexpr double kRate = 0.005;
+  constexpr float kRate = 0.005F;
   const Problem problem = sample_problem({300, 150, 70}, 1, 1);
   const Settings settings{.chamfer = {.sampling = {.keep = 0.4}, .correct_wrist_depth = true}};
   const Batch batch = make_batch(std::array{Task{&problem, &settings}});
-  const std::unique_ptr<Objective> objective = make_objective(batch, device);
-  std::vector<Pose> poses(problem.cameras.size());
-  std::ranges::transform(problem.cameras, poses.begin(), [](const Camera& camera) { return *camera.start; });
-  std::vector<CameraState> states(poses.size());
-  std::vector<CameraLoss> losses(poses.size());
+  const std::unique_ptr<Objective> objective = make(batch);
+  std::vector<CameraState> states(problem.cameras.size());
+  std::ranges::transform(problem.cameras, states.begin(), [](const Camera& camera) { return state_of(*camera.start); });
+  states.back().scale = states.back().offset = 0.01F;
+  std::vector<CameraLoss> losses(states.size());
   for (int step = 0; step < kSteps; ++step) {
-    std::ranges::transform(poses, states.begin(), state_of);
     objective->evaluate(states.data(), losses.data(), nullptr);
-    for (std::size_t camera = 0; camera < poses.size(); ++camera) {
-      poses[camera].translation() -= kRate * Eigen::Vector3f(losses[camera].gradient.translation).cast<double>();
-    }
+    for (std::size_t i = 0; i < states.size(); ++i) numbers_of(states[i]) -= kRate * numbers_of(losses[i].gradient);
   }
-  return poses;
+  return states;
 }
 
 double gap_of(const Pose& a, const Pose& b) {
@@ -58,14 +60,12 @@ double gap_of(const Pose& a, const Pose& b) {
 }
 
 DeviceCheck compare_with_cpu(const Device& device) {
-  DeviceCheck check;
-  for (const auto solve : {solve_surface, solve_chamfer}) {
-    const std::vector<Pose> found = solve(device);
-    const std::vector<Pose> expected = solve(Device());
-    for (std::size_t i = 0; i < found.size(); ++i) check.gap = std::max(check.gap, gap_of(found[i], expected[i]));
-    if (solve == solve_surface && gap_of(found.back(), Pose::Identity()) > kTolerance) {
-      check.fault = "it misses the known answer of a small test problem";
-    }
+  DeviceCheck check{chamfer_gap([&](const chamfer::Batch& batch) { return chamfer::make_objective(batch, device); })};
+  const std::vector<Pose> found = solve_surface(device);
+  const std::vector<Pose> expected = solve_surface(Device());
+  for (std::size_t i = 0; i < found.size(); ++i) check.gap = std::max(check.gap, gap_of(found[i], expected[i]));
+  if (gap_of(found.back(), Pose::Identity()) > kTolerance) {
+    check.fault = "it misses the known answer of a small test problem";
   }
   if (check.gap > kTolerance) {
     check.fault = fmt::format("it disagrees with the CPU by {:.3g} mm on a small test problem", 1000 * check.gap);
@@ -74,6 +74,17 @@ DeviceCheck compare_with_cpu(const Device& device) {
 }
 
 }  // namespace
+
+double chamfer_gap(const MakeObjective& make) {
+  std::vector<chamfer::CameraState> found = solve_chamfer(make);
+  std::vector<chamfer::CameraState> expected = solve_chamfer(chamfer::cpu_objective);
+  double gap = 0;
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    if (!numbers_of(found[i]).allFinite()) return std::numeric_limits<double>::infinity();
+    gap = std::max<double>(gap, (numbers_of(found[i]) - numbers_of(expected[i])).cwiseAbs().maxCoeff());
+  }
+  return gap;
+}
 
 DeviceCheck check_device(const Device& device) {
   try {
