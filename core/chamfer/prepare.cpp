@@ -52,6 +52,16 @@ RobotMask tool_mask(const Session& session, const Problem::View& view, double ma
   return {motion, posture, view.base_from_mount * *session.cameras[view.camera].start, margin, margin};
 }
 
+// No depth and no setting can mend this, so it has a message of its own.
+void refuse_unless_two_start(const Session& session) {
+  const auto started =
+      std::ranges::count_if(session.cameras, [](const Camera& camera) { return camera.start.has_value(); });
+  if (started >= 2) return;
+  throw InputError(
+      fmt::format("the chamfer method needs two cameras with a stored pose, and this session has {}", started),
+      "Use --method surface, which also compares each camera with the robot and with itself");
+}
+
 // Says why, where the method would have nothing to compare.
 void refuse_unless_paired(const Session& session, const Problem& problem, double max_depth) {
   std::map<int, int> views_in_frame;
@@ -84,6 +94,7 @@ std::vector<Eigen::Vector3f> points_of(const Session& session, const Problem::Vi
 }  // namespace
 
 Problem prepare_problem(const Session& session, const Settings& settings) {
+  refuse_unless_two_start(session);
   const std::vector<int> frames = choose_frames(session, settings.chamfer);
   refuse_if_too_large(session.cameras.size(), frames.size(), settings.chamfer.points_per_view);
   Problem problem{.cameras = session.cameras};

@@ -99,6 +99,14 @@ TEST_CASE("a camera with no depth or no start fails, and the others are solved")
   CHECK_THROWS_AS(calibrate(session, small_settings(3)), InputError);
 }
 
+TEST_CASE("a rig of one camera is told that it needs two, and not to check its depth") {
+  Session session = small_session(3);
+  session.cameras.resize(1);
+  session.depth.resize(1);
+  CHECK_THROWS_WITH(calibrate(session, small_settings(1)),
+                    ContainsSubstring("needs two cameras with a stored pose, and this session has 1"));
+}
+
 TEST_CASE("a session past the size limit is refused before it is read") {
   Session session = small_session(3);
   session.cameras.resize(40, session.cameras[0]);
