@@ -87,6 +87,8 @@ def main() -> int:
 
     doctor = subprocess.run([str(rigfit), "doctor", "--json"], stdout=subprocess.PIPE, text=True)
     (args.out / "doctor.json").write_text(doctor.stdout)
+    if not doctor.stdout:
+        sys.exit(f"{rigfit} doctor ended with status {doctor.returncode} and no report. Run it alone to see why.")
     machine = json.loads(doctor.stdout)
     if "no_gpu" in machine:
         sys.exit(f"These checks need a GPU, and none was found: {machine['no_gpu']}.")
