@@ -14,10 +14,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void refuse_if_too_large(int count, int width) {
+void refuse_if_too_large(int count, double pixels) {
   constexpr double kMostGigabytes = 4;
   constexpr double kImages = 3 * 8;
-  const double gigabytes = count * kImages * width * (width * 9.0 / 16) * sizeof(std::uint16_t) / 1e9;
+  const double gigabytes = count * kImages * pixels * sizeof(std::uint16_t) / 1e9;
   if (gigabytes <= kMostGigabytes) return;
   throw InputError(fmt::format("those sessions hold {:.1f} GB of depth, and the bench keeps at most {} GB", gigabytes,
                                kMostGigabytes),
@@ -40,8 +40,11 @@ fs::path make_temporary_folder() {
 
 }  // namespace
 
-Inputs::Inputs(int count, int width, bool with_files) : sessions_(count) {
-  refuse_if_too_large(count, width);
+// It delegates so that the destructor removes the folder even if this throws, as on a full disk.
+Inputs::Inputs(int count, int width, bool with_files) : Inputs() {
+  pixels_ = width * (width * 9.0 / 16);
+  refuse_if_too_large(count, pixels_);
+  sessions_.resize(count);
   if (with_files) folder_ = make_temporary_folder();
   parallel_for(count, [&](std::size_t number) {
     sessions_[number] = simulate_session({.seed = int(number) + 1, .width = width, .rows = 160, .every = 20});

@@ -17,10 +17,14 @@ class Inputs {
 
   // Any number will do: a batch larger than the count takes the sessions in turn.
   const SimulatedSession& in_memory(std::size_t number) const { return sessions_[number % sessions_.size()]; }
+  double pixels() const { return pixels_; }  // of one image
   std::filesystem::path session_folder(std::size_t number) const;
   std::filesystem::path result_file(std::size_t number) const;
 
  private:
+  Inputs() = default;
+
+  double pixels_ = 0;
   std::vector<SimulatedSession> sessions_;
   std::filesystem::path folder_;
 };

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 #include <spdlog/spdlog.h>
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "core/chamfer/solve.h"
@@ -44,7 +45,9 @@ class Runner {
         const Throughput measured = add_throughput(of, source);
         if (source != plan_.sources.front()) continue;
         if (device.gpu) add_kernels(of);
-        if (of.method == "chamfer" && of.batch == plan_.batches.front() && plan_.with_plain) add_plain(of, measured);
+        // The plain version solves one session at a time, so a larger batch would flatter ours.
+        const bool smallest = of.batch == std::ranges::min(plan_.batches);
+        if (of.method == "chamfer" && smallest && plan_.with_plain) add_plain(of, measured);
       }
     }
   }
@@ -136,8 +139,10 @@ Json run_plan(const Plan& plan, const Inputs& inputs) {
   for (const std::string& method : plan.methods) {
     for (const int points : cloud_sizes(plan, method)) {
       for (const int batch : plan.batches) {
-        runner.run(
-            {.method = method, .batch = batch, .points = points, .settings = with_points(plan.settings, points)});
+        runner.run({.method = method,
+                    .batch = batch,
+                    .points = points,
+                    .settings = with_points(plan.settings, points, inputs.pixels())});
       }
     }
   }

@@ -83,10 +83,10 @@ PlainTime time_plain_chamfer(const Case& of, const Inputs& inputs) {
   return {time_plain_steps(problem, of, timed) * steps / timed, timed};
 }
 
-LoadedSettings with_points(LoadedSettings settings, int points) {
+LoadedSettings with_points(LoadedSettings settings, int points, double pixels) {
+  constexpr double kUsableShare = 0.5;  // the other pixels are holes, or too far
   ChamferSettings& chamfer = settings.values.chamfer;
-  const double finer = std::sqrt(std::max(1.0, double(points) / chamfer.points_per_view));
-  chamfer.sampling.stride = std::max(1, int(chamfer.sampling.stride / finer));
+  chamfer.sampling.stride = std::clamp(int(std::sqrt(kUsableShare * pixels / points)), 1, chamfer.sampling.stride);
   chamfer.points_per_view = settings.values.surface.points_per_view = points;
   return settings;
 }

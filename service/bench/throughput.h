@@ -41,7 +41,7 @@ struct PlainTime {
 // The chamfer method on torch::cdist and topk. A GPU takes every step, and the CPU only one.
 PlainTime time_plain_chamfer(const Case& of, const Inputs& inputs);
 
-// The settings with another size of cloud. Chamfer's stride shrinks where more points need it.
-LoadedSettings with_points(LoadedSettings settings, int points);
+// The settings with another size of cloud. Chamfer's stride shrinks where images of `pixels` need it.
+LoadedSettings with_points(LoadedSettings settings, int points, double pixels);
 
 }  // namespace rigfit::bench

@@ -1,5 +1,8 @@
+#include <sys/resource.h>
+
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
+#include <csignal>
 #include <nlohmann/json.hpp>
 
 #include "tests/support/program.h"
@@ -95,6 +98,37 @@ TEST_CASE("bench times each combination, with the baseline and the kernels, and 
   }
   CHECK(report["plain"].size() == 1);
   CHECK(report["kernels"].size() == 7);
+}
+
+TEST_CASE("bench fills its clouds from narrow images too, and sets the plain version beside its smallest batch") {
+  const ScratchFolder folder;
+  const std::string config = folder.write("config.json", R"({"chamfer": {"steps": 1, "frames": 1}})");
+  const ProgramRun run =
+      run_rigfit({"bench", "--methods", "chamfer", "--sources", "memory", "--width", "160", "--sessions", "1",
+                  "--batches", "2,1", "--points", "400", "--seconds", "0", "--config", config, "--json"},
+                 kWithGpu);
+  REQUIRE(run.status == 0);
+  const json report = json::parse(run.out);
+  CHECK(report["plain"][0]["batch"] == 1);
+  const json& search = report["kernels"][0];
+  const double pairs = double(search["rate_per_s"]) * double(search["launch_us"]) / 1e6;
+  CHECK(std::abs(pairs / (2 * 6 * 400 * 400) - 1) < 0.01);
+}
+
+TEST_CASE("bench leaves no files where it cannot write them all") {
+  const ScratchFolder folder;
+  std::filesystem::create_directory(folder / "tmp");
+  rlimit usual{};
+  getrlimit(RLIMIT_FSIZE, &usual);
+  const rlimit tight{4096, usual.rlim_max};
+  const auto handler = std::signal(SIGXFSZ, SIG_IGN);
+  setrlimit(RLIMIT_FSIZE, &tight);
+  const ProgramRun run =
+      run_rigfit({"bench", "--width", "160", "--sessions", "1"}, {"TMPDIR=" + (folder / "tmp").string()});
+  setrlimit(RLIMIT_FSIZE, &usual);
+  std::signal(SIGXFSZ, handler);
+  CHECK(run.status != 0);
+  CHECK(std::filesystem::is_empty(folder / "tmp"));
 }
 
 }  // namespace
