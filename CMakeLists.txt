@@ -4,6 +4,7 @@ project(rigfit VERSION 0.1.0 LANGUAGES C CXX CUDA)
 
 include(cmake/targets.cmake)
 
+set(THREADS_PREFER_PTHREAD_FLAG ON)  # or the flags change at the second configuration, and all is compiled again
 find_package(Threads REQUIRED)
 find_package(CUDAToolkit REQUIRED)
 find_package(Eigen3 REQUIRED CONFIG)
