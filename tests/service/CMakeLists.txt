@@ -1,4 +1,5 @@
-rigfit_tests(service rigfit_batch)
+find_package(HighFive REQUIRED CONFIG)
+rigfit_tests(service rigfit_batch HighFive::HighFive)
 
 # These run the program as a user would. `isolated` ones mount disks or start servers, in namespaces of their own.
 find_package(Python 3.12 REQUIRED COMPONENTS Interpreter)
