@@ -60,9 +60,10 @@
 
   <link name="palm">
     <visual><origin xyz="0 0 0.0215"/><geometry><cylinder radius="0.0375" length="0.043"/></geometry></visual>
-    <visual><origin xyz="0 0 0.0585"/><geometry><box size="0.078 0.022 0.031"/></geometry></visual>
-    <visual><origin xyz="0 0 0.081"/><geometry><box size="0.056 0.021 0.014"/></geometry></visual>
-    <visual><origin xyz="0 0 0.0925"/><geometry><box size="0.038 0.021 0.009"/></geometry></visual>
+    <visual><origin xyz="0 0 0.0565"/><geometry><box size="0.078 0.022 0.027"/></geometry></visual>
+    <visual><origin xyz="0 0 0.0835"/><geometry><box size="0.038 0.021 0.027"/></geometry></visual>
+    <visual><origin xyz="0.023 0 0.076" rpy="0 -0.62 0"/><geometry><box size="0.016 0.021 0.034"/></geometry></visual>
+    <visual><origin xyz="-0.023 0 0.076" rpy="0 0.62 0"/><geometry><box size="0.016 0.021 0.034"/></geometry></visual>
   </link>
   <joint name="coupling" type="fixed"><parent link="link8"/><child link="palm"/><origin rpy="0 0 1.5707963267948966"/></joint>
 
@@ -74,15 +75,24 @@
   </joint>
 
   <link name="left_outer_finger">
-    <visual><origin xyz="0.0155 0 0.001"/><geometry><box size="0.044 0.01 0.014"/></geometry></visual>
-    <visual><origin xyz="0.0331 0 0.0218" rpy="0 0.06 0"/><geometry><box size="0.012 0.024 0.058"/></geometry></visual>
+    <visual><origin xyz="0.0155 0 -0.0005"/><geometry><box size="0.044 0.01 0.011"/></geometry></visual>
+    <visual><origin xyz="0.028 0 0.009"/><geometry><box size="0.019 0.009 0.01"/></geometry></visual>
+    <visual><origin xyz="0.03209 0.0085 0.00459" rpy="0 0.06 0"/><geometry><box size="0.012 0.007 0.023"/></geometry></visual>
+    <visual><origin xyz="0.03209 -0.0085 0.00459" rpy="0 0.06 0"/><geometry><box size="0.012 0.007 0.023"/></geometry></visual>
+    <visual><origin xyz="0.03311 0 0.02156" rpy="0 0.06 0"/><geometry><box size="0.012 0.024 0.011"/></geometry></visual>
+    <visual><origin xyz="0.03413 0.00975 0.03853" rpy="0 0.06 0"/><geometry><box size="0.012 0.0045 0.023"/></geometry></visual>
+    <visual><origin xyz="0.03413 -0.00975 0.03853" rpy="0 0.06 0"/><geometry><box size="0.012 0.0045 0.023"/></geometry></visual>
   </link>
   <joint name="left_outer_finger" type="continuous">
     <parent link="palm"/><child link="left_outer_finger"/><origin xyz="0.0306 0 0.0628"/>
     <axis xyz="0 1 0"/><mimic joint="gripper" multiplier="-0.725"/>
   </joint>
   <link name="left_inner_knuckle">
-    <visual><origin xyz="0.0173 0 0.0227" rpy="0 0.65 0"/><geometry><box size="0.012 0.034 0.067"/></geometry></visual>
+    <visual><origin xyz="0.00726 0.015 0.00955" rpy="0 0.65 0"/><geometry><box size="0.012 0.006 0.034"/></geometry></visual>
+    <visual><origin xyz="0.00726 -0.015 0.00955" rpy="0 0.65 0"/><geometry><box size="0.012 0.006 0.034"/></geometry></visual>
+    <visual><origin xyz="0.02118 0 0.02786" rpy="0 0.65 0"/><geometry><box size="0.012 0.033 0.012"/></geometry></visual>
+    <visual><origin xyz="0.03117 0.00975 0.041" rpy="0 0.65 0"/><geometry><box size="0.012 0.0045 0.021"/></geometry></visual>
+    <visual><origin xyz="0.03117 -0.00975 0.041" rpy="0 0.65 0"/><geometry><box size="0.012 0.0045 0.021"/></geometry></visual>
   </link>
   <joint name="left_inner_knuckle" type="continuous">
     <parent link="palm"/><child link="left_inner_knuckle"/><origin xyz="0.0127 0 0.0693"/>
@@ -99,15 +109,24 @@
   </joint>
 
   <link name="right_outer_finger">
-    <visual><origin xyz="0.0155 0 0.001"/><geometry><box size="0.044 0.01 0.014"/></geometry></visual>
-    <visual><origin xyz="0.0331 0 0.0218" rpy="0 0.06 0"/><geometry><box size="0.012 0.024 0.058"/></geometry></visual>
+    <visual><origin xyz="0.0155 0 -0.0005"/><geometry><box size="0.044 0.01 0.011"/></geometry></visual>
+    <visual><origin xyz="0.028 0 0.009"/><geometry><box size="0.019 0.009 0.01"/></geometry></visual>
+    <visual><origin xyz="0.03209 0.0085 0.00459" rpy="0 0.06 0"/><geometry><box size="0.012 0.007 0.023"/></geometry></visual>
+    <visual><origin xyz="0.03209 -0.0085 0.00459" rpy="0 0.06 0"/><geometry><box size="0.012 0.007 0.023"/></geometry></visual>
+    <visual><origin xyz="0.03311 0 0.02156" rpy="0 0.06 0"/><geometry><box size="0.012 0.024 0.011"/></geometry></visual>
+    <visual><origin xyz="0.03413 0.00975 0.03853" rpy="0 0.06 0"/><geometry><box size="0.012 0.0045 0.023"/></geometry></visual>
+    <visual><origin xyz="0.03413 -0.00975 0.03853" rpy="0 0.06 0"/><geometry><box size="0.012 0.0045 0.023"/></geometry></visual>
   </link>
   <joint name="right_outer_finger" type="continuous">
     <parent link="palm"/><child link="right_outer_finger"/><origin xyz="-0.0306 0 0.0628" rpy="0 0 3.141592653589793"/>
     <axis xyz="0 1 0"/><mimic joint="gripper" multiplier="-0.725"/>
   </joint>
   <link name="right_inner_knuckle">
-    <visual><origin xyz="0.0173 0 0.0227" rpy="0 0.65 0"/><geometry><box size="0.012 0.034 0.067"/></geometry></visual>
+    <visual><origin xyz="0.00726 0.015 0.00955" rpy="0 0.65 0"/><geometry><box size="0.012 0.006 0.034"/></geometry></visual>
+    <visual><origin xyz="0.00726 -0.015 0.00955" rpy="0 0.65 0"/><geometry><box size="0.012 0.006 0.034"/></geometry></visual>
+    <visual><origin xyz="0.02118 0 0.02786" rpy="0 0.65 0"/><geometry><box size="0.012 0.033 0.012"/></geometry></visual>
+    <visual><origin xyz="0.03117 0.00975 0.041" rpy="0 0.65 0"/><geometry><box size="0.012 0.0045 0.021"/></geometry></visual>
+    <visual><origin xyz="0.03117 -0.00975 0.041" rpy="0 0.65 0"/><geometry><box size="0.012 0.0045 0.021"/></geometry></visual>
   </link>
   <joint name="right_inner_knuckle" type="continuous">
     <parent link="palm"/><child link="right_inner_knuckle"/><origin xyz="-0.0127 0 0.0693" rpy="0 0 3.141592653589793"/>

@@ -11,7 +11,7 @@ namespace {
 
 using Eigen::Vector3f;
 
-constexpr double kSurfelsPerRobot = 8000;
+constexpr double kSurfelsPerRobot = 12000;
 constexpr double kDrawsPerSurfel = 3;  // leaves room for the inner faces that CAD models are full of
 constexpr float kRayOffset = 5e-6F;
 
@@ -50,30 +50,47 @@ std::vector<Surfel> outer_surfels(const Mesh& mesh, double area_per_surfel) {
   return surfels;
 }
 
-// Surfels that face one way end up side by side, so that a whole SIMD vector or warp of hidden ones is skipped at once.
-void thin_and_sort(std::vector<Surfel>& surfels, double share) {
-  Random(0).shuffle(surfels);
-  surfels.resize(std::size_t(double(surfels.size()) * std::min(share, 1.0)));
+// Surfels that face one way end up side by side, so that a whole SIMD vector or warp of hidden ones is skipped at once,
+// and so that an even choice along the list is even over the directions too.
+void sort_by_direction(std::vector<Surfel>& surfels) {
   std::ranges::stable_sort(
       surfels, {}, [](const Surfel& surfel) { return std::pair(direction_bin(surfel.normal), surfel.point.sum()); });
 }
 
 }  // namespace
 
+std::vector<Surfel> LinkSurface::thinned(double density, double phase) const {
+  if (surfels.empty()) return {};
+  const double stride = std::max(double(surfels.size()) / (density * area), 1.0);
+  std::vector<Surfel> chosen;
+  for (std::size_t i = 0; (double(i) + phase) * stride < double(surfels.size()); ++i) {
+    chosen.push_back(surfels[std::size_t((double(i) + phase) * stride)]);
+  }
+  return chosen;
+}
+
+double RobotModel::area() const {
+  double sum = 0;
+  for (const LinkSurface& surface : surfaces) sum += surface.area;
+  return sum;
+}
+
 std::vector<LinkSurface> sample_surfaces(std::vector<Mesh> meshes) {
-  double area = 0;
-  for (const Mesh& mesh : meshes) area += area_of(mesh);
+  double total_size = 0;
+  for (const Mesh& mesh : meshes) total_size += std::sqrt(area_of(mesh));
   std::vector<LinkSurface> surfaces(meshes.size());
   parallel_for(meshes.size(), [&](std::size_t link) {
     LinkSurface& surface = surfaces[link];
     surface.mesh = std::move(meshes[link]);
-    if (area_of(surface.mesh) == 0) return;
-    surface.surfels = outer_surfels(surface.mesh, area / (kSurfelsPerRobot * kDrawsPerSurfel));
+    const double area = area_of(surface.mesh);
+    if (area == 0) return;
+    const double count = kSurfelsPerRobot * std::sqrt(area) / total_size;
+    surface.surfels = outer_surfels(surface.mesh, area / (count * kDrawsPerSurfel));
+    surface.area = area * double(surface.surfels.size()) / (count * kDrawsPerSurfel);
+    sort_by_direction(surface.surfels);
+    surface.surfels = surface.thinned(count / surface.area);
     for (const Vector3f& vertex : surface.mesh.vertices) surface.bounds.extend(vertex);
   });
-  double drawn = 1;
-  for (const LinkSurface& surface : surfaces) drawn += double(surface.surfels.size());
-  for (LinkSurface& surface : surfaces) thin_and_sort(surface.surfels, kSurfelsPerRobot / drawn);
   return surfaces;
 }
 

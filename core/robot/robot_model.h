@@ -12,15 +12,21 @@ namespace rigfit {
 struct LinkSurface {
   Mesh mesh;
   std::vector<Surfel> surfels;  // spread evenly over what can be seen from outside
+  double area = 0;              // of that
   Eigen::AlignedBox3f bounds;
+
+  // An even choice of the surfels, `density` to the square metre at most. Each `phase` from 0 to 1 gives another.
+  std::vector<Surfel> thinned(double density, double phase = 0.5) const;
 };
 
 struct RobotModel {
   KinematicTree tree;
   std::vector<LinkSurface> surfaces;  // one for each link
+
+  double area() const;
 };
 
-// Samples each link's mesh, at one density for the whole robot.
+// Samples each link's mesh. Small links, whose shapes are finer, get a higher density.
 std::vector<LinkSurface> sample_surfaces(std::vector<Mesh> meshes);
 
 }  // namespace rigfit

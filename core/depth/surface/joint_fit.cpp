@@ -162,7 +162,7 @@ JointFit fit_jointly(Workspace& workspace, const std::vector<Sighting>& sighting
   std::vector<bool> sees_robot(sightings.size());
   for (std::size_t camera = 0; camera < sightings.size(); ++camera) {
     state.mount_from_camera[camera] = sightings[camera].mount_from_camera;
-    sees_robot[camera] = sightings[camera].verified && !workspace.problem().on_wrist(int(camera));
+    sees_robot[camera] = sightings[camera].on_robot;
   }
   return Fitter(workspace, state, sees_robot).run();
 }

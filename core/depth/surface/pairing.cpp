@@ -1,6 +1,7 @@
 #include "core/depth/surface/pairing.h"
 
 #include <algorithm>
+#include <array>
 
 #include "core/base/parallel.h"
 #include "core/depth/robot_mask.h"
@@ -10,6 +11,9 @@ namespace {
 
 // Each view has this many partners of each kind at most, so that the work grows in step with the views.
 constexpr std::size_t kPartners = 3;
+
+// For a fixed camera, no link is sampled more densely than would give the whole robot this many surfels.
+constexpr double kDensestLink = 15000;
 
 std::vector<Surfel> scene_points(const Problem& problem, const View& view, const Placement& placement) {
   const RobotMask mask(problem.motion, placement.posture, placement.base_from_camera, problem.settings.robot_margin,
@@ -42,14 +46,19 @@ std::vector<int> targets_of(const Problem& problem, const RigState& state, int c
 void pair_with_robot(Workspace& workspace, const std::vector<Placement>& placements,
                      const std::vector<bool>& sees_robot, std::vector<Pairing>& pairings) {
   const Problem& problem = workspace.problem();
-  std::vector<CloudData> links;
-  for (const LinkSurface& surface : problem.motion.robot->surfaces)
-    links.push_back(workspace.add_cloud(surface.surfels));
-  for (int view = 0; view < int(problem.views.size()); ++view) {
-    if (!sees_robot[problem.views[view].camera]) continue;
-    for (int link = 0; const std::optional<Pose>& pose : placements[view].posture.base_from_link) {
-      if (pose && links[link].block_count > 0) pairings.push_back({links[link], std::nullopt, link, view});
-      ++link;
+  const RobotModel& robot = *problem.motion.robot;
+  for (int link = 0; link < int(robot.surfaces.size()); ++link) {
+    // Only a wrist camera is near enough to see the detail of small links, and only the tool's are in its view.
+    std::array<std::optional<CloudData>, 2> clouds;
+    for (int view = 0; view < int(problem.views.size()) && !robot.surfaces[link].surfels.empty(); ++view) {
+      const bool near = problem.on_wrist(problem.views[view].camera);
+      if (!sees_robot[problem.views[view].camera] || (near && !problem.motion.is_tool(link))) continue;
+      const auto& links = placements[view].posture.base_from_link;
+      if (links.empty() || !links[link]) continue;
+      const LinkSurface& surface = robot.surfaces[link];
+      if (!clouds[near])
+        clouds[near] = workspace.add_cloud(near ? surface.surfels : surface.thinned(kDensestLink / robot.area()));
+      pairings.push_back({*clouds[near], std::nullopt, link, view});
     }
   }
 }

@@ -5,10 +5,10 @@
 namespace rigfit::surface {
 namespace {
 
-// One surfel in this many is taken.
-constexpr std::size_t kToolStride = 3;
-constexpr std::size_t kMovingStride = 13;
-constexpr std::size_t kStillStride = 31;
+// How many surfels the whole robot would get at each part's density.
+constexpr double kToolDensity = 2600;
+constexpr double kMovingDensity = 650;
+constexpr double kStillDensity = 260;
 constexpr double kStill = 0.02;  // metres
 
 bool stands_still(const std::vector<RobotPosture>& postures, std::size_t link, const LinkSurface& surface) {
@@ -22,7 +22,8 @@ bool stands_still(const std::vector<RobotPosture>& postures, std::size_t link, c
 
 }  // namespace
 
-std::vector<std::vector<Surfel>> sample_robot(const Problem& problem, std::span<const int> views) {
+std::vector<std::vector<Surfel>> sample_robot(const Problem& problem, std::span<const int> views,
+                                              bool whole_tool_only) {
   std::vector<std::vector<Surfel>> samples(views.size());
   if (!problem.motion.robot) return samples;
   std::vector<RobotPosture> postures;
@@ -34,13 +35,14 @@ std::vector<std::vector<Surfel>> sample_robot(const Problem& problem, std::span<
   const bool robot_moves = std::ranges::count(still, false) > 0;
 
   for (std::size_t link = 0; link < surfaces.size(); ++link) {
-    const std::size_t arm_stride = still[link] && robot_moves ? kStillStride : kMovingStride;
-    const std::size_t stride = problem.motion.is_tool(int(link)) ? kToolStride : arm_stride;
+    const bool is_tool = problem.motion.is_tool(int(link));
+    if (whole_tool_only && !is_tool) continue;
+    const double arm_density = still[link] && robot_moves ? kStillDensity : kMovingDensity;
+    const double density = (is_tool ? kToolDensity : arm_density) / problem.motion.robot->area();
     for (std::size_t view = 0; view < views.size(); ++view) {
       if (!postures[view].base_from_link[link]) continue;
-      std::vector<Surfel> some;
-      for (std::size_t i = view % stride; i < surfaces[link].surfels.size(); i += stride)
-        some.push_back(surfaces[link].surfels[i]);
+      std::vector<Surfel> some = whole_tool_only ? surfaces[link].surfels
+                                                 : surfaces[link].thinned(density, double(view) / double(views.size()));
       std::ranges::copy(moved(std::move(some), *postures[view].base_from_link[link]),
                         std::back_inserter(samples[view]));
     }

@@ -1,6 +1,7 @@
 #include "core/depth/surface/search.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/base/parallel.h"
 #include "core/depth/surface/contest.h"
@@ -60,10 +61,10 @@ enum class Breadth { stored_rotation, near_rotations, whole_room };
 
 class Search {
  public:
-  explicit Search(Workspace& workspace)
+  Search(Workspace& workspace, std::vector<Sighting> sightings)
       : workspace_(workspace),
         problem_(workspace.problem()),
-        sightings_(problem_.cameras.size()),
+        sightings_(std::move(sightings)),
         hunts_(problem_.cameras.size()),
         clouds_(problem_.views.size()) {}
 
@@ -80,6 +81,14 @@ class Search {
       if (!partners(views_of(camera)[0]).empty()) find_wrist(camera);
     }
     return sightings_;
+  }
+
+  Sighting run_on_gripper(int camera) {
+    sightings_[camera] = {};
+    compare_with_robot(camera);
+    if (!hunts_[camera].comparisons.empty()) find_wrist(camera);
+    sightings_[camera].on_robot = sightings_[camera].mount_from_camera.has_value();
+    return sightings_[camera];
   }
 
  private:
@@ -123,13 +132,23 @@ class Search {
     return found;
   }
 
+  // Returns the robot's points for each of the camera's views.
+  std::vector<std::vector<Surfel>> compare_with_robot(int camera) {
+    const std::span<const int> views = views_of(camera);
+    std::vector<std::vector<Surfel>> robots = sample_robot(problem_, views, problem_.on_wrist(camera));
+    for (std::size_t i = 0; i < views.size(); ++i) {
+      if (robots[i].empty()) continue;
+      hunts_[camera].comparisons.push_back({.cloud = workspace_.add_cloud(robots[i]),
+                                            .target = views[i],
+                                            .base_from_target = base_from_mount(views[i])});
+    }
+    return robots;
+  }
+
   void find_on_robot(int camera) {
     const std::span<const int> views = views_of(camera);
-    const std::vector<std::vector<Surfel>> robots = sample_robot(problem_, views);
+    const std::vector<std::vector<Surfel>> robots = compare_with_robot(camera);
     Hunt& hunt = hunts_[camera];
-    for (std::size_t i = 0; i < views.size(); ++i) {
-      if (!robots[i].empty()) hunt.comparisons.push_back({workspace_.add_cloud(robots[i]), std::nullopt, views[i]});
-    }
     if (hunt.comparisons.empty()) return;
     std::vector<const DepthMap*> maps;
     for (const int view : views) maps.push_back(&problem_.views[view].map);
@@ -137,14 +156,15 @@ class Search {
     parallel_for(views.size(), [&](std::size_t i) {
       vote.set_frame(i, sample_landmarks(*maps[i], maps, kLandmarks, problem_.settings.max_depth), robots[i]);
     });
-    if (convinces(camera, Breadth::stored_rotation) || convinces(camera, Breadth::near_rotations)) accept(camera);
+    if (convinces(camera, Breadth::stored_rotation) || convinces(camera, Breadth::near_rotations))
+      accept(camera, hunt.ranked);
   }
 
   void find_wrist(int camera) {
     const std::optional<Pose>& start = problem_.cameras[camera].start;
     if (!start) return;
     const std::span<const int> views = views_of(camera);
-    Hunt& hunt = hunts_[camera] = {};
+    Hunt hunt = std::exchange(hunts_[camera], {});
     double turn = 0;
     for (std::size_t i = 0; i < views.size(); ++i) {
       for (const int partner : partners(views[i])) hunt.comparisons.push_back(compare(views[i], partner, camera));
@@ -152,8 +172,7 @@ class Search {
       turn = std::max(turn, gap_between(base_from_mount(views[0]), base_from_mount(views[i])).angle);
     }
     const std::vector<Pose> guesses = sideways_guesses(*start, problem_.priors(camera).start.distance);
-    hunt.ranked = run_contest(workspace_, camera, hunt.comparisons, guesses, kWristReach);
-    accept(camera);
+    accept(camera, run_contest(workspace_, camera, hunt.comparisons, guesses, kWristReach));
     if (partners(views[0]).empty() && turn < kSelfCalibrating) sightings_[camera].verified = false;
   }
 
@@ -178,7 +197,7 @@ class Search {
     }
     if (hunt.comparisons.empty()) return;
     if (!convinces(camera, Breadth::near_rotations)) convinces(camera, Breadth::whole_room);
-    accept(camera);
+    accept(camera, hunt.ranked);
   }
 
   // Where nothing ties the rig to the base, the cameras can still be fitted to one another.
@@ -218,11 +237,11 @@ class Search {
     return kConvincing.is_met(hunt.ranked[0].agreement, views_of(camera).size());
   }
 
-  void accept(int camera) {
-    const std::vector<Candidate>& ranked = hunts_[camera].ranked;
+  void accept(int camera, const std::vector<Candidate>& ranked) {
     const Candidate& best = ranked[0];
     if (!kPlausible.is_met(best.agreement, views_of(camera).size())) return;
-    sightings_[camera] = {.mount_from_camera = best.mount_from_camera, .verified = true};
+    sightings_[camera] = {
+        .mount_from_camera = best.mount_from_camera, .verified = true, .on_robot = !problem_.on_wrist(camera)};
     const auto rival = std::ranges::find_if(ranked, [&](const Candidate& other) {
       const PoseGap gap = gap_between(best.mount_from_camera, other.mount_from_camera);
       return other.score() >= best.score() - (1 - kRivalScore) * std::abs(best.score()) &&
@@ -241,6 +260,12 @@ class Search {
 
 }  // namespace
 
-std::vector<Sighting> find_cameras(Workspace& workspace) { return Search(workspace).run(); }
+std::vector<Sighting> find_cameras(Workspace& workspace) {
+  return Search(workspace, std::vector<Sighting>(workspace.problem().cameras.size())).run();
+}
+
+Sighting find_on_gripper(Workspace& workspace, const std::vector<Sighting>& sightings, int camera) {
+  return Search(workspace, sightings).run_on_gripper(camera);
+}
 
 }  // namespace rigfit::surface

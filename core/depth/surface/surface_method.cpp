@@ -16,6 +16,24 @@ struct SurfaceJob : Method::Job {
   JointFit fit;
 };
 
+bool is_good(const SurfaceJob& job, int camera) {
+  return judge_camera(job.problem, camera, job.sightings[camera], job.fit).verdict == Verdict::good;
+}
+
+// Gives each wrist camera that the scene left weak a second chance on the gripper, and keeps what makes it good.
+void retry_on_gripper(Workspace& workspace, SurfaceJob& job) {
+  for (int camera = 0; camera < int(job.sightings.size()); ++camera) {
+    if (!job.problem.on_wrist(camera) || job.problem.views_of[camera].empty() || is_good(job, camera)) continue;
+    std::vector<Sighting> sightings = job.sightings;
+    sightings[camera] = find_on_gripper(workspace, sightings, camera);
+    if (!sightings[camera].on_robot) continue;
+    JointFit fit = fit_jointly(workspace, sightings);
+    if (judge_camera(job.problem, camera, sightings[camera], fit).verdict != Verdict::good) continue;
+    job.sightings = std::move(sightings);
+    job.fit = std::move(fit);
+  }
+}
+
 class SurfaceMethod : public Method {
  public:
   std::unique_ptr<Job> prepare(const Session& session, const Settings& settings) const override {
@@ -32,6 +50,7 @@ class SurfaceMethod : public Method {
       Workspace workspace(job.problem, device.gpu ? make_cuda_matcher(*device.gpu) : make_cpu_matcher());
       job.sightings = find_cameras(workspace);
       job.fit = fit_jointly(workspace, job.sightings);
+      retry_on_gripper(workspace, job);
     });
   }
 

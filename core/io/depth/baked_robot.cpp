@@ -60,7 +60,7 @@ void transfer(auto& archive, auto& robot) {
     list(surface.mesh.vertices);
     list(surface.mesh.triangles);
     list(surface.surfels);
-    values(surface.bounds);
+    values(surface.area, surface.bounds);
   }
 }
 
