@@ -12,6 +12,9 @@
 
 namespace rigfit {
 
+// No pose of a rig lies further from its frame than this many metres; one that seems to is in millimetres.
+constexpr double kMaxReach = 50;
+
 enum class Mount { base, ee };
 
 struct Camera {

@@ -13,6 +13,7 @@ using Eigen::Vector3f;
 
 constexpr double kSurfelsPerRobot = 12000;
 constexpr double kDrawsPerSurfel = 3;  // leaves room for the inner faces that CAD models are full of
+constexpr double kInset = 0.01;        // from a triangle's sides, where a ray's start could poke through the next face
 constexpr float kRayOffset = 5e-6F;
 
 Vector3f area_vector(const Mesh& mesh, const std::array<std::uint32_t, 3>& triangle) {
@@ -39,8 +40,8 @@ std::vector<Surfel> outer_surfels(const Mesh& mesh, double area_per_surfel) {
     const Vector3f area = area_vector(mesh, triangle);
     const Vector3f normal = area.normalized();
     for (owed += area.norm() / area_per_surfel; owed >= 1; owed -= 1) {
-      const auto along = float(std::sqrt(random.uniform()));
-      const auto across = float(random.uniform());
+      const auto along = float(std::sqrt(random.uniform(kInset * kInset, 1 - kInset)));
+      const auto across = float(random.uniform(kInset, 1 - kInset));
       const Vector3f point = (1 - along) * mesh.vertices[triangle[0]] +
                              along * ((1 - across) * mesh.vertices[triangle[1]] + across * mesh.vertices[triangle[2]]);
       if (escapes(point, normal)) surfels.push_back({point, normal});

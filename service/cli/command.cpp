@@ -1,5 +1,7 @@
 #include "service/cli/command.h"
 
+#include <fmt/format.h>
+
 #include <CLI/CLI.hpp>
 
 #include "core/base/version.h"
@@ -16,8 +18,8 @@ Option& Option::one_of(const std::vector<std::string>& choices) {
   return *this;
 }
 
-Option& Option::within(int lowest, int highest) {
-  option_->check(CLI::Range(lowest, highest));
+Option& Option::within(double lowest, double highest) {
+  option_->check(CLI::Range(lowest, highest).description(fmt::format("{} to {}", lowest, highest)));
   return *this;
 }
 

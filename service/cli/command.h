@@ -21,7 +21,7 @@ class Option {
 
   Option& required();
   Option& one_of(const std::vector<std::string>& choices);
-  Option& within(int lowest, int highest);
+  Option& within(double lowest, double highest);
   Option& comma_separated();
 
  private:

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <spdlog/spdlog.h>
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
@@ -31,6 +32,9 @@ Calibration read_matching_calibration(const fs::path& file, const Session& sessi
     throw InputError(
         file, fmt::format("has no pose for any of the session's cameras, such as {}", session.cameras[0].pose_key()),
         "Give a result for this rig");
+  }
+  if (!calibration.uuid.empty() && calibration.uuid != session.uuid) {
+    spdlog::warn("{} is the result of {}, not of {}", file.string(), calibration.uuid, session.uuid);
   }
   return calibration;
 }

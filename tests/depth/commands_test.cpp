@@ -111,6 +111,11 @@ TEST_CASE("bad input exits with 2, names the file and the remedy, and leaves the
   write_droid_trajectory(recording, trajectory);
   refuses(recording, "20000001_left holds NaN");
 
+  trajectory = read_droid_trajectory(recording);
+  trajectory.motion.frames[3].joints[3] = -130;
+  write_droid_trajectory(recording, trajectory);
+  refuses(recording, "Give joints in radians");
+
   const fs::path config = episode.folder.write("config.json", R"({"surface": {"frame": 4}})");
   refuses(config, "The nearest one is surface.frames", {"--config", config});
   episode.folder.write("config.json", R"({"surface": {"frames": 0}})");

@@ -70,6 +70,8 @@ TEST_CASE("a mistake in session.json is named with its place") {
   refuses("[0, -1, 0, 1]", "[0, 1, 0, 1]", "cameras.front.guess is not a rigid transform");
   refuses("[0, -1, 0, 1]", "[0, -1, 0, 1000]", "Give the translation in metres");
   refuses("[0, -1, 0, 1]", "[0, -1, 0, NaN]", "session.json: is not valid JSON");
+  refuses("\"width\"", "\"dist\": [0.1, 0], \"width\"", "Undistort the depth");
+  refuses("\"lift\": 0.25", "", "frames[0].joints is empty");
   refuses("0.25", "250", "frames[0].joints.lift is 250");
   refuses("\"lift\"", "\"Lift_1\"", "The joints with no value are lift");
   refuses("\"front\": \"0.png\"", "\"rear\": \"0.png\"", "frames[0].depth.rear is not one of the cameras");

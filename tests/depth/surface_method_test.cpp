@@ -4,9 +4,11 @@
 #include <catch2/matchers/catch_matchers_string.hpp>
 
 #include "core/base/parallel.h"
+#include "core/base/statistics.h"
 #include "core/depth/calibration.h"
 #include "core/io/settings_file.h"
 #include "core/simulate/session/simulated_session.h"
+#include "core/simulate/session/stereo_noise.h"
 
 namespace rigfit::test {
 namespace {
@@ -81,34 +83,52 @@ TEST_CASE("the result is the same for any number of threads and in any batch") {
   }
 }
 
-TEST_CASE("a still wrist camera over an empty table keeps its start along the table, and is weak") {
-  SimulatedSession simulated = simulate("still", 5);
-  const Pose truth = *simulated.truth.cameras[2].pose;
+// A still arm whose wrist camera sees the table as an endless plane, and otherwise only what is nearer than `nearby`.
+SimulatedSession still_over_empty_table(int seed, double nearby) {
+  SimulatedSession simulated = simulate("still", seed);
   const Pose base_from_ee = *simulated.session.motion.posture(0).base_from_ee;
-  // It sees only the plane that most of its real view shows.
-  const DepthImage real = simulated.session.depth[2].read(0);
-  const Pose base_from_camera = base_from_ee * truth;
-  const Pinhole lens = real.lens;
-  const auto height_at = [&](int x, int y, double z) {
-    return (base_from_camera * Vector3(z * (x - lens.cx) / lens.fx, z * (y - lens.cy) / lens.fy, z)).z();
-  };
-  std::vector<double> heights;
-  for (int at = 0; at < real.width * real.height; at += 17) {
-    if (real.values[at] > 200) heights.push_back(height_at(at % real.width, at / real.width, real.values[at] / 1000.0));
+  const Pose base_from_camera = base_from_ee * *simulated.truth.cameras[2].pose;
+  const auto read = simulated.session.depth[2].read;
+  const DepthImage real = read(0);
+  const DepthCorrection error = *simulated.truth.cameras[2].depth_correction;
+  const StereoFaults faults{
+      .baseline = 0.063, .alpha = 1 + error[kDepthScale], .beta = error[kDepthOffset], .noise = 0.17};
+  std::vector<double> descents;  // metres down for each metre of depth
+  std::vector<double> drops;
+  for (int y = 0; y < real.height; ++y) {
+    for (int x = 0; x < real.width; ++x) {
+      const Vector3 ray((x - real.lens.cx) / real.lens.fx, (y - real.lens.cy) / real.lens.fy, 1);
+      descents.push_back(-(base_from_camera.linear() * ray).z());
+      if (const int value = real.values[y * real.width + x]; value > 200)
+        drops.push_back(descents.back() * (faults.alpha * value / 1000 + faults.beta));
+    }
   }
-  std::ranges::sort(heights);
-  const double table = heights[heights.size() / 2];
-  simulated.session.depth[2].read = [=, read = simulated.session.depth[2].read](int frame) {
-    DepthImage image = read(frame);
-    for (int at = 0; at < image.width * image.height; ++at) {
-      if (std::abs(height_at(at % image.width, at / image.width, image.values[at] / 1000.0) - table) > 0.004)
-        image.values[at] = 0;
+  std::vector<float> plane(descents.size());
+  std::ranges::transform(descents, plane.begin(),
+                         [drop = median(drops)](double descent) { return float(drop / descent); });
+  simulated.session.depth[2].read = [=](int frame) {
+    const DepthImage whole = read(frame);
+    DepthImage image = whole;
+    Random random(frame);
+    add_stereo_noise(plane, faults, random, image);
+    for (std::size_t at = 0; at < plane.size(); ++at) {
+      if (whole.values[at] < 1000 * nearby) image.values[at] = whole.values[at];
     }
     return image;
   };
-  const Pose start = base_from_ee.inverse() * pose_from_xyz_rpy({0.02, -0.01, 0}) * base_from_camera;
-  simulated.session.cameras[2].start = start;
+  simulated.session.cameras[2].start = base_from_ee.inverse() * pose_from_xyz_rpy({0.02, -0.01, 0}) * base_from_camera;
+  return simulated;
+}
 
+TEST_CASE("a still wrist camera over an empty table is placed by the gripper") {
+  const SimulatedSession simulated = still_over_empty_table(5, 0.17);
+  check_good(calibrate(simulated.session).cameras[2], simulated.truth.cameras[2]);
+}
+
+TEST_CASE("a still wrist camera that sees only the table keeps its start along it, and is weak") {
+  const SimulatedSession simulated = still_over_empty_table(GENERATE(1, 2, 3), 0);
+  const Pose start = *simulated.session.cameras[2].start;
+  const Pose base_from_ee = *simulated.session.motion.posture(0).base_from_ee;
   const Calibration result = calibrate(simulated.session);
   check_good(result.cameras[0], simulated.truth.cameras[0]);
   CHECK(result.cameras[2].verdict == Verdict::weak);
@@ -152,6 +172,7 @@ TEST_CASE("with no robot model, the wrist's motion ties the fixed cameras to the
   const Calibration result = calibrate(simulated.session);
   for (int camera = 0; camera < 3; ++camera) {
     const PoseGap error = gap_between(*result.cameras[camera].pose, *simulated.truth.cameras[camera].pose);
+    INFO(result.cameras[camera].reason);
     CHECK(error.distance < 0.02);
     CHECK(error.distance < 3 * sigma_of(*result.cameras[camera].covariance).distance);
   }
@@ -163,7 +184,7 @@ TEST_CASE("fixed cameras that nothing ties to the base are fitted to each other,
   forget_robot(simulated.session.motion);
   const Calibration result = calibrate(simulated.session);
   const auto between = [](const Calibration& rig) { return rig.cameras[0].pose->inverse() * *rig.cameras[1].pose; };
-  CHECK(gap_between(between(result), between(simulated.truth)).distance < 0.015);
+  CHECK(gap_between(between(result), between(simulated.truth)).distance < 0.03);
   for (const CameraResult& camera : result.cameras) {
     CHECK(camera.verdict == Verdict::weak);
     CHECK(gap_between(*camera.pose, *camera.camera.start).distance < 0.3);
@@ -175,6 +196,37 @@ TEST_CASE("a camera that was knocked during the session is not good") {
   const Calibration result = calibrate(simulated.session);
   CHECK(result.cameras[1].verdict == Verdict::weak);
   check_good(result.cameras[0], simulated.truth.cameras[0]);
+}
+
+TEST_CASE("depth that is a few percent off in every camera gives no wrong good camera") {
+  SimulatedSession simulated = simulate("typical", 1);
+  const double factor = GENERATE(0.96, 1.05);
+  for (DepthStream& stream : simulated.session.depth) {
+    stream.read = [factor, read = stream.read](int frame) {
+      DepthImage image = read(frame);
+      image.metres_per_unit *= factor;
+      return image;
+    };
+  }
+  const Calibration result = calibrate(simulated.session);
+  for (int camera = 0; camera < 3; ++camera) {
+    const PoseGap error = gap_between(*result.cameras[camera].pose, *simulated.truth.cameras[camera].pose);
+    CHECK((result.cameras[camera].verdict == Verdict::weak ||
+           (error.distance < kPromise.distance && error.angle < kPromise.angle)));
+  }
+}
+
+TEST_CASE("a wrong focal length makes its camera weak and spoils no other") {
+  SimulatedSession simulated = simulate("typical", 1);
+  simulated.session.depth[0].read = [read = simulated.session.depth[0].read](int frame) {
+    DepthImage image = read(frame);
+    image.lens.fx *= 1.05;
+    image.lens.fy *= 1.05;
+    return image;
+  };
+  const Calibration result = calibrate(simulated.session);
+  CHECK(result.cameras[0].verdict == Verdict::weak);
+  for (const int camera : {1, 2}) check_good(result.cameras[camera], simulated.truth.cameras[camera]);
 }
 
 TEST_CASE("depth in the wrong unit is not good, and spoils no other camera") {

@@ -13,14 +13,27 @@ namespace {
 constexpr std::array kApproach{0.024, 0.016, 0.010, 0.006, 0.003};
 constexpr int kApproachStride = 3;
 
-constexpr PoseGap kSettled{5e-5, radians(0.005)};      // a step that ends the fit
-constexpr PoseGap kUnsettled{5e-4, radians(0.05)};     // a last step that casts doubt on it
-constexpr double kMinNoise = 3e-4, kMaxNoise = 0.012;  // at one metre
+constexpr PoseGap kSettled{5e-5, radians(0.005)};   // a step that ends the fit
+constexpr PoseGap kUnsettled{5e-4, radians(0.05)};  // a last step that casts doubt on it
+constexpr double kMinNoise = 0.002;  // at one metre; a finer sensor is still moved by a robot with errors of its own
+constexpr double kMaxNoise = 0.012;
 constexpr double kMinMatchesForNoise = 50;
 constexpr double kGaussianSpread = 0.7;  // the weighted mean square that Tukey's weights leave of unit noise
 
 bool is_within(const Vector6& step, const PoseGap& limit) {
   return step.head<3>().norm() < limit.distance && step.tail<3>().norm() < limit.angle;
+}
+
+// Outlines can rule out the start in a direction that no surface resists. The looser fit is then nearer the truth.
+bool fits_worse(const JointFit& held, const JointFit& loose) {
+  constexpr double kNoticeable = 0.08;
+  const auto quality = [](const CameraFit& fit) {
+    return (fit.scene.agreeing - fit.scene.conflicts) / std::max(fit.scene.seen, 1.0);
+  };
+  for (std::size_t camera = 0; camera < held.cameras.size(); ++camera) {
+    if (quality(held.cameras[camera]) < quality(loose.cameras[camera]) - kNoticeable) return true;
+  }
+  return false;
 }
 
 class Fitter {
@@ -35,16 +48,19 @@ class Fitter {
 
   JointFit run() {
     approach();
-    Linearisation last = settle();
-    PoseUncertainty uncertainty = assess(last);
-    if (moves_a_camera(uncertainty.free)) {
-      free_ = uncertainty.free;
-      approach();
-      last = settle();
-      uncertainty = assess(last);
-      uncertainty.covariance += free_ * free_.transpose();
-    }
-    return summarise(last, uncertainty);
+    const Linearisation loose = settle();
+    const PoseUncertainty uncertainty = assess(loose);
+    JointFit fit = summarise(loose, uncertainty);
+    if (!moves_a_camera(uncertainty.free)) return fit;
+
+    free_ = uncertainty.free;
+    approach();
+    const Linearisation last = settle();
+    PoseUncertainty held_uncertainty = assess(last);
+    held_uncertainty.covariance += free_ * free_.transpose();
+    held_uncertainty.surprise = uncertainty.surprise;  // what holding forces on the corrections is not the data's doing
+    JointFit held = summarise(last, held_uncertainty);
+    return fits_worse(held, fit) ? std::move(fit) : std::move(held);
   }
 
  private:
@@ -138,9 +154,11 @@ class Fitter {
     JointFit fit{unknowns_.state(), std::vector<CameraFit>(problem_.cameras.size())};
     for (int camera = 0; camera < int(fit.cameras.size()); ++camera) {
       const int at = Unknowns::pose_index(camera);
-      fit.cameras[camera] = {.covariance = uncertainty.covariance.block<6, 6>(at, at) + scatter.block<6, 6>(at, at),
-                             .has_free_direction = moves(free_, camera) || moves(uncertainty.free, camera),
-                             .settled = is_within(last_step_.segment<6>(at), kUnsettled)};
+      fit.cameras[camera] = {
+          .covariance = uncertainty.covariance.block<6, 6>(at, at) + scatter.block<6, 6>(at, at),
+          .keeps_start = moves(free_, camera),
+          .settled = is_within(last_step_.segment<6>(at), kUnsettled),
+          .depth_surprise = uncertainty.surprise.segment<kFirstWarp>(unknowns_.depth_index(camera)).maxCoeff()};
     }
     tally(last, fit);
     return fit;

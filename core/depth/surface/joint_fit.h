@@ -14,8 +14,9 @@ struct ViewFit {
 
 struct CameraFit {
   Matrix6 covariance = Matrix6::Zero();  // of a step in the camera's own frame
-  bool has_free_direction = false;
+  bool keeps_start = false;              // in some direction
   bool settled = true;
+  double depth_surprise = 0;  // the largest of its depth scale's, offset's and bias's; see PoseUncertainty
   Agreement robot;
   Agreement scene;
   std::vector<ViewFit> views;  // in the order of time

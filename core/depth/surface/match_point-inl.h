@@ -129,6 +129,19 @@ RIGFIT_POINT bool associate(const MatchTerm& term, const float* values, Match<Re
   return true;
 }
 
+// The shapes are taken at the depth less its likely share of the residual. At the measured depth they would carry its
+// noise, and the fit would shrink all depth to make that noise smaller.
+template <class Real>
+RIGFIT_POINT void write_depth_columns(const MatchEnd<Real>& end, Real along, Real scale, Real pull, Real* row,
+                                      int stride) {
+  const Real cleaned = 1.0F - pull * along * end.depth * end.depth * end.depth;
+  const Real factor = scale * along;
+  row[kDepthScale * stride] = factor * cleaned * end.shapes[kDepthScale];
+  row[kDepthOffset * stride] = factor;
+  const Real squared = factor * cleaned * cleaned;
+  for (int i = kDisparityBias; i < kDepthTerms; ++i) row[i * stride] = squared * end.shapes[i];
+}
+
 // Adds to the tallies, and writes the row's values `stride` apart. Returns false, with no row, if nothing matches.
 template <class Real>
 RIGFIT_POINT bool match_point(const MatchTerm& term, const float* values, Real* tallies, Real* row, int stride) {
@@ -155,13 +168,17 @@ RIGFIT_POINT bool match_point(const MatchTerm& term, const float* values, Real* 
   row[4 * stride] = p.z * n.x - p.x * n.z;
   row[5 * stride] = p.x * n.y - p.y * n.x;
   row[kResidualColumn * stride] = scale * match.residual;
-  if (term.columns > kPoseColumns) {
-    const Real along = -dot(n, match.target.ray);
-    for (int i = 0; i < kDepthTerms; ++i) row[(kPoseColumns + i) * stride] = along * match.target.shapes[i];
-  }
+  if (term.columns == kPoseColumns) return true;
+
+  const Real target_along = -dot(match.normal, match.target.ray);
+  const Real source_along = dot(match.normal, match.source.ray);
+  const Real target_noise = target_along * match.target.depth * match.target.depth;
+  const Real source_noise = source_along * match.source.depth * match.source.depth;
+  const Real shared = choose(root_weight > 0.0F, match.residual, 0.0F) * (term.normal_noise ? 0.0F : 1.0F);
+  const Real pull = shared / (target_noise * target_noise + source_noise * source_noise + 1e-9F);
+  write_depth_columns<Real>(match.target, target_along, scale, pull, row + kPoseColumns * stride, stride);
   if (term.columns > kTargetColumns) {
-    const Real along = dot(n, match.source.ray);
-    for (int i = 0; i < kDepthTerms; ++i) row[(kTargetColumns + i) * stride] = along * match.source.shapes[i];
+    write_depth_columns<Real>(match.source, source_along, scale, pull, row + kTargetColumns * stride, stride);
   }
   return true;
 }

@@ -12,8 +12,8 @@ namespace {
 // Each view has this many partners of each kind at most, so that the work grows in step with the views.
 constexpr std::size_t kPartners = 3;
 
-// For a fixed camera, no link is sampled more densely than would give the whole robot this many surfels.
-constexpr double kDensestLink = 15000;
+// For a fixed camera, the tool is thinned to the density that would give the whole robot this many surfels.
+constexpr double kToolDensity = 15000;
 
 std::vector<Surfel> scene_points(const Problem& problem, const View& view, const Placement& placement) {
   const RobotMask mask(problem.motion, placement.posture, placement.base_from_camera, problem.settings.robot_margin,
@@ -48,16 +48,18 @@ void pair_with_robot(Workspace& workspace, const std::vector<Placement>& placeme
   const Problem& problem = workspace.problem();
   const RobotModel& robot = *problem.motion.robot;
   for (int link = 0; link < int(robot.surfaces.size()); ++link) {
-    // Only a wrist camera is near enough to see the detail of small links, and only the tool's are in its view.
+    const bool is_tool = problem.motion.is_tool(link);
+    // A wrist camera sees only the tool, and only it is near enough to see the tool's detail.
     std::array<std::optional<CloudData>, 2> clouds;
     for (int view = 0; view < int(problem.views.size()) && !robot.surfaces[link].surfels.empty(); ++view) {
       const bool near = problem.on_wrist(problem.views[view].camera);
-      if (!sees_robot[problem.views[view].camera] || (near && !problem.motion.is_tool(link))) continue;
+      if (!sees_robot[problem.views[view].camera] || (near && !is_tool)) continue;
       const auto& links = placements[view].posture.base_from_link;
       if (links.empty() || !links[link]) continue;
       const LinkSurface& surface = robot.surfaces[link];
       if (!clouds[near])
-        clouds[near] = workspace.add_cloud(near ? surface.surfels : surface.thinned(kDensestLink / robot.area()));
+        clouds[near] =
+            workspace.add_cloud(near || !is_tool ? surface.surfels : surface.thinned(kToolDensity / robot.area()));
       pairings.push_back({*clouds[near], std::nullopt, link, view});
     }
   }

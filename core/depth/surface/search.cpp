@@ -68,7 +68,8 @@ class Search {
         hunts_(problem_.cameras.size()),
         clouds_(problem_.views.size()) {}
 
-  std::vector<Sighting> run() {
+  std::vector<Sighting> run(const std::vector<bool>& left_out) {
+    left_out_ = left_out;
     for (const int camera : unverified(Mount::base)) find_on_robot(camera);
     std::vector<int> lone_wrists;
     for (const int camera : unverified(Mount::ee)) {
@@ -95,7 +96,7 @@ class Search {
   std::vector<int> unverified(Mount mount) const {
     std::vector<int> cameras;
     for (int camera = 0; camera < int(sightings_.size()); ++camera) {
-      const bool alive = !problem_.views_of[camera].empty();
+      const bool alive = !problem_.views_of[camera].empty() && !left_out_[camera];
       if (alive && problem_.cameras[camera].mount == mount && !sightings_[camera].verified) cameras.push_back(camera);
     }
     return cameras;
@@ -196,7 +197,11 @@ class Search {
       }
     }
     if (hunt.comparisons.empty()) return;
-    if (!convinces(camera, Breadth::near_rotations)) convinces(camera, Breadth::whole_room);
+    if (!convinces(camera, Breadth::near_rotations)) {
+      // Far from the start, a bare corner of the room fits in several ways; only a convincing pose is worth the move.
+      const std::vector<Candidate> near = hunt.ranked;
+      if (!convinces(camera, Breadth::whole_room) && problem_.cameras[camera].start) hunt.ranked = near;
+    }
     accept(camera, hunt.ranked);
   }
 
@@ -253,6 +258,7 @@ class Search {
   Workspace& workspace_;
   const Problem& problem_;
   std::vector<Sighting> sightings_;
+  std::vector<bool> left_out_;
   std::vector<Hunt> hunts_;
   std::vector<std::optional<CloudData>> clouds_;  // for each view
   std::optional<int> anchor_;                     // the camera whose stored pose is taken on trust
@@ -260,8 +266,8 @@ class Search {
 
 }  // namespace
 
-std::vector<Sighting> find_cameras(Workspace& workspace) {
-  return Search(workspace, std::vector<Sighting>(workspace.problem().cameras.size())).run();
+std::vector<Sighting> find_cameras(Workspace& workspace, const std::vector<bool>& left_out) {
+  return Search(workspace, std::vector<Sighting>(left_out.size())).run(left_out);
 }
 
 Sighting find_on_gripper(Workspace& workspace, const std::vector<Sighting>& sightings, int camera) {

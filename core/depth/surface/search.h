@@ -16,7 +16,7 @@ struct Sighting {
 
 // Finds each camera by itself: fixed ones that clearly see the robot, then wrist cameras against those, and then the
 // other fixed ones against the robot and all that has been found.
-std::vector<Sighting> find_cameras(Workspace& workspace);
+std::vector<Sighting> find_cameras(Workspace& workspace, const std::vector<bool>& left_out);
 
 // Finds a wrist camera again, now also against the gripper that it sees. Fingers are modelled roughly and are often
 // replaced, so this is only for a camera that the scene does not pin down.

@@ -11,8 +11,9 @@ namespace {
 using Eigen::MatrixXd;
 using Eigen::VectorXd;
 
-constexpr double kFreeShare = 0.7;   // of a direction's stiffness that may be false or the prior's
-constexpr double kHoldWeight = 1e8;  // times the prior's
+constexpr double kFreeShare = 0.7;     // of a direction's stiffness that may be false or the prior's
+constexpr double kLeastLearnt = 0.05;  // of a prior's variance; less than that is lost in the sums' own errors
+constexpr double kHoldWeight = 1e8;    // times the prior's
 
 // The true stiffness that is left in a direction drags other cameras along a little. They are not free for that.
 VectorXd without_bystanders(VectorXd direction, double doubtful_share) {
@@ -59,12 +60,16 @@ PoseUncertainty pose_uncertainty(const NormalEquations& equations, const NormalE
   doubtful.diagonal().head(poses) += weights;
 
   // How all unknowns give way to a pull on each pose, and then the modes that split that into true and doubtful shares.
-  const MatrixXd response = stiffness.ldlt().solve(MatrixXd::Identity(unknowns.size(), poses));
+  const MatrixXd inverse = stiffness.ldlt().solve(MatrixXd::Identity(unknowns.size(), unknowns.time_index()));
+  const MatrixXd response = inverse.leftCols(poses);
   const MatrixXd compliance = response.topRows(poses);
   const Eigen::GeneralizedSelfAdjointEigenSolver<MatrixXd> modes(response.transpose() * doubtful * response,
                                                                  compliance);
 
   PoseUncertainty result{MatrixXd::Zero(poses, poses), FreeDirections(poses, 0)};
+  const Eigen::ArrayXd prior_variance = unknowns.prior_weights().head(inverse.cols()).array().inverse();
+  const Eigen::ArrayXd learnt = (prior_variance - inverse.diagonal().array()).max(kLeastLearnt * prior_variance);
+  result.surprise = unknowns.deviation().head(inverse.cols()).array().abs() / learnt.sqrt();
   for (int mode = 0; mode < poses; ++mode) {
     const VectorXd direction = compliance * modes.eigenvectors().col(mode);
     const double share = modes.eigenvalues()[mode];

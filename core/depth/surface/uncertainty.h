@@ -16,6 +16,9 @@ Eigen::VectorXd solve_step(NormalEquations equations, const Unknowns& unknowns, 
 struct PoseUncertainty {
   Eigen::MatrixXd covariance;  // of all cameras' poses
   FreeDirections free;
+  // For each camera's unknowns, how many standard deviations the depth puts it from its prior, allowing for the doubt
+  // in both.
+  Eigen::VectorXd surprise;
 };
 
 // Noisy normals make a plane seem to resist sliding along itself. `noise` is that false stiffness, measured from the

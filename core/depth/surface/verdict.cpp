@@ -11,7 +11,7 @@ namespace {
 
 // Counts of the robot's surfels over all of a camera's views.
 constexpr double kGlimpse = 100;
-constexpr double kFirmlyOnRobot = 1500;
+constexpr double kFirmlyOnRobot = 3000;
 
 Matrix6 along_mount_axes(const Matrix6& covariance, const Pose& mount_from_camera) {
   const Matrix6 turn = adjoint(Pose(Matrix3(mount_from_camera.linear())));
@@ -23,9 +23,12 @@ void keep_start(const Problem& problem, int camera, CameraResult& result) {
   const char* remedy =
       problem.on_wrist(camera)
           ? "check the stored mount and the depth's unit, and record it turning over a scene with objects"
-          : "check the depth's unit and the intrinsics, and record it with more of the arm in view";
+          : "check the depth's unit, the intrinsics, and that each depth frame goes with its joints; or turn it to the "
+            "arm";
   if (!result.camera.start) {
-    result.reason = fmt::format("it has no stored pose and was not found; give a guess, or {}", remedy);
+    result.reason = problem.on_wrist(camera)
+                        ? "a wrist camera needs a starting pose; give a guess"
+                        : fmt::format("it has no stored pose and was not found; give a guess, or {}", remedy);
     return;
   }
   const PoseGap error = problem.priors(camera).start;
@@ -77,24 +80,19 @@ double conflict_share(const CameraFit& fit) {
 std::optional<std::string> doubt(const Problem& problem, const Sighting& sighting, const CameraFit& fit,
                                  const CameraResult& result) {
   const SurfaceSettings& settings = problem.settings;
-  const char* remedy = result.camera.mount == Mount::ee
-                           ? "record the wrist turning about several axes, over a scene with objects"
-                           : "record with more of the arm in its view, in several poses";
+  if (auto reason = contradiction(settings, fit)) return reason;
+  const char* remedy = "record the wrist turning about several axes, over a scene with objects";
+  if (result.camera.mount == Mount::base) {
+    remedy =
+        !problem.motion.robot || problem.motion.robot->area() == 0
+            ? "give a URDF with the robot's shapes, or add a wrist camera"
+        : fit.robot.agreeing < kGlimpse
+            ? "it does not find the robot: check the joints, their timing and the depth's unit, or turn it to the arm"
+            : "record with more of the arm in its view, in several poses";
+  }
   const std::string weakest = weakest_in_words(*result.covariance, result.camera.mount);
-  if (fit.has_free_direction) {
+  if (fit.keeps_start) {
     return fmt::format("nothing that it sees constrains it {}, so there it keeps its start; {}", weakest, remedy);
-  }
-  if (const auto frame = frame_out_of_line(fit)) {
-    return fmt::format(
-        "frame {} does not fit the pose that others do, so the camera may have been moved; calibrate "
-        "the frames before and after that apart",
-        *frame);
-  }
-  if (const double share = conflict_share(fit); share > settings.max_conflict) {
-    return fmt::format(
-        "it sees through {:.0f}% of what should be in front of it; check the robot's model, the depth's "
-        "unit and the intrinsics, and that nothing was moved",
-        100 * share);
   }
   const PoseGap sigma = sigma_of(*result.covariance);
   if (!(settings.promise_sigmas * sigma.distance <= kPromise.distance &&
@@ -113,12 +111,34 @@ std::optional<std::string> doubt(const Problem& problem, const Sighting& sightin
 
 }  // namespace
 
+std::optional<std::string> contradiction(const SurfaceSettings& settings, const CameraFit& fit) {
+  constexpr double kMaxSurprise = 4;
+  if (const auto frame = frame_out_of_line(fit)) {
+    return fmt::format(
+        "frame {} does not fit the pose that others do, so the camera may have been moved; calibrate "
+        "the frames before and after that apart",
+        *frame);
+  }
+  if (const double share = conflict_share(fit); share > settings.max_conflict) {
+    return fmt::format(
+        "it sees through {:.0f}% of what should be in front of it; check the robot's model, the depth's "
+        "unit and the intrinsics, and that nothing was moved",
+        100 * share);
+  }
+  if (fit.depth_surprise > kMaxSurprise) {
+    return "it fits only with a depth correction far beyond the usual; check its focal length, and the depth's unit or "
+           "stereo baseline";
+  }
+  return std::nullopt;
+}
+
 CameraResult judge_camera(const Problem& problem, int camera, const Sighting& sighting, const JointFit& fit) {
   CameraResult result{.camera = problem.cameras[camera]};
   for (const int view : problem.views_of[camera]) result.frames.push_back(problem.views[view].frame);
   std::ranges::sort(result.frames);
   if (result.frames.empty()) {
-    result.reason = "it has no valid depth; export its depth again, and check its unit";
+    result.reason =
+        "it has no valid depth; check that its files are there, under its name or serial, and are not empty";
     return result;
   }
   result.pose = fit.state.mount_from_camera[camera];

@@ -50,6 +50,10 @@ Motion read_motion(const Hdf5File& file, const Table& joints, const Table& clock
     }
     Motion::Frame& frame = motion.frames.emplace_back((clock.values[row] - clock.values[0]) / 1000);
     frame.joints.assign(joints.row(row), joints.row(row) + kArmJoints);
+    if (std::ranges::any_of(frame.joints, [](double angle) { return std::abs(angle) > radians(360); })) {
+      throw InputError(file.path(), fmt::format("{} is past a full turn in row {}", kJoints, row),
+                       "Give joints in radians");
+    }
     frame.joints.push_back(gripper.values[row]);
   }
   return motion;
@@ -60,6 +64,10 @@ DroidTrajectory::Camera read_camera(const Hdf5File& file, const std::string& ser
   DroidTrajectory::Camera camera{.serial = serial, .mount = on_wrist ? Mount::ee : Mount::base};
   if (file.has(stored_name(camera))) {
     const Vector6 stored(file.read(stored_name(camera), 6, 1).row(0));
+    if (stored.head<3>().norm() > kMaxReach) {
+      throw InputError(file.path(), fmt::format("{} lies {:.0f} m away", stored_name(camera), stored.head<3>().norm()),
+                       "Give it in metres");
+    }
     if (!stored.isZero(0)) camera.stored = pose_from_xyz_rpy(stored.head<3>(), stored.tail<3>());
   }
   if (const std::string name = "observation/camera_intrinsics/" + serial + "_left"; file.has(name)) {

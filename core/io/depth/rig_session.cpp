@@ -18,7 +18,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t kMaxCameras = 32;
-constexpr double kMaxReach = 50;       // metres; more than that is a pose in millimetres
 constexpr double kLimitAllowance = 1;  // radians or metres past a joint's limit before the unit must be wrong
 
 // Paths written on Windows have backslashes.
@@ -41,6 +40,16 @@ Camera read_camera(const JsonInput& input) {
   if (mount != "base" && mount != "ee") {
     input["mount"].fail(fmt::format("is \"{}\"", mount),
                         R"(Write "base" for a fixed camera or "ee" for a wrist camera)");
+  }
+  if (const auto scale = input.find("depth_scale"))
+    scale->fail("is not used", R"(Give "depth_unit_m", in metres for each step)");
+  for (const char* key : {"dist", "D", "dist_coeffs", "distortion"}) {
+    const auto lens = input.find(key);
+    if (lens && lens->is_list() && std::ranges::any_of(lens->elements(), [](const JsonInput& term) {
+          return !term.is_number() || term.number() != 0;
+        })) {
+      lens->fail("is not used", "Undistort the depth, give its new K, and remove this key");
+    }
   }
   Camera camera{.name = input.key(), .mount = mount == "base" ? Mount::base : Mount::ee};
   if (const auto guess = input.find("guess")) camera.start = read_pose(*guess);
@@ -80,6 +89,7 @@ std::vector<double> read_joints(const JsonInput& input, const KinematicTree& tre
   for (std::size_t i = 0; i < values.size(); ++i) {
     if (std::isnan(values[i])) missing.push_back(tree.variables[i].name);
   }
+  if (!values.empty() && input.members().empty()) input.fail("is empty", "Give the joints' values, or remove it");
   if (stranger && !missing.empty()) {
     stranger->fail("is not a joint of the URDF",
                    fmt::format("The joints with no value are {}", fmt::join(missing, ", ")));

@@ -97,6 +97,9 @@ KinematicTree tree_of(const urdf::ModelInterface& model, const fs::path& file) {
                 .parent_from_joint = pose_of(joint->parent_to_joint_origin_transform),
                 .joint = type_of(*joint),
                 .axis = vector_of(joint->axis).normalized()};
+      if (link.joint != JointType::fixed && link.axis.isZero()) {
+        throw InputError(file, fmt::format("joint {} has no axis", joint->name), "Give it one that is not 0 0 0");
+      }
       if (link.joint != JointType::fixed) connect(link, joint.get(), model, tree, file);
       tree.links.push_back(link);
     }
