@@ -2,7 +2,6 @@ find_package(embree 4 REQUIRED CONFIG)
 find_package(HighFive REQUIRED CONFIG)
 find_package(hwy REQUIRED CONFIG)
 find_package(libdeflate REQUIRED CONFIG)
-find_library(ZIP_LIBRARY zip REQUIRED)
 
 # From a Session in memory to a result in memory, on the CPU or a GPU. It knows no file format.
 rigfit_sources(sources base depth geometry robot)
@@ -20,7 +19,6 @@ target_link_libraries(rigfit_solve
 file(GLOB sources CONFIGURE_DEPENDS io/*.cpp io/depth/*.cpp simulate/*.cpp simulate/session/*.cpp)
 add_library(rigfit_core SHARED ${sources})
 set_target_properties(rigfit_core PROPERTIES OUTPUT_NAME rigfit)
-target_link_libraries(rigfit_core PRIVATE ${ZIP_LIBRARY})
 rigfit_embed_text(rigfit_core default_settings_text ${PROJECT_SOURCE_DIR}/config/settings.jsonc)
 target_link_libraries(rigfit_core
   PUBLIC rigfit_options Eigen3::Eigen fmt::fmt nlohmann_json::nlohmann_json

@@ -4,6 +4,7 @@ find_package(OpenCV REQUIRED CONFIG COMPONENTS core imgproc calib3d objdetect)
 find_package(PNG REQUIRED)
 find_package(yaml-cpp REQUIRED CONFIG)
 find_library(EXIF_LIBRARY exif REQUIRED)
+find_library(ZIP_LIBRARY zip REQUIRED)
 
 add_executable(write_dictionaries tools/write_dictionaries.cpp)
 set_target_properties(write_dictionaries PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
@@ -15,7 +16,7 @@ rigfit_sources(sources detect solve jobs ../io/markers ../simulate/scene)
 rigfit_module(markers ${own} ${sources} ../report/box_plot.cpp dictionaries.cpp)
 rigfit_embed_text(rigfit_markers example_arm_text ${PROJECT_SOURCE_DIR}/config/example_arm.json)
 target_link_libraries(rigfit_markers PRIVATE Ceres::ceres opencv_core opencv_imgproc opencv_calib3d
-  libdeflate::libdeflate_shared libjpeg-turbo::turbojpeg PNG::PNG yaml-cpp::yaml-cpp ${EXIF_LIBRARY})
+  libdeflate::libdeflate_shared libjpeg-turbo::turbojpeg PNG::PNG yaml-cpp::yaml-cpp ${EXIF_LIBRARY} ${ZIP_LIBRARY})
 
 # Files that run once a job compile in half the time without most optimisations.
 rigfit_sources(cold jobs ../io/markers)

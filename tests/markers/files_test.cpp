@@ -2,8 +2,8 @@
 #include <catch2/matchers/catch_matchers_string.hpp>
 
 #include "core/io/markers/lens_file.h"
+#include "core/io/markers/npz_file.h"
 #include "core/io/markers/scene_folder.h"
-#include "core/io/npz_file.h"
 #include "tests/markers/fixtures.h"
 #include "tests/support/scratch_folder.h"
 

@@ -10,7 +10,7 @@
 #include "core/base/text.h"
 #include "core/io/files.h"
 #include "core/io/json_input.h"
-#include "core/io/npz_file.h"
+#include "core/io/markers/npz_file.h"
 
 namespace rigfit::markers {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace rigfit {
+namespace rigfit::markers {
 
 // Small arrays by name, each flat in C order.
 using SmallArrays = std::map<std::string, std::vector<double>>;
@@ -16,4 +16,4 @@ SmallArrays read_small_npz(const std::filesystem::path& file);
 // Nine numbers become a 3x3 matrix, and others one row.
 void write_small_npz(const std::filesystem::path& file, const SmallArrays& arrays);
 
-}  // namespace rigfit
+}  // namespace rigfit::markers

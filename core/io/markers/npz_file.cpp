@@ -1,4 +1,4 @@
-#include "core/io/npz_file.h"
+#include "core/io/markers/npz_file.h"
 
 #include <fmt/format.h>
 #include <zip.h>
@@ -12,7 +12,7 @@
 
 #include "core/base/error.h"
 
-namespace rigfit {
+namespace rigfit::markers {
 namespace {
 
 namespace fs = std::filesystem;
@@ -101,4 +101,4 @@ void write_small_npz(const fs::path& file, const SmallArrays& arrays) {
   std::ignore = archive.release();
 }
 
-}  // namespace rigfit
+}  // namespace rigfit::markers
