@@ -121,6 +121,7 @@ TEST_CASE("a photo that is cut short or too small is refused") {
     write_photo(folder / name, speckles(200, 200));
     CHECK_THROWS_WITH(read_photo(folder.write("cut", test::content_of(folder / name).substr(0, 5000))),
                       ContainsSubstring("not a readable"));
+    CHECK_THROWS_WITH(read_photo(folder.write(name, "")), ContainsSubstring("it is empty"));
     write_photo(folder / name, speckles(200, 20));
     CHECK_THROWS_WITH(read_photo(folder / name), ContainsSubstring("is 200x20 pixels"));
   }
