@@ -3,6 +3,7 @@
 #include "core/base/statistics.h"
 #include "core/markers/cameras.h"
 #include "core/markers/solve/confidence.h"
+#include "core/markers/solve/series.h"
 #include "core/markers/triangulation.h"
 
 namespace rigfit::markers {
@@ -50,7 +51,10 @@ std::vector<CameraState> camera_states(const Problem& problem, const Unknowns& a
 }  // namespace
 
 RobotState solve_joints(const Robot& robot, std::span<const Scene> scenes, const std::vector<int>& turned) {
+  const std::optional<Warning> motion = find_unnamed_motion(robot, scenes, turned);
+  if (motion) scenes = scenes.first(1);
   Problem problem(robot, scenes, turned);
+  if (motion) problem.warnings.push_back(*motion);
   const Reprojection fit = fit_reprojection(problem);
   const std::vector<Target> targets = triangulated_targets(problem, scenes, fit.best);
   const MethodResult solved = apply_methods(problem, targets, fit.best.joints);

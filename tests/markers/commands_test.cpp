@@ -86,6 +86,9 @@ TEST_CASE("from simulated photos to right joints, whole or stage by stage") {
     CHECK(std::abs(joint["error"].number() - bench.errors("staged")["joints"][joint.key()]["error"].number()) < 1e-3);
   }
 
+  CHECK_THAT(bench.pose("staged", {"--method", "hybrid", "--cameras", "a,b,d", "--stage", "4"}).err,
+             ContainsSubstring("aruco_marker_poses.json: was made with camera f"));
+
   const test::ProgramRun study =
       test::run_rigfit({"study", "cameras", bench.scene, "--robot", bench.robot, "--out", bench.folder / "study"});
   CHECK(study.status == 0);

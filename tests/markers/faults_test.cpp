@@ -94,6 +94,18 @@ TEST_CASE_METHOD(Workshop, "focal lengths that are 15% off are named and correct
   expect_right("focal_length: camera f");
 }
 
+TEST_CASE_METHOD(Workshop, "focal lengths that are off along one axis only are corrected") {
+  const Scene whole = scene;
+  for (const double stretch : {0.97, 0.985, 1.01, 1.02}) {
+    for (std::size_t first = 0; first < 3; ++first) {
+      scene.views = {whole.views[first], whole.views[first + 3]};
+      for (View& view : scene.views) view.lens.focal.x() *= stretch;
+      CAPTURE(stretch, first);
+      CHECK(worst_trusted_error(robot, solve(robot, scene), staged) < 0.25);
+    }
+  }
+}
+
 TEST_CASE_METHOD(Workshop, "markers printed at another size are named and corrected") {
   for (Marker& marker : robot.markers) marker.size *= robot.on_board(marker) ? 1 : 1.2;
   expect_right("marker_size: the robot's markers measure 30 mm, but robot.json gives their size as 36 mm");

@@ -161,6 +161,49 @@ TEST_CASE("a hidden hand is unknown, until a second scene with a joint turned sh
   }
 }
 
+TEST_CASE("a joint that moved between scenes and was not named breaks no promise") {
+  const Robot robot = example_arm();
+  const StagedScene hidden = stage_scene(robot, SceneKind::hidden, 3, robot.staging.poses[1].second);
+  for (const int joint : {kShoulder, kElbow, kReach}) {
+    for (const double amount : {0.3, 0.6, 1.0, 2.0, 30.0}) {
+      std::vector<double> moved = hidden.joints;
+      moved[kPan] += 2;
+      moved[joint] += amount * promise_of(robot.tree.variables[joint]);
+      std::vector<Scene> scenes{observe(hidden), observe(stage_scene(robot, SceneKind::webcam, 3, moved))};
+      if (amount > 2) scenes[0].views.resize(2);  // so that the second scene could outvote it
+      for (Scene& scene : scenes) locate_and_triangulate(robot, scene);
+      const RobotState state = solve_joints(robot, scenes, {kPan});
+      CAPTURE(joint, amount, warnings_of(state));
+      CHECK(worst_trusted_error(robot, state, hidden) < 1);
+      if (amount < 2) continue;
+      CHECK_THAT(warnings_of(state),
+                 ContainsSubstring("joint_moved") && ContainsSubstring(robot.tree.variables[joint].name + " by"));
+      CHECK(state.joints[kPan].trusted());
+    }
+  }
+}
+
+TEST_CASE("a second scene is no majority for where a turned joint stood in the first") {
+  const Robot robot = example_arm();
+  const auto panned = [&](double angle) {
+    std::vector<double> joints = robot.staging.poses[1].second;
+    joints[kPan] += radians(angle);
+    return observe(stage_scene(robot, SceneKind::webcam, 3, joints));
+  };
+  std::vector<Scene> scenes{panned(0), panned(100)};
+  scenes[0].views = {scenes[0].views[0], panned(5).views[1]};
+  for (Scene& scene : scenes) locate_and_triangulate(robot, scene);
+  CHECK_FALSE(solve_joints(robot, scenes, {kPan}).joints[kPan].trusted());
+}
+
+TEST_CASE("the joint to turn is never one of those in doubt") {
+  const Robot robot = example_arm();
+  Scene scene = observe(stage_scene(robot, SceneKind::webcam, 3, robot.staging.poses[1].second));
+  for (View& view : scene.views) erase_markers(view, [](int id) { return id >= kFirstJawId && id % 4 != 0; });
+  const JointState grip = solve(robot, scene).joints[kGrip];
+  CHECK_THAT(grip.reason, ContainsSubstring("too few for 3 joints; turn elbow"));
+}
+
 TEST_CASE("two poses that fit alike are both given, unless limits rule one out") {
   Robot robot = robot_from(kTwoWayArm);
   const StagedScene staged = stage_scene(robot, SceneKind::webcam, 1, {radians(10), radians(80), radians(20)});

@@ -103,8 +103,8 @@ class SceneRun {
     const PoseSettings& settings = robot_.settings;
     if (job_.stage != Stage::joints || (settings.method == Method::reprojection && settings.method_by_link.empty()))
       return;
-    if (settings.centres_only) scene_.centres = read_observed_markers(earlier(kCentresFile, "3"), false);
-    if (!settings.centres_only) scene_.marker_poses = read_observed_markers(earlier(kMarkerPosesFile, "3b"), true);
+    if (settings.centres_only) scene_.centres = earlier_markers(kCentresFile, "3", false);
+    if (!settings.centres_only) scene_.marker_poses = earlier_markers(kMarkerPosesFile, "3b", true);
   }
 
  private:
@@ -114,6 +114,18 @@ class SceneRun {
     if (!fs::exists(folder_ / name))
       throw InputError(folder_ / name, "is missing", fmt::format("Run --stage {} first, with the same --out", stage));
     return folder_ / name;
+  }
+
+  std::vector<ObservedMarker> earlier_markers(const std::string& name, const char* stage, bool with_poses) const {
+    std::vector<ObservedMarker> markers = read_observed_markers(earlier(name, stage), with_poses);
+    for (const ObservedMarker& marker : markers) {
+      for (const std::string& camera : marker.cameras) {
+        if (std::ranges::count(cameras_, camera, &CameraFiles::name) > 0) continue;
+        throw InputError(folder_ / name, fmt::format("was made with camera {}, which this run does not use", camera),
+                         fmt::format("Run --stage {} again, with the same --cameras", stage));
+      }
+    }
+    return markers;
   }
 
   const PoseJob& job_;

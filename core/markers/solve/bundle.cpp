@@ -15,6 +15,10 @@ double weight_of(const Quad& pixels, int side) {
   return 1 / std::sqrt(0.4 + 0.5 * kUsualSidePx / side_of(pixels, side).norm() + crowding * crowding);
 }
 
+Eigen::Array2d zoom_along_axes(const CameraTerms& terms) {
+  return {1 + terms[kFocal] + terms[kStretch], 1 + terms[kFocal]};
+}
+
 template <int columns>
 auto row_of(double* matrix, int row) {
   return Eigen::Matrix<double, columns, 1>::Map(matrix + row * columns);
@@ -56,7 +60,7 @@ void Bundle::update(const Unknowns& at) {
 Lens Bundle::lens(int view) const {
   Lens lens = problem_.views[view].lens;
   const CameraTerms& terms = at_.cameras[view];
-  lens.focal *= 1 + terms[kFocal] + terms[kLocalZoom];
+  lens.focal.array() *= zoom_along_axes(terms) + terms[kLocalZoom];
   lens.centre += terms.segment<2>(kCentre) + terms[kLocalZoom] * (lens.centre - middles_[view]);
   return lens;
 }
@@ -68,7 +72,7 @@ Residuals Bundle::residuals(const Sighting& seen, const Derivatives& derivatives
   const CameraTerms& terms = at_.cameras[seen.view];
   const Pose& world_from_link = articulation_.world_from_link[problem_.link_of(seen)];
   const auto& twists = articulation_.twists[problem_.link_of(seen)];
-  const double zoom = 1 + terms[kFocal];
+  const Vector2 zoom = zoom_along_axes(terms);
   const double bias_sign = seen.inverted ? 1 : -1;  // light spreads into dark
   const std::array weights{weight_of(seen.pixels, 0), weight_of(seen.pixels, 1), weight_of(seen.pixels, 2),
                            weight_of(seen.pixels, 3)};
@@ -84,13 +88,14 @@ Residuals Bundle::residuals(const Sighting& seen, const Derivatives& derivatives
     const Vector2 observed = seen.pixels[corner] - problem_.views[seen.view].lens.centre;
     const Vector2 unzoomed = observed + seen.pixels_per_unit[corner] * (ray - seen.rays[corner]);
     const Vector2 from_middle = seen.pixels[corner] - middles_[seen.view];
-    const Vector2 miss = zoom * unzoomed + terms.segment<2>(kCentre) + terms[kLocalZoom] * from_middle - observed;
+    const Vector2 miss =
+        zoom.cwiseProduct(unzoomed) + terms.segment<2>(kCentre) + terms[kLocalZoom] * from_middle - observed;
 
     for (const int row : {2 * corner, 2 * corner + 1}) {
       const int side = (corner + 3 + row % 2) % 4;
       const Vector2 outward = weights[side] * outward_from(side_of(seen.pixels, side));
       result[row] = outward.dot(miss) + weights[side] * bias_sign * terms[kEdgeBias];
-      const Vector2 by_ray = zoom * seen.pixels_per_unit[corner].transpose() * outward;
+      const Vector2 by_ray = seen.pixels_per_unit[corner].transpose() * zoom.cwiseProduct(outward);
       const Vector3 by_point = camera.pose.linear() * Vector3(by_ray.x(), by_ray.y(), -by_ray.dot(ray)) / ahead.z();
       for (int i = 0; derivatives.joints && i < twists.cols(); ++i) {
         derivatives.joints[row * twists.cols() + i] =
@@ -99,7 +104,7 @@ Residuals Bundle::residuals(const Sighting& seen, const Derivatives& derivatives
       if (derivatives.camera) {
         row_of<kCameraTerms>(derivatives.camera, row) << -camera.shifts.transpose() * by_point,
             -camera.turns.transpose() * sight.cross(by_point), outward.dot(unzoomed), outward,
-            weights[side] * bias_sign, outward.dot(from_middle);
+            weights[side] * bias_sign, outward.dot(from_middle), outward.x() * unzoomed.x();
       }
       if (derivatives.marker) {
         const Vector3 in_link = world_from_link.linear().transpose() * by_point;

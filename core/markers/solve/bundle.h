@@ -6,8 +6,9 @@ namespace rigfit::markers {
 
 // A camera's and a marker's unknowns are corrections to the problem's own, so that their priors centre on zero. Both
 // start with a shift and roll, pitch and yaw, in the part's own frame. The local zoom scales a photo about the markers
-// in it: a pose and lens that were calibrated together aim truly, but their scale in one spot is less sure.
-enum CameraTerm { kFocal = 6, kCentre = 7, kEdgeBias = 9, kLocalZoom = 10, kCameraTerms = 11 };
+// in it: a pose and lens that were calibrated together aim truly, but their scale in one spot is less sure. The
+// stretch scales the focal length along x alone.
+enum CameraTerm { kFocal = 6, kCentre = 7, kEdgeBias = 9, kLocalZoom = 10, kStretch = 11, kCameraTerms = 12 };
 enum MarkerTerm { kSlide = 0, kLift = 2, kTilt = 3, kSpin = 5, kSize = 6, kMarkerTerms = 7 };
 using CameraTerms = Eigen::Matrix<double, kCameraTerms, 1>;
 using MarkerTerms = Eigen::Matrix<double, kMarkerTerms, 1>;

@@ -50,10 +50,13 @@ class Judge {
  private:
   using Seen = std::set<std::pair<int, int>>;  // marker and link
 
+  std::vector<Block>::const_iterator block_of(int variable) const {
+    return std::ranges::find_if(blocks_, [&](const Block& b) { return std::ranges::count(b.variables, variable); });
+  }
+
   // A marker counts for the block of the nearest joint that moves it, in the scenes where `variable` is this one.
   Count count_markers(int variable, const Seen& seen) const {
-    const auto block =
-        std::ranges::find_if(blocks_, [&](const Block& b) { return std::ranges::count(b.variables, variable); });
+    const auto block = block_of(variable);
     if (block == blocks_.end()) return {};
     Count count{.variables = int(block->variables.size())};
     const auto in_block = [&](int marker) { return std::ranges::count(block->links, robot_.markers[marker].link) > 0; };
@@ -87,6 +90,7 @@ class Judge {
     for (const int earlier : variables_moving(robot_.tree, link->parent)) {
       const Variable& joint = robot_.tree.variables[earlier];
       if (joint.type != JointType::revolute || !(fit_.bound[earlier] < promise_of(joint))) continue;
+      if (block_of(earlier) == block_of(variable)) continue;  // the second scene would tell nothing of its first value
       advice = fmt::format("turn {0} and photograph again (give both scenes with --turned {0}), or add a camera",
                            joint.name);
     }

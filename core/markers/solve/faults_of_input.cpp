@@ -59,9 +59,13 @@ void check_spacing(Problem& problem, double allowed) {
 
 // Whether the board alone vouches for a focal length that the whole scene wants to change. Then the board and the
 // robot are at odds, and the lens is not at fault.
-bool board_clears_a_lens(Problem problem, const Unknowns& survey, const Tolerances& tolerances) {
+bool board_clears_a_lens(Problem problem, const Unknowns& survey, Tolerances tolerances) {
   std::erase_if(problem.sightings, [&](const Sighting& seen) { return !problem.on_board(seen.marker); });
   if (problem.sightings.empty()) return false;
+  // A flat board cannot tell a focal length if the stretch is free too.
+  const Tolerances usual = usual_tolerances(problem, tolerances.noise_px);
+  for (std::size_t i = 0; i < problem.views.size(); ++i)
+    tolerances.sigma.cameras[i][kStretch] = usual.sigma.cameras[i][kStretch];
   const Posterior board =
       LinearFit(problem, adjust(problem, survey, tolerances).at, tolerances.noise_px).solve(tolerances);
   for (std::size_t i = 0; i < problem.views.size(); ++i) {
@@ -135,6 +139,17 @@ bool mend_sizes(Problem& problem, const Unknowns& survey) {
   return problem.resized_markers.size() > before;
 }
 
+// Each scene votes alone: the cameras of another cannot tell where a turned joint stood in this one.
+bool cameras_lack_majority(const Problem& problem) {
+  std::map<int, std::set<int>> kept;
+  for (const Sighting& seen : problem.sightings) {
+    if (!problem.on_board(seen.marker)) kept[seen.shot].insert(seen.view);
+  }
+  std::map<int, std::size_t> left_out;
+  for (const int view : problem.cameras_left_out) ++left_out[problem.views[view].shot];
+  return std::ranges::any_of(left_out, [&](const auto& entry) { return kept[entry.first].size() <= entry.second; });
+}
+
 }  // namespace
 
 void name_faults_of_photos(Problem& problem) {
@@ -163,14 +178,11 @@ void judge_whole_fit(Problem& problem, double noise_px) {
   const bool given =
       std::ranges::any_of(problem.views, [](const View& view) { return view.camera.source == PoseSource::given; });
   check_spacing(problem, given ? kWrongScale : kWrongSpacing);
-  std::set<int> cameras;
   std::set<int> markers;
   for (const Sighting& seen : problem.sightings) {
-    if (problem.on_board(seen.marker)) continue;
-    cameras.insert(seen.view);
-    markers.insert(seen.marker);
+    if (!problem.on_board(seen.marker)) markers.insert(seen.marker);
   }
-  if (!problem.cameras_left_out.empty() && cameras.size() <= problem.cameras_left_out.size()) {
+  if (cameras_lack_majority(problem)) {
     distrust(problem, "poor_fit",
              "the cameras disagree, and there is no majority. Take all photos at one instant, and check each lens and "
              "given pose");

@@ -18,12 +18,14 @@ constexpr double kGivenTurn = radians(0.03);
 constexpr double kGivenRoll = radians(0.15);  // about the optical axis, which hardly changes the aim
 constexpr double kFocalSigma = 0.01;
 constexpr double kCentreSigma = 0.002;  // of the focal length
-constexpr double kHeld = 1e-3;          // a factor on a sigma that all but fixes its term
+constexpr double kStretchSigma = 0.001;
+constexpr double kHeld = 1e-3;  // a factor on a sigma that all but fixes its term
 constexpr double kEdgeBiasPx = 0.5;
 constexpr double kFreeLength = 1e4;
 constexpr double kFreeAngle = 100;
 constexpr double kFreeScale = 0.2;
 constexpr double kFreeCentre = 0.05;
+constexpr double kFreeStretch = 0.02;
 
 constexpr double kLeastNoisePx = 0.1;
 constexpr double kNoisePerMedianError = 1.4;  // a fit's residuals are smaller than the noise
@@ -35,10 +37,12 @@ CameraTerms camera_sigma(const View& view, bool free_lens) {
   CameraTerms sigma;
   if (given) {  // the pose has absorbed the lens's errors, all but the local one
     sigma << Vector3::Constant(kGivenPosition), kGivenTurn, kGivenTurn, kGivenRoll,
-        free_lens ? kFreeScale : kHeld * kFocalSigma, kHeld * kCentreSigma * view.lens.focal, kEdgeBiasPx, kFocalSigma;
+        free_lens ? kFreeScale : kHeld * kFocalSigma, kHeld * kCentreSigma * view.lens.focal, kEdgeBiasPx, kFocalSigma,
+        kHeld * kStretchSigma;
   } else {
     sigma << Vector3::Constant(kFreeLength), Vector3::Constant(kFreeAngle), free_lens ? kFreeScale : kFocalSigma,
-        (free_lens ? kFreeCentre : kCentreSigma) * view.lens.focal, kEdgeBiasPx, kHeld * kFocalSigma;
+        (free_lens ? kFreeCentre : kCentreSigma) * view.lens.focal, kEdgeBiasPx, kHeld * kFocalSigma,
+        free_lens ? kFreeStretch : kStretchSigma;
   }
   return sigma;
 }
@@ -102,10 +106,10 @@ void learn_once(const Problem& problem, const Posterior& posterior, const Unknow
   std::map<int, Pool> lens_pools;
   for (int i = 0; i < int(sigma.cameras.size()); ++i) {
     if (problem.mended_lenses.contains(i) || problem.views[i].camera.source == PoseSource::given) continue;
-    for (int term = kFocal; term < kEdgeBias; ++term) {
-      lens_pools[std::min<int>(term, kCentre)].add(sigma.cameras[i][term], usual.cameras[i][term],
-                                                   posterior.mean.cameras[i][term],
-                                                   posterior.variance.cameras[i][term]);
+    for (const int term : std::array<int, 4>{kFocal, kCentre, kCentre + 1, kStretch}) {
+      lens_pools[term == kCentre + 1 ? kCentre : term].add(sigma.cameras[i][term], usual.cameras[i][term],
+                                                           posterior.mean.cameras[i][term],
+                                                           posterior.variance.cameras[i][term]);
     }
   }
   for (const auto& [kind, pool] : marker_pools) pool.apply();
