@@ -62,6 +62,17 @@ std::string child(const std::string& folder, const std::string& name) {
   return (folder == "/" ? folder : folder + "/") + name;
 }
 
+[[noreturn]] void refuse_as_output(const fs::path& out, const std::string& what) {
+  throw InputError(out, "is " + what + ", and inputs are never written to", "Give another --out");
+}
+
+// The search leaves the output folder out, so an input there would go missing without a word.
+void expect_no_input_at(const fs::path& out) {
+  if (std::error_code error; !fs::is_directory(out, error)) return;
+  const Listing listing = list(out);
+  if (listing.session || listing.is_scene(true)) refuse_as_output(out, listing.session ? "a session" : "a scene");
+}
+
 class Search {
  public:
   explicit Search(std::string out) : out_(std::move(out)) {}
@@ -104,6 +115,7 @@ fs::path whole_path(const fs::path& path) {
 }
 
 std::vector<Input> find_inputs(const std::vector<fs::path>& paths, const fs::path& out) {
+  expect_no_input_at(out);
   Search search(out);
   for (const fs::path& given : paths) {
     fs::path folder = whole_path(given);
@@ -113,7 +125,9 @@ std::vector<Input> find_inputs(const std::vector<fs::path>& paths, const fs::pat
     if (std::error_code error; given.empty() || !fs::is_directory(folder, error)) {
       throw InputError(given, "is not a folder", "Give sessions, scenes, or folders that hold them");
     }
-    if (search.visit(folder, fs::canonical(folder))) continue;
+    const fs::path real = fs::canonical(folder);
+    if (real == out) refuse_as_output(out, "the dataset itself");
+    if (search.visit(folder, real)) continue;
     throw InputError(given, "holds no session or scene",
                      "A session's folder has trajectory.h5 or session.json, and a scene's has photos and a lens file");
   }

@@ -50,9 +50,6 @@ ExitStatus nightly(const Nightly& nightly) {
   const Recipes recipes = make_recipes(nightly.work);
   const fs::path out = recipes.session.out;
   const fs::path dataset = whole_path(nightly.dataset);
-  if (std::error_code error; fs::equivalent(dataset, out, error)) {
-    throw InputError(out, "is the dataset itself, and inputs are never written to", "Give another --out");
-  }
   std::vector<Input> inputs = find_inputs({nightly.dataset}, out);
   const fs::path folder = out / ".nightly";
   fs::create_directories(folder);

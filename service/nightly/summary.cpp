@@ -129,13 +129,21 @@ class Summary {
   Agreement agreement_;
 };
 
+// A failed input is not solved again when its earlier result is deleted, so the state may still list that.
+Record without_lost_result(Record record, const std::filesystem::path& out) {
+  std::error_code error;
+  if (!record.error.empty() && !std::filesystem::exists(out / record.result.file, error)) record.result = {};
+  return record;
+}
+
 }  // namespace
 
 bool write_summary(State& state, const std::filesystem::path& dataset, const std::filesystem::path& out) {
   Summary summary;
   std::string table = table_header();
   table.reserve(state.size() * kTableBytesPerInput);  // growing would hold it twice, and unused pages cost nothing
-  state.for_each([&](const Record& record) {
+  state.for_each([&](const Record& stored) {
+    const Record record = without_lost_result(stored, out);
     const Place place = place_of(record.path, dataset);
     summary.add(record, place);
     if (record.present) table += table_rows(record, place);

@@ -46,9 +46,8 @@ std::map<JobId, bool> named_jobs(Database& database, const Request& request) {
   return jobs;
 }
 
-// `change` returns whether it applied to the job.
-ExitStatus steer(const Request& request, const char* what,
-                 const std::function<bool(Queue&, JobId, bool by_number)>& change) {
+// `change` returns whether it applied to the job. Returns how many it applied to.
+int steer(const Request& request, const char* what, const std::function<bool(Queue&, JobId, bool by_number)>& change) {
   Queue queue(request.queue, Queue::Missing::refuse);
   Database& database = queue.database();
   int changed = 0;
@@ -60,7 +59,7 @@ ExitStatus steer(const Request& request, const char* what,
     }
   });
   fmt::print("{} {}\n", changed, what);
-  return ExitStatus::done;
+  return changed;
 }
 
 }  // namespace
@@ -74,6 +73,9 @@ ExitStatus submit(const Submission& submission) {
   const auto scenes = std::ranges::count(inputs, Kind::scene, &Input::kind);
   fmt::print("sessions: {}, scenes: {}; {} queued, {} already in the queue\n", std::ssize(inputs) - scenes, scenes,
              submitted.queued, submitted.known);
+  if (submitted.known > 0) {
+    inform("a job that is done or failed stays so, even if its files have changed; rigfit retry runs it again");
+  }
   return ExitStatus::done;
 }
 
@@ -99,10 +101,16 @@ ExitStatus wait(const Request& request) {
 }
 
 ExitStatus cancel(const Request& request) {
-  return steer(request, "cancelled", [](Queue& queue, JobId job, bool) { return queue.cancel(job); });
+  steer(request, "cancelled", [](Queue& queue, JobId job, bool) { return queue.cancel(job); });
+  return ExitStatus::done;
 }
 
-ExitStatus retry(const Request& request) { return steer(request, "queued again", &Queue::retry); }
+ExitStatus retry(const Request& request) {
+  if (steer(request, "queued again", &Queue::retry) == 0) {
+    inform("to run a done job again, give its number, which rigfit logs PATH shows");
+  }
+  return ExitStatus::done;
+}
 
 ExitStatus logs(const Request& request) {
   Queue queue(request.queue, Queue::Missing::refuse);

@@ -65,6 +65,8 @@ Submitted Queue::submit(const std::vector<Input>& inputs, const Recipes& recipes
         {Blob{encode(recipe)}});
   };
   const std::array ids{store(recipes.session), store(recipes.scene)};
+  std::error_code error;
+  const bool results_are_gone = fs::status(recipes.session.out, error).type() == fs::file_type::not_found;
   Submitted submitted;
   for (const Input& input : inputs) {
     const std::string& out = recipes.of(input.kind).out;
@@ -73,8 +75,9 @@ Submitted Queue::submit(const std::vector<Input>& inputs, const Recipes& recipes
         R"(INSERT INTO jobs (kind, lane, priority, input, real_input, out, recipe) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
            ON CONFLICT DO UPDATE SET state = 'queued', kind = ?1, lane = ?2, priority = ?3, input = ?4, recipe = ?7,
                                      attempts = 0, interruptions = 0, finished = NULL
-           WHERE recipe != ?7 OR state = 'cancelled')",
-        {int(input.kind), int(lane), priority, input.path, input.real_path, out, ids.at(int(input.kind))});
+           WHERE recipe != ?7 OR state = 'cancelled' OR state = 'done' AND ?8)",
+        {int(input.kind), int(lane), priority, input.path, input.real_path, out, ids.at(int(input.kind)),
+         int(results_are_gone)});
     ++(queued ? submitted.queued : submitted.known);
     if (queued) continue;
     database_.change("UPDATE jobs SET priority = ?1 WHERE real_input = ?2 AND out = ?3 AND priority != ?1",

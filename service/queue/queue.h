@@ -30,7 +30,8 @@ class Queue {
 
   Database& database() { return database_; }
 
-  // An input has one job for each output folder. Submitting it with another recipe replaces that job.
+  // An input has one job for each output folder. Submitting it with another recipe replaces that job, and a
+  // done job runs again if the output folder is gone.
   Submitted submit(const std::vector<Input>& inputs, const Recipes& recipes, int priority);
 
   // Marks the lane's first jobs as running, but none for the output folders in `held_back`.

@@ -29,7 +29,9 @@ bool take_over(ServeLock& lock, Queue& queue, Machine& machine, bool until_idle)
 }  // namespace
 
 ExitStatus serve(const Serving& serving) {
+  const bool is_new = !std::filesystem::exists(serving.queue);
   Queue queue(serving.queue, serving.until_idle ? Queue::Missing::refuse : Queue::Missing::create);
+  if (is_new) warn(serving.queue.string() + " did not exist, so it starts empty. If jobs are waiting, check --queue.");
   ServeLock lock(serving.queue);
   ProgressDisplay display(queue);
   const std::unique_ptr<Machine> machine = make_local_machine();

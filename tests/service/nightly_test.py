@@ -97,6 +97,11 @@ class NightlyTest(ServiceTest):
         again = rigfit("nightly", self.data, "--out", self.out, "--config", self.strict, expect=(1,))
         self.assertIn("new or changed inputs: 0", again.stderr)
 
+        shutil.rmtree(self.out / session.name)
+        self.nightly(expect=1)
+        self.assertIsNone(self.summary()["failures"][0]["examples"][0]["kept_result"])
+        self.assertNotIn("calib_ba.json", (self.out / "summary.csv").read_text())
+
     def test_it_resumes_after_a_kill_and_runs_only_once_at_a_time(self) -> None:
         gate = self.gate(self.sessions(4)[2])
         with background(self.log, "nightly", self.data, "--out", self.out, "--config", self.strict, "--cpu-workers", 1):

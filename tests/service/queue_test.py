@@ -64,6 +64,31 @@ class QueueTest(ServiceTest):
         self.assertIn("1 queued", self.on_queue("submit", first, "--out", self.out))
         self.assertEqual(counts(self.queue), {"queued": 1, "done": 1})
 
+    def test_a_deleted_output_folder_is_filled_again(self) -> None:
+        [session] = self.sessions(1)
+        self.submit()
+        self.serve()
+        self.assertIn("rigfit retry", self.submit())
+        self.assertIn("give its number", self.on_queue("retry", session))
+        shutil.rmtree(self.out)
+        self.assertIn("1 queued", self.submit())
+        self.serve()
+        self.assertEqual(list(self.result_times()), [session.name])
+
+    def test_inputs_are_refused_as_the_output_folder(self) -> None:
+        session, _ = self.sessions(2)
+        scene = self.data / "scene"
+        scene.mkdir()
+        for name in ("a.png", "a.npz"):
+            (scene / name).touch()
+        for out, message in [(self.data, "the dataset itself"), (session, "is a session"), (scene, "is a scene")]:
+            self.assertIn(message, self.on_queue("submit", self.data, "--out", out, expect=2))
+            self.assertIn(message, rigfit("nightly", self.data, "--out", out, expect=(2,)).stderr)
+
+    def test_serve_says_when_it_creates_the_queue(self) -> None:
+        with self.serving():
+            self.await_log(f"{self.queue} did not exist")
+
     def test_settings_are_taken_at_submission_and_priority_goes_first(self) -> None:
         usual, urgent = self.sessions(2)
         settings = shutil.copy(self.strict, self.folder / "mine.json")
