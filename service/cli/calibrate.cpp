@@ -1,26 +1,24 @@
 #include <fmt/format.h>
 #include <spdlog/spdlog.h>
 
+#include "core/base/error.h"
 #include "core/base/parallel.h"
 #include "core/depth/calibration.h"
 #include "core/io/depth/calibration_file.h"
 #include "core/io/depth/session_reader.h"
 #include "core/io/settings_file.h"
 #include "service/cli/commands.h"
+#include "service/cli/session_options.h"
 
 namespace rigfit {
 namespace {
 
 namespace fs = std::filesystem;
 
-struct Arguments {
-  fs::path session;
+struct Arguments : SessionOptions {
   fs::path out = "artifacts";
   std::string method = "surface";
   std::string device = "auto";
-  int threads = 0;
-  fs::path intrinsics;
-  fs::path config;
 };
 
 void print(const CameraResult& result) {
@@ -37,6 +35,10 @@ void print(const CameraResult& result) {
 }
 
 ExitStatus calibrate(const Arguments& arguments) {
+  if (arguments.out.empty() || (fs::exists(arguments.out) && !fs::is_directory(arguments.out))) {
+    throw InputError(fmt::format("--out \"{}\" is not a folder", arguments.out.string()),
+                     "Name a folder for the results");
+  }
   const LoadedSettings settings = load_settings(arguments.config);
   const Device device = choose_device(arguments.device);
   for (const std::string& refusal : device.refusals) spdlog::warn("{}", refusal);
@@ -45,9 +47,8 @@ ExitStatus calibrate(const Arguments& arguments) {
   with_threads(arguments.threads, [&] {
     calibration = method.calibrate(read_session(arguments.session, arguments.intrinsics), settings.values, device);
   });
-  const fs::path input =
-      fs::is_directory(arguments.session) ? arguments.session : fs::absolute(arguments.session).parent_path();
-  const fs::path file = write_calibration(arguments.out, input, calibration, *settings.record, device.name);
+  const fs::path file =
+      write_calibration(arguments.out, session_identity(arguments.session), calibration, *settings.record, device.name);
   for (const CameraResult& result : calibration.cameras) print(result);
   fmt::print("{}\n", file.string());
   return is_trusted(calibration) ? ExitStatus::done : ExitStatus::untrusted;
@@ -60,14 +61,10 @@ void add_calibrate_command(Command& root) {
   Command command =
       root.subcommand("calibrate", "Recover a session's camera poses from its depth",
                       "rigfit calibrate droid/AUTOLab/success/2023-08-12/Sat_Aug_12_16:26:07_2023 --out results");
-  command.option("SESSION", &arguments->session, "A DROID episode's folder, or a folder with a session.json")
-      .required();
+  arguments->add_to(command);
   command.option("--out", &arguments->out, "Writes calib_ba.json under this folder, in one named for the uuid");
   command.option("--method", &arguments->method, "How to calibrate").one_of({"surface", "chamfer"});
   command.option("--device", &arguments->device, "auto, cpu, cuda or cuda:N");
-  command.option("--threads", &arguments->threads, "CPU threads; 0 takes every core").within(0, 4096);
-  command.option("--intrinsics", &arguments->intrinsics, "A DROID intrinsics.json, in place of the one that is found");
-  command.option("--config", &arguments->config, "Settings to change, in the form of config/settings.jsonc");
   command.on_run([arguments] { return calibrate(*arguments); });
 }
 

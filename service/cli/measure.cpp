@@ -11,19 +11,16 @@
 #include "core/io/depth/session_reader.h"
 #include "core/io/settings_file.h"
 #include "service/cli/commands.h"
+#include "service/cli/session_options.h"
 
 namespace rigfit {
 namespace {
 
 namespace fs = std::filesystem;
 
-struct Arguments {
-  fs::path session;
+struct Arguments : SessionOptions {
   fs::path calibration;
   bool json = false;
-  int threads = 0;
-  fs::path intrinsics;
-  fs::path config;
 };
 
 Calibration read_matching_calibration(const fs::path& file, const Session& session) {
@@ -94,13 +91,9 @@ void add_measure_command(Command& root) {
   const auto arguments = std::make_shared<Arguments>();
   Command command = root.subcommand("measure", "Show how well a session's views agree",
                                     "rigfit measure episode --use-calib results/<uuid>/calib_ba.json");
-  command.option("SESSION", &arguments->session, "A DROID episode's folder, or a folder with a session.json")
-      .required();
+  arguments->add_to(command);
   command.option("--use-calib", &arguments->calibration, "A calib_ba.json to compare with the stored poses");
   command.flag("--json", &arguments->json, "Print JSON");
-  command.option("--threads", &arguments->threads, "CPU threads; 0 takes every core").within(0, 4096);
-  command.option("--intrinsics", &arguments->intrinsics, "A DROID intrinsics.json, in place of the one that is found");
-  command.option("--config", &arguments->config, "Settings to change, in the form of config/settings.jsonc");
   command.on_run([arguments] {
     ExitStatus status = ExitStatus::failure;
     with_threads(arguments->threads, [&] { status = measure(*arguments); });

@@ -58,6 +58,12 @@ TEST_CASE("session.json gives cameras, motion and depth") {
   CHECK(halved.lens.cx == 19.5);
 }
 
+TEST_CASE("two session files in one folder are two inputs") {
+  const ScratchFolder folder;
+  CHECK(session_identity(folder.write("session.json", "")) == session_identity(folder.path()));
+  CHECK(session_identity(folder.write("second.json", "")) != session_identity(folder.path()));
+}
+
 TEST_CASE("a mistake in session.json is named with its place") {
   const Rig rig;
   const auto refuses = [&](const std::string& from, const std::string& to, const std::string& message) {

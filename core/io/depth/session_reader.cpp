@@ -1,6 +1,10 @@
 #include "core/io/depth/session_reader.h"
 
+#include <algorithm>
+#include <array>
+
 #include "core/base/error.h"
+#include "core/base/text.h"
 #include "core/io/depth/droid_session.h"
 #include "core/io/depth/hdf5_file.h"
 #include "core/io/depth/rig_session.h"
@@ -11,9 +15,11 @@ namespace rigfit {
 namespace fs = std::filesystem;
 namespace {
 
+constexpr std::array kMainFiles{"session.json", "trajectory.h5"};
+
 fs::path main_file(const fs::path& path) {
   if (std::error_code error; fs::is_regular_file(path, error)) return path;
-  for (const char* name : {"session.json", "trajectory.h5"}) {
+  for (const char* name : kMainFiles) {
     if (const auto file = find_entry(path, name)) return *file;
   }
   throw InputError(path, "holds neither trajectory.h5 nor session.json",
@@ -21,6 +27,11 @@ fs::path main_file(const fs::path& path) {
 }
 
 }  // namespace
+
+fs::path session_identity(const fs::path& path) {
+  const bool is_main_file = !fs::is_directory(path) && std::ranges::count(kMainFiles, lower_case(path.filename())) > 0;
+  return is_main_file ? fs::absolute(path).parent_path() : path;
+}
 
 Session read_session(const fs::path& path, const fs::path& intrinsics, JsonCache* cache) {
   const fs::path file = main_file(path);

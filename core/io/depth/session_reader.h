@@ -15,4 +15,7 @@ Session read_session(const std::filesystem::path& path, const std::filesystem::p
 // The label that recordings share if no camera was moved between them; empty if the session has none.
 std::string read_scene_id(const std::filesystem::path& path);
 
+// What a session's results belong to: its folder, unless `path` is one of several session files in it.
+std::filesystem::path session_identity(const std::filesystem::path& path);
+
 }  // namespace rigfit
