@@ -32,6 +32,8 @@ bool owned_by(const fs::path& folder, const std::string& owner) {
 }
 
 bool claim(const fs::path& folder, const std::string& owner) {
+  // Inputs are never written to, though one may lie in the output folder under its result's name.
+  if (std::error_code error; fs::equivalent(folder, owner, error)) return false;
   std::error_code error;
   const bool is_free = !fs::exists(owner_file(folder), error);
   return (is_free && create_file_atomically(owner_file(folder), owner)) || owned_by(folder, owner);

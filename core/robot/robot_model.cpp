@@ -39,7 +39,10 @@ std::vector<Surfel> outer_surfels(const Mesh& mesh, double area_per_surfel) {
   for (const auto& triangle : mesh.triangles) {
     const Vector3f area = area_vector(mesh, triangle);
     const Vector3f normal = area.normalized();
-    for (owed += area.norm() / area_per_surfel; owed >= 1; owed -= 1) {
+    owed += area.norm() / area_per_surfel;
+    const auto draws = int(owed);
+    owed -= draws;
+    for (int draw = 0; draw < draws; ++draw) {
       const auto along = float(std::sqrt(random.uniform(kInset * kInset, 1 - kInset)));
       const auto across = float(random.uniform(kInset, 1 - kInset));
       const Vector3f point = (1 - along) * mesh.vertices[triangle[0]] +

@@ -39,6 +39,13 @@ TEST_CASE("two inputs with one name get two result folders, and keep them") {
   CHECK(claim_result_folder(folder / "out", "name", second) == later);
 }
 
+TEST_CASE("an input is never its own result folder") {
+  const ScratchFolder folder;
+  const fs::path input = folder.write("scene/photo.png", "").parent_path();
+  CHECK(claim_result_folder(folder.path(), "scene", input).filename().string().starts_with("scene-"));
+  CHECK(std::distance(fs::directory_iterator(input), {}) == 1);
+}
+
 TEST_CASE("no name leads outside the output folder") {
   const ScratchFolder folder;
   for (const std::string& name : std::vector<std::string>{"../up", "/etc", "..", ".", "", std::string(999, 'x')}) {

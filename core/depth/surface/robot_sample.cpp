@@ -30,6 +30,7 @@ std::vector<std::vector<Surfel>> sample_robot(const Problem& problem, std::span<
   for (const int view : views) postures.push_back(problem.posture(problem.views[view], 0));
   const std::vector<LinkSurface>& surfaces = problem.motion.robot->surfaces;
   std::vector<bool> still;
+  still.reserve(surfaces.size());
   for (const LinkSurface& surface : surfaces)
     still.push_back(surface.surfels.empty() || stands_still(postures, still.size(), surface));
   const bool robot_moves = std::ranges::count(still, false) > 0;
