@@ -97,6 +97,7 @@ class CudaMatcher : public Matcher {
   const float* share(std::span<const float> borrowed) override {
     constexpr std::size_t kSlabFloats = std::size_t{4} << 20;
     constexpr std::size_t kAlignment = 32;  // floats in a cache line
+    const std::scoped_lock lock(mutex_);
     cuda::use_gpu(gpu_);
     for (; slab_ < own_->slabs.size() && used_ + borrowed.size() > own_->slabs[slab_].size(); ++slab_) used_ = 0;
     if (slab_ == own_->slabs.size()) own_->slabs.emplace_back(std::max(kSlabFloats, borrowed.size()));
@@ -107,6 +108,7 @@ class CudaMatcher : public Matcher {
 
   std::vector<float> sum(std::span<const MatchTerm> terms, int columns) override {
     const std::size_t size = terms.size() * sums_size(columns);
+    const std::scoped_lock lock(mutex_);
     cuda::use_gpu(gpu_);
     own_->host_terms.make_room(terms.size());
     own_->terms.make_room(terms.size());
@@ -123,6 +125,7 @@ class CudaMatcher : public Matcher {
 
  private:
   int gpu_;
+  std::mutex mutex_;
   std::unique_ptr<Resources> own_;
   std::size_t slab_ = 0;
   std::size_t used_ = 0;  // of that slab

@@ -24,6 +24,10 @@ void parallel_for(std::size_t count, const std::function<void(std::size_t)>& bod
   }
 }
 
+void parallel_invoke(const std::function<void()>& first, const std::function<void()>& second) {
+  parallel_for(2, [&](std::size_t task) { (task == 0 ? first : second)(); });
+}
+
 void with_threads(int threads, const std::function<void()>& work) {
   const int cores = tbb::info::default_concurrency();
   tbb::task_arena(threads > 0 ? std::min(threads, cores) : cores).execute(work);

@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "core/base/parallel.h"
 #include "core/depth/surface/uncertainty.h"
 
 namespace rigfit::surface {
@@ -48,22 +49,25 @@ class Fitter {
 
   JointFit run() {
     approach();
-    const Linearisation loose = settle();
-    const PoseUncertainty uncertainty = assess(loose);
-    JointFit fit = summarise(loose, uncertainty);
-    if (!moves_a_camera(uncertainty.free)) return fit;
+    const Assessment loose = assess(settle());
+    if (!moves_a_camera(loose.uncertainty.free)) return loose.fit;
 
-    free_ = uncertainty.free;
+    free_ = loose.uncertainty.free;
     approach();
-    const Linearisation last = settle();
-    PoseUncertainty held_uncertainty = assess(last);
-    held_uncertainty.covariance += free_ * free_.transpose();
-    held_uncertainty.surprise = uncertainty.surprise;  // what holding forces on the corrections is not the data's doing
-    JointFit held = summarise(last, held_uncertainty);
-    return fits_worse(held, fit) ? std::move(fit) : std::move(held);
+    JointFit held = assess(settle()).fit;
+    // What holding forces on the depth corrections is not the data's doing.
+    for (std::size_t camera = 0; camera < held.cameras.size(); ++camera) {
+      held.cameras[camera].depth_surprise = loose.fit.cameras[camera].depth_surprise;
+    }
+    return fits_worse(held, loose.fit) ? loose.fit : held;
   }
 
  private:
+  struct Assessment {
+    PoseUncertainty uncertainty;
+    JointFit fit;
+  };
+
   Linearisation step(double reach, int block_stride) {
     Linearisation linearisation(workspace_, pairings_, unknowns_, {noise_, reach, block_stride});
     last_step_ = solve_step(linearisation.equations(), unknowns_, free_);
@@ -110,9 +114,19 @@ class Fitter {
     }
   }
 
-  PoseUncertainty assess(const Linearisation& last) {
-    const Linearisation noise(workspace_, pairings_, unknowns_, {.noise = noise_, .normal_noise = true});
-    return pose_uncertainty(last.equations(), noise.equations(), unknowns_);
+  Assessment assess(const Linearisation& last) {
+    std::set<int> frames;
+    for (const View& view : problem_.views) frames.insert(view.frame);
+    PoseUncertainty uncertainty;
+    Eigen::MatrixXd scatter;
+    parallel_invoke(
+        [&] {
+          const Linearisation noise(workspace_, pairings_, unknowns_, {.noise = noise_, .normal_noise = true});
+          uncertainty = pose_uncertainty(last.equations(), noise.equations(), unknowns_);
+        },
+        [&] { scatter = frame_scatter(last, {frames.begin(), frames.end()}, unknowns_, free_); });
+    uncertainty.covariance += scatter + free_ * free_.transpose();
+    return {uncertainty, summarise(last, uncertainty)};
   }
 
   // Whether any of the directions moves this camera by a noticeable share of its prior.
@@ -148,14 +162,11 @@ class Fitter {
   }
 
   JointFit summarise(const Linearisation& last, const PoseUncertainty& uncertainty) const {
-    std::set<int> frames;
-    for (const View& view : problem_.views) frames.insert(view.frame);
-    const Eigen::MatrixXd scatter = frame_scatter(last, {frames.begin(), frames.end()}, unknowns_, free_);
     JointFit fit{unknowns_.state(), std::vector<CameraFit>(problem_.cameras.size())};
     for (int camera = 0; camera < int(fit.cameras.size()); ++camera) {
       const int at = Unknowns::pose_index(camera);
       fit.cameras[camera] = {
-          .covariance = uncertainty.covariance.block<6, 6>(at, at) + scatter.block<6, 6>(at, at),
+          .covariance = uncertainty.covariance.block<6, 6>(at, at),
           .keeps_start = moves(free_, camera),
           .settled = is_within(last_step_.segment<6>(at), kUnsettled),
           .depth_surprise = uncertainty.surprise.segment<kFirstWarp>(unknowns_.depth_index(camera)).maxCoeff()};

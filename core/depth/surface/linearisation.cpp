@@ -15,8 +15,10 @@ Linearisation::Linearisation(Workspace& workspace, const std::vector<Pairing>& p
                              const Matching& matching)
     : chains_(pairings.size()), size_(unknowns.size()), weight_(workspace.problem().settings.independent_share) {
   const Problem& problem = workspace.problem();
-  const std::vector<Placement> now = place_views(problem, unknowns.state());
-  const std::vector<Placement> later = place_views(problem, unknowns.state(), kTimeStep);
+  std::vector<Placement> now;
+  std::vector<Placement> later;
+  parallel_invoke([&] { now = place_views(problem, unknowns.state()); },
+                  [&] { later = place_views(problem, unknowns.state(), kTimeStep); });
   std::vector<MatchTerm> terms(pairings.size());
   parallel_for(pairings.size(), [&](std::size_t index) {
     const Pairing& pairing = pairings[index];

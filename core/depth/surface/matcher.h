@@ -8,7 +8,7 @@
 
 namespace rigfit::surface {
 
-// Sums the matches of many terms at once, on one device. One thread uses it at a time.
+// Sums the matches of many terms at once, on one device. Several threads may use it at once.
 class Matcher {
  public:
   virtual ~Matcher() = default;

@@ -70,19 +70,27 @@ void pair_with_robot(Workspace& workspace, const std::vector<Placement>& placeme
 std::vector<Pairing> pair_views(Workspace& workspace, const RigState& state, const std::vector<bool>& sees_robot) {
   const Problem& problem = workspace.problem();
   const std::vector<Placement> placements = place_views(problem, state);
-  std::vector<std::vector<Surfel>> scenes(problem.views.size());
-  parallel_for(scenes.size(),
-               [&](std::size_t view) { scenes[view] = scene_points(problem, problem.views[view], placements[view]); });
+  std::vector<CloudData> scenes(problem.views.size());
+  std::vector<Pairing> on_robot;
+  parallel_invoke(
+      [&] {
+        if (problem.motion.robot) pair_with_robot(workspace, placements, sees_robot, on_robot);
+      },
+      [&] {
+        parallel_for(scenes.size(), [&](std::size_t view) {
+          scenes[view] = workspace.add_cloud(scene_points(problem, problem.views[view], placements[view]));
+        });
+      });
 
   std::vector<Pairing> pairings;
   for (int camera = 0; camera < int(problem.cameras.size()); ++camera) {
     for (std::size_t rank = 0; state.mount_from_camera[camera] && rank < problem.views_of[camera].size(); ++rank) {
       const int view = problem.views_of[camera][rank];
-      const CloudData cloud = workspace.add_cloud(scenes[view]);
-      for (const int target : targets_of(problem, state, camera, rank)) pairings.push_back({cloud, view, -1, target});
+      for (const int target : targets_of(problem, state, camera, rank))
+        pairings.push_back({scenes[view], view, -1, target});
     }
   }
-  if (problem.motion.robot) pair_with_robot(workspace, placements, sees_robot, pairings);
+  pairings.insert(pairings.end(), on_robot.begin(), on_robot.end());
   return pairings;
 }
 

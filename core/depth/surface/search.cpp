@@ -70,7 +70,8 @@ class Search {
 
   std::vector<Sighting> run(const std::vector<bool>& left_out) {
     left_out_ = left_out;
-    for (const int camera : unverified(Mount::base)) find_on_robot(camera);
+    const std::vector<int> fixed = unverified(Mount::base);
+    parallel_for(fixed.size(), [&](std::size_t i) { find_on_robot(fixed[i]); });
     std::vector<int> lone_wrists;
     for (const int camera : unverified(Mount::ee)) {
       find_wrist(camera);
@@ -186,14 +187,18 @@ class Search {
         return sample_landmarks(problem_.views[view].map, {}, kLandmarks, problem_.settings.max_depth);
       };
       PositionVote& vote = hunt.votes.emplace_back(views.size());
-      for (std::size_t i = 0; i < views.size(); ++i) {
+      parallel_for(views.size(), [&](std::size_t i) {
         std::vector<Surfel> known;
         for (const int partner : partners(views[i])) {
-          hunt.comparisons.insert(hunt.comparisons.end(),
-                                  {compare(views[i], partner, camera), compare(partner, views[i], camera)});
           std::ranges::copy(moved(landmarks(partner), placed(partner, camera)), std::back_inserter(known));
         }
         vote.set_frame(i, landmarks(views[i]), known);
+      });
+      for (const int view : views) {
+        for (const int partner : partners(view)) {
+          hunt.comparisons.insert(hunt.comparisons.end(),
+                                  {compare(view, partner, camera), compare(partner, view, camera)});
+        }
       }
     }
     if (hunt.comparisons.empty()) return;

@@ -41,11 +41,11 @@ class SurfaceMethod : public Method {
 
     Calibration calibration{.uuid = job.uuid, .method = "surface", .cameras = job.solution.cameras};
     if (job.problem.motion.timed) calibration.time_offset = job.solution.state.time_offset;
-    for (int camera = 0; camera < int(calibration.cameras.size()); ++camera) {
+    parallel_for(calibration.cameras.size(), [&](std::size_t camera) {
       CameraResult& result = calibration.cameras[camera];
-      result.before = overlaps[0]->of_camera(camera);
-      result.after = overlaps[1]->of_camera(camera);
-    }
+      result.before = overlaps[0]->of_camera(int(camera));
+      result.after = overlaps[1]->of_camera(int(camera));
+    });
     return calibration;
   }
 };

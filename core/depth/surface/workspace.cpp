@@ -22,7 +22,9 @@ Workspace::Workspace(const Problem& problem, std::unique_ptr<Matcher> matcher)
 }
 
 CloudData Workspace::add_cloud(const std::vector<Surfel>& surfels) {
-  const std::vector<float>& blocks = clouds_.emplace_back(to_blocks(surfels));
+  std::vector<float> values = to_blocks(surfels);
+  const std::scoped_lock lock(clouds_mutex_);
+  const std::vector<float>& blocks = clouds_.emplace_back(std::move(values));
   return {matcher_->share(blocks), int(blocks.size() / kBlockFloats)};
 }
 

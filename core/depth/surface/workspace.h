@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <memory>
+#include <mutex>
 
 #include "core/depth/surface/matcher.h"
 #include "core/depth/surface/problem.h"
@@ -40,6 +41,7 @@ class Workspace {
   DepthModel depth_model(int view, const RigState& state) const;
 
   const Problem& problem_;
+  std::mutex clouds_mutex_;
   std::deque<std::vector<float>> clouds_;
   std::vector<MapData> maps_;
   std::unique_ptr<Matcher> matcher_;  // last, so that it goes before the data that it borrows

@@ -17,6 +17,9 @@ constexpr std::size_t kMaxRows = 1'000'000;
 
 std::recursive_mutex library_mutex;
 
+// Every file is closed by its owner, so the library need not take its time to shut down.
+[[maybe_unused]] const bool kNoShutdown = H5dont_atexit() >= 0;
+
 // Datasets lie on network file systems, where HDF5's locks fail.
 struct WithoutLocking {
   static void apply(hid_t list) { H5Pset_file_locking(list, false, true); }
