@@ -205,7 +205,7 @@ def main() -> int:
     parser.add_argument("--python", default=sys.executable, help="a Python that can run those tools")
     parser.add_argument("--rigfit", type=Path, default=Path("build/bin/rigfit"))
     parser.add_argument("--work", type=Path, default=Path("build/benchmarks/depth"), help="keeps the sessions")
-    parser.add_argument("--first-seed", type=int, default=1001)
+    parser.add_argument("--first-seed", type=int, default=2001)
     parser.add_argument("--rounds", type=int, default=6, help="sessions of each kind")
     args = parser.parse_args()
     args.work.mkdir(parents=True, exist_ok=True)
