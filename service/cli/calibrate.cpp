@@ -45,7 +45,8 @@ ExitStatus calibrate(const Arguments& arguments) {
   const Method& method = find_method(arguments.method);
   Calibration calibration;
   with_threads(arguments.threads, [&] {
-    calibration = method.calibrate(read_session(arguments.session, arguments.intrinsics), settings.values, device);
+    const Session session = read_session(arguments.session, {.intrinsics = arguments.intrinsics, .gpu = device.gpu});
+    calibration = method.calibrate(session, settings.values, device);
   });
   const fs::path file =
       write_calibration(arguments.out, session_identity(arguments.session), calibration, *settings.record, device.name);

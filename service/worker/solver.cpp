@@ -63,13 +63,14 @@ CameraFacts facts_of(const CameraResult& result) {
   return facts;
 }
 
-void prepare_session(Run& run, JsonCache& cache) {
+void prepare_session(Run& run, const Device& device, JsonCache& cache) {
   const Recipe& recipe = run.job.recipe;
   const InputLog::Scope scope(&run.inputs);
   run.settings = parse_settings(recipe.settings, "the submitted settings");
   // A batch may mix DROID episodes with rigs whose session.json holds their intrinsics.
   const bool needs_intrinsics = !recipe.side_file.empty() && !find_entry(run.job.input, "session.json");
-  Session session = read_session(run.job.input, needs_intrinsics ? recipe.side_file : "", &cache);
+  Session session = read_session(
+      run.job.input, {.intrinsics = needs_intrinsics ? recipe.side_file : "", .gpu = device.gpu, .cache = &cache});
   run.answer.result.scene_id = read_scene_id(run.job.input);
   for (DepthStream& stream : session.depth) {
     if (!stream.read) continue;
@@ -120,7 +121,7 @@ class DeviceSolver : public Solver {
     parallel_for(batch.size(), [&](std::size_t index) {
       Run& run = (*runs)[index];
       run.job = batch[index];
-      if (run.job.kind == Kind::session) run.attempt([&] { prepare_session(run, cache_); });
+      if (run.job.kind == Kind::session) run.attempt([&] { prepare_session(run, device_, cache_); });
     });
     return [this, runs] { return solve(*runs); };
   }

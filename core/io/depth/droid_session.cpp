@@ -91,13 +91,13 @@ std::map<int, fs::path> list_depth_files(const fs::path& folder, std::size_t row
 
 }  // namespace
 
-Session read_droid_session(const fs::path& trajectory_file, const fs::path& intrinsics_file, JsonCache* cache) {
+Session read_droid_session(const fs::path& trajectory_file, const ReadOptions& options) {
   const fs::path folder = trajectory_file.has_parent_path() ? trajectory_file.parent_path() : ".";
   DroidTrajectory trajectory = read_droid_trajectory(trajectory_file);
   const std::optional<JsonInput> metadata = read_metadata(folder);
   Session session{.uuid = text_in(metadata, "uuid"), .motion = std::move(trajectory.motion)};
   if (session.uuid.empty()) session.uuid = folder_name(folder);
-  DroidIntrinsics intrinsics(folder, session.uuid, intrinsics_file, cache);
+  DroidIntrinsics intrinsics(folder, session.uuid, options.intrinsics, options.cache);
   const fs::path depth_folder = find_entry(folder, "depth").value_or(folder / "depth");
 
   for (const Role& role : assign_roles(trajectory, metadata)) {

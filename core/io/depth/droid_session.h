@@ -3,13 +3,11 @@
 #include <filesystem>
 
 #include "core/depth/session.h"
+#include "core/io/depth/read_options.h"
 
 namespace rigfit {
 
-class JsonCache;
-
-// Reads the DROID episode around a trajectory.h5. `intrinsics_file` may be empty.
-Session read_droid_session(const std::filesystem::path& trajectory_file, const std::filesystem::path& intrinsics_file,
-                           JsonCache* cache = nullptr);
+// Reads the DROID episode around a trajectory.h5.
+Session read_droid_session(const std::filesystem::path& trajectory_file, const ReadOptions& options);
 
 }  // namespace rigfit

@@ -33,10 +33,10 @@ fs::path session_identity(const fs::path& path) {
   return is_main_file ? fs::absolute(path).parent_path() : path;
 }
 
-Session read_session(const fs::path& path, const fs::path& intrinsics, JsonCache* cache) {
+Session read_session(const fs::path& path, const ReadOptions& options) {
   const fs::path file = main_file(path);
-  if (extension_of(file) != ".json") return read_droid_session(file, intrinsics, cache);
-  if (!intrinsics.empty()) {
+  if (extension_of(file) != ".json") return read_droid_session(file, options);
+  if (!options.intrinsics.empty()) {
     throw InputError(file, "gives its cameras' intrinsics itself", "Leave out --intrinsics, and change K there");
   }
   return read_rig_session(file);

@@ -3,14 +3,12 @@
 #include <filesystem>
 
 #include "core/depth/session.h"
+#include "core/io/depth/read_options.h"
 
 namespace rigfit {
 
-class JsonCache;
-
-// Reads a session's folder, or its session.json or trajectory.h5. `intrinsics` may name a DROID intrinsics file.
-Session read_session(const std::filesystem::path& path, const std::filesystem::path& intrinsics = {},
-                     JsonCache* cache = nullptr);
+// Reads a session's folder, or its session.json or trajectory.h5.
+Session read_session(const std::filesystem::path& path, const ReadOptions& options = {});
 
 // The label that recordings share if no camera was moved between them; empty if the session has none.
 std::string read_scene_id(const std::filesystem::path& path);
