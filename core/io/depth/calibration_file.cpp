@@ -65,6 +65,7 @@ Json camera_json(const CameraResult& result) {
     json["shift_deg"] = rounded_degrees(shift.angle);
   }
   if (!result.camera.serial.empty()) json["serial"] = result.camera.serial;
+  if (!result.camera.depth_source.empty()) json["depth_source"] = result.camera.depth_source;
   json["frames"] = result.frames;
   if (result.before && result.after) {
     json["residual_mm"] = {{"before", overlap_json(*result.before)}, {"after", overlap_json(*result.after)}};

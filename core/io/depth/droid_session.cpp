@@ -3,15 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 
 #include "core/base/error.h"
 #include "core/base/text.h"
-#include "core/io/depth/droid_intrinsics.h"
-#include "core/io/depth/droid_trajectory.h"
-#include "core/io/depth/png_stream.h"
+#include "core/io/depth/droid_depth.h"
 #include "core/io/files.h"
-#include "core/io/input_log.h"
 
 namespace rigfit {
 namespace {
@@ -69,26 +65,6 @@ std::vector<Role> assign_roles(const DroidTrajectory& trajectory, const std::opt
   return roles;
 }
 
-std::map<int, fs::path> list_depth_files(const fs::path& folder, std::size_t rows) {
-  std::map<int, fs::path> files;
-  note_input(folder);
-  if (std::error_code error; !fs::is_directory(folder, error)) return files;
-  for (const fs::path& file : list_folder(folder)) {
-    const std::string stem = file.stem();
-    unsigned row = 0;
-    const auto [end, error] = std::from_chars(stem.data(), stem.data() + stem.size(), row);
-    if (extension_of(file) != ".png" || error != std::errc() || end != stem.data() + stem.size()) continue;
-    if (row >= rows) {
-      throw InputError(file, fmt::format("is named for row {}, but the trajectory has {} rows", row, rows),
-                       "Name each depth file for its row of trajectory.h5, counting from 0");
-    }
-    if (!files.emplace(row, file).second) {
-      throw InputError(file, "is for the same row as " + files[int(row)].filename().string(), "Keep one of them");
-    }
-  }
-  return files;
-}
-
 }  // namespace
 
 Session read_droid_session(const fs::path& trajectory_file, const ReadOptions& options) {
@@ -108,10 +84,12 @@ Session read_droid_session(const fs::path& trajectory_file, const ReadOptions& o
     camera.serial = role.camera->serial;
     camera.start = role.camera->stored;
     stream.label = depth_folder / camera.serial;
-    std::map<int, fs::path> files = list_depth_files(depth_folder / camera.serial, session.motion.frames.size());
-    if (files.empty()) continue;
-    for (const auto& entry : files) stream.exposures[entry.first] = role.camera->delays[entry.first];
-    stream.read = png_reader(std::move(files), intrinsics.of(camera.serial, role.camera->lens), 0.001);
+    std::optional<DepthSource> source = find_droid_depth({folder, session.uuid, options, intrinsics}, *role.camera);
+    if (!source) continue;
+    camera.depth_source = source->kind;
+    stream.label = source->path;
+    for (const int row : source->rows) stream.exposures[row] = role.camera->delays[row];
+    stream.read = std::move(source->read);
   }
   if (std::ranges::all_of(session.depth, [](const DepthStream& stream) { return stream.exposures.empty(); })) {
     throw InputError(depth_folder, "holds no depth for any camera",
