@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "core/depth/grey_image.h"
 #include "core/geometry/pinhole.h"
 #include "core/robot/motion.h"
 
@@ -33,7 +34,8 @@ struct DepthImage {
   int height = 0;
   std::vector<std::uint16_t> values;  // row by row; 0 is no depth
   double metres_per_unit = 0.001;
-  Pinhole lens;  // for this size
+  Pinhole lens;    // for this size
+  int shrunk = 1;  // where we computed the depth: the pixels of the camera's picture across each of these
 };
 
 // One camera's depth, which is decoded only on request.
@@ -41,6 +43,10 @@ struct DepthStream {
   std::map<int, double> exposures;            // for each frame with depth, seconds from the frame's time to its stamp
   std::function<DepthImage(int frame)> read;  // may be called from several threads; throws InputError
   std::string label;                          // what to call the stream in messages
+
+  // Only videos have these two. The picture covers the same view as the depth, at a size of its own.
+  std::function<GreyImage(int frame)> picture;
+  std::function<void(int frame)> expect;  // announces a read, so that one pass through the video can serve several
 };
 
 // A recording of any rig.
