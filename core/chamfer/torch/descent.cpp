@@ -124,6 +124,23 @@ void release(at::cuda::CUDAGraph& graph) {
   c10::cuda::CUDACachingAllocator::emptyCache(pool);
 }
 
+// A capture that is left open would fail all later work on its stream, which the pool hands out again.
+void capture_step(const Optimisation& optimisation, at::cuda::CUDAGraph& graph) {
+  graph.capture_begin({0, 0}, cudaStreamCaptureModeThreadLocal);
+  try {
+    optimisation.step();
+  } catch (...) {
+    const std::exception_ptr cause = std::current_exception();
+    try {
+      graph.capture_end();
+    } catch (const c10::Error&) {
+      std::rethrow_exception(cause);  // CUDA has ended a spoilt capture too, and its complaint would hide the cause
+    }
+    throw;
+  }
+  graph.capture_end();
+}
+
 Outcome descend_as_graph(Objective& objective, const Descent& descent) {
   constexpr int kWarmUpSteps = 3;  // real steps, which load the kernels; capturing runs nothing
   const at::cuda::CUDAStream stream = at::cuda::getStreamFromPool(false, c10::DeviceIndex(*descent.gpu));
@@ -133,9 +150,7 @@ Outcome descend_as_graph(Objective& objective, const Descent& descent) {
   if (descent.steps <= kWarmUpSteps) return optimisation.outcome();
   stream.synchronize();
   at::cuda::CUDAGraph graph;
-  graph.capture_begin({0, 0}, cudaStreamCaptureModeThreadLocal);
-  optimisation.step();
-  graph.capture_end();
+  capture_step(optimisation, graph);
   for (int step = kWarmUpSteps; step < descent.steps; ++step) graph.replay();
   stream.synchronize();
   release(graph);
