@@ -11,11 +11,14 @@
 #include <functional>
 #include <memory>
 #include <random>
+#include <set>
 #include <system_error>
 
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/io/input_log.h"
+#include "core/io/read_faults.h"
+#include "core/io/staged_files.h"
 #include "core/io/write_faults.h"
 
 namespace rigfit {
@@ -43,41 +46,48 @@ bool sync_folder(const fs::path& folder) {
   return synced;
 }
 
+fs::path temporary_in(const fs::path& folder) { return folder / fmt::format(".{:08x}.tmp", std::random_device()()); }
+
+[[noreturn]] void throw_write_fault(const fs::path& file, std::error_code error) {
+  // A staged file's hidden name would mean nothing to the user.
+  const fs::path named = file.extension() == ".tmp" ? file.parent_path() : file;
+  throw OutputError(fmt::format("{}: cannot be written: {}. Check the folder's permissions and free space.",
+                                named.string(), error.message()));
+}
+
 // Writes a temporary file beside `file`, which `move_into_place` gives its name.
 void publish(const fs::path& file, std::string_view content,
              const std::function<bool(const fs::path&)>& move_into_place) {
   const fs::path folder = fs::absolute(file).parent_path();
-  const fs::path temporary = folder / fmt::format(".{:08x}.tmp", std::random_device()());
+  const fs::path temporary = temporary_in(folder);
   std::error_code error;
   fs::create_directories(folder, error);
   if (!error && !(write_and_sync(temporary, content) && move_into_place(temporary) && sync_folder(folder))) {
     error = last_error();
   }
   std::remove(temporary.c_str());
-  if (!error) return;
-  throw OutputError(fmt::format("{}: cannot be written: {}. Check the folder's permissions and free space.",
-                                file.string(), error.message()));
+  if (error) throw_write_fault(file, error);
 }
 
 }  // namespace
 
 std::string read_file(const fs::path& file, std::size_t max_bytes) {
   note_input(file);
-  const auto unreadable = [&](const std::error_code& error) {
-    return InputError(file, "cannot be read: " + error.message(), "Check the path, and that it is a readable file");
+  const auto refuse = [&](const std::error_code& error) {
+    throw_read_fault(file, "cannot be read", error, "Check the path, and that it is a readable file");
   };
   std::error_code error;
   const std::size_t size = fs::file_size(file, error);
-  if (error) throw unreadable(error);
+  if (error) refuse(error);
   if (size > max_bytes) {
     throw InputError(file, fmt::format("is larger than the limit of {} MiB", max_bytes >> 20),
                      "Check that it is the right file");
   }
   const Stream stream(std::fopen(file.c_str(), "rbe"));
-  if (!stream) throw unreadable(last_error());
+  if (!stream) refuse(last_error());
   std::string content(size, '\0');
   content.resize(std::fread(content.data(), 1, size, stream.get()));
-  if (std::ferror(stream.get())) throw unreadable(last_error());
+  if (std::ferror(stream.get())) refuse(last_error());
   return content;
 }
 
@@ -96,6 +106,36 @@ bool create_file_atomically(const fs::path& file, std::string_view content) {
   return created;
 }
 
+StagedFiles::~StagedFiles() {
+  for (const auto& [hidden, file] : files_) std::remove(hidden.c_str());
+}
+
+fs::path StagedFiles::add(const fs::path& file) {
+  return files_.emplace_back(temporary_in(fs::absolute(file).parent_path()), file).first;
+}
+
+bool StagedFiles::would_change(const fs::path& folder) const {
+  return std::ranges::any_of(files_, [&](const auto& names) {
+    const auto& [hidden, file] = names;
+    if (file.parent_path() != folder) return false;
+    const std::size_t size = fs::file_size(hidden);
+    std::error_code error;
+    return fs::file_size(file, error) != size || read_file(file, size) != read_file(hidden, size);
+  });
+}
+
+void StagedFiles::commit() {
+  std::set<fs::path> folders;
+  for (const auto& [hidden, file] : files_) {
+    if (std::rename(hidden.c_str(), file.c_str()) != 0) throw_write_fault(file, last_error());
+    folders.insert(hidden.parent_path());
+  }
+  files_.clear();
+  for (const fs::path& folder : folders) {
+    if (!sync_folder(folder)) throw_write_fault(folder, last_error());
+  }
+}
+
 void remove_unfinished_files(const fs::path& folder, fs::file_time_type before) {
   std::error_code error;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
@@ -111,7 +151,7 @@ std::vector<fs::path> list_folder(const fs::path& folder) {
   for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
     if (!entry.path().filename().native().starts_with('.')) entries.push_back(entry.path());
   }
-  if (error) throw InputError(folder, "cannot be listed: " + error.message(), "Give the path of a readable folder");
+  if (error) throw_read_fault(folder, "cannot be listed", error, "Give the path of a readable folder");
   std::ranges::sort(entries);
   return entries;
 }

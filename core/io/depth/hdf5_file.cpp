@@ -3,12 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <cmath>
 #include <highfive/highfive.hpp>
 #include <mutex>
 
 #include "core/base/error.h"
 #include "core/io/input_log.h"
+#include "core/io/read_faults.h"
 
 namespace rigfit {
 namespace {
@@ -34,9 +36,11 @@ HighFive::File open_file(const std::filesystem::path& file, Hdf5File::Access acc
 
 template <class Read>
 auto reading(const std::filesystem::path& file, const Read& read) {
+  errno = 0;
   try {
     return read();
   } catch (const HighFive::Exception& error) {
+    rethrow_system_refusal(file);
     throw InputError(file, fmt::format("is truncated, damaged or not HDF5 ({})", error.what()), "Copy it again");
   }
 }

@@ -11,6 +11,7 @@
 #include <optional>
 
 #include "core/base/error.h"
+#include "core/io/read_faults.h"
 
 namespace rigfit::markers {
 namespace {
@@ -67,7 +68,9 @@ std::string npy_of(const std::vector<double>& numbers) {
 }  // namespace
 
 SmallArrays read_small_npz(const fs::path& file) {
+  errno = 0;
   const auto damaged = [&] {
+    rethrow_system_refusal(file);
     return InputError(file, "is not a readable .npz archive", "Save it again with numpy.savez");
   };
   const Archive archive(zip_open(file.c_str(), ZIP_RDONLY, nullptr), zip_discard);
