@@ -89,6 +89,23 @@ TEST_CASE("from simulated photos to right joints, whole or stage by stage") {
   CHECK_THAT(bench.pose("staged", {"--method", "hybrid", "--cameras", "a,b,d", "--stage", "4"}).err,
              ContainsSubstring("aruco_marker_poses.json: was made with camera f"));
 
+  // A run that fails changes no file, and one that stops early leaves no result beside other stage files.
+  const fs::path staged = bench.result("staged").parent_path();
+  const auto contents = [&] {
+    std::map<fs::path, std::string> files;
+    for (const auto& entry : fs::directory_iterator(staged)) files[entry] = test::content_of(entry);
+    return files;
+  };
+  bench.pose("staged", {"--cameras", "a,b,d,f", "--stage", "1"});
+  const auto before = contents();
+  REQUIRE(before.contains(bench.result("staged")));
+  CHECK_THAT(bench.pose("staged", {bench.folder / "missing", "--turned", "pan"}).err,
+             ContainsSubstring("missing: cannot"));
+  CHECK(contents() == before);
+  CHECK_THAT(bench.pose("staged", {"--stage", "1"}).err, ContainsSubstring("was solved from other stage files"));
+  CHECK_FALSE(fs::exists(bench.result("staged")));
+  CHECK(test::content_of(staged / "robot_state.outdated.json") == before.at(bench.result("staged")));
+
   const test::ProgramRun study =
       test::run_rigfit({"study", "cameras", bench.scene, "--robot", bench.robot, "--out", bench.folder / "study"});
   CHECK(study.status == 0);

@@ -8,6 +8,7 @@
 #include "core/io/markers/robot_file.h"
 #include "core/io/markers/stage_files.h"
 #include "core/io/result_folder.h"
+#include "core/io/staged_files.h"
 #include "core/markers/cameras.h"
 #include "core/markers/jobs/jobs.h"
 #include "core/markers/jobs/views.h"
@@ -19,20 +20,34 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Stage files are written beside the work: waiting for the disk after each would take as long as solving does.
+constexpr const char* kOutdatedStateFile = "robot_state.outdated.json";
+
+// A run's files, which appear together or not at all. They are written beside the work: waiting for the disk after each
+// would take as long as solving does.
 class Writes {
  public:
-  template <class... Arguments>
-  void start(Arguments&&... function_and_copied_arguments) {
-    pending_.push_back(std::async(std::launch::async, std::forward<Arguments>(function_and_copied_arguments)...));
+  template <class Write, class... Arguments>
+  void start(Write write, const fs::path& file, Arguments&&... copied_arguments) {
+    pending_.push_back(
+        std::async(std::launch::async, write, staged_.add(file), std::forward<Arguments>(copied_arguments)...));
   }
 
-  void finish() {
+  // `unsolved` are the folders that get no robot_state.json from this run. One that is there may not stay beside stage
+  // files that it was not solved from.
+  void commit(const std::vector<fs::path>& unsolved, std::vector<std::string>& warnings) {
     for (std::future<void>& write : pending_) write.get();
+    for (const fs::path& folder : unsolved) {
+      if (!fs::exists(folder / kRobotStateFile) || !staged_.would_change(folder)) continue;
+      fs::rename(folder / kRobotStateFile, folder / kOutdatedStateFile);
+      warnings.push_back(fmt::format("{} was solved from other stage files, so it is now called {}",
+                                     (folder / kRobotStateFile).string(), kOutdatedStateFile));
+    }
+    staged_.commit();
   }
 
  private:
-  std::vector<std::future<void>> pending_;
+  StagedFiles staged_;
+  std::vector<std::future<void>> pending_;  // after it, so that they end before it cleans up
 };
 
 // Takes one scene up to stage 3b: each stage is either run and written, or read from the file of an earlier run.
@@ -172,10 +187,12 @@ PoseOutcome run_pose(const PoseJob& job) {
   PoseOutcome outcome{.files_read = {job.robot}};
   Writes writes;
   std::vector<Scene> scenes;
+  std::vector<fs::path> unsolved;
   std::size_t cameras = 0;
   for (const fs::path& folder : job.scenes) {
     SceneRun run(job, robot, folder, writes, outcome);
     if (scenes.empty()) outcome.folder = run.folder();
+    unsolved.push_back(run.folder());
     outcome.detection_seconds += run.detect();
     if (job.stage != Stage::detect) run.locate();
     run.triangulate();
@@ -186,12 +203,14 @@ PoseOutcome run_pose(const PoseJob& job) {
                        "Give fewer scenes or cameras");
     }
   }
-  const bool solves = job.stage.value_or(Stage::joints) == Stage::joints;
-  const RobotState state = solves ? solve_joints(robot, scenes, turned) : RobotState();
-  writes.finish();  // so that a robot_state.json never lacks its stage files
-  if (!solves) return outcome;
-  write_robot_state(outcome.folder / kRobotStateFile, robot, state, {job.robot, job.scenes, job.turned});
-  summarise(robot, state, outcome);
+  if (job.stage.value_or(Stage::joints) == Stage::joints) {
+    const RobotState state = solve_joints(robot, scenes, turned);
+    writes.start(write_robot_state, outcome.folder / kRobotStateFile, std::cref(robot), state,
+                 Sources{job.robot, job.scenes, job.turned});
+    summarise(robot, state, outcome);
+    std::erase(unsolved, outcome.folder);
+  }
+  writes.commit(unsolved, outcome.warnings);
   return outcome;
 }
 
