@@ -43,13 +43,15 @@ Device choose_device(const std::string& request) {
     if (fault.empty()) return device;
   }
   if (wanted == "auto") return {.refusals = refusals};
-  if (!refusals.empty()) throw InputError(refusals.front(), "Use --device cpu or another GPU, and see rigfit doctor");
+  if (!refusals.empty())
+    throw InputError(refusals.front(), "Give cpu or another GPU as the device, and see rigfit doctor");
   if (found.gpus.empty()) {
-    throw InputError(fmt::format("--device {} needs an NVIDIA GPU, and none is usable ({})", wanted, found.obstacle),
-                     "Use --device cpu, or check the driver (580 or later) and CUDA_VISIBLE_DEVICES");
+    throw InputError(fmt::format("the device {} needs an NVIDIA GPU, and none is usable ({})", wanted, found.obstacle),
+                     "Give cpu as the device, or check the driver (580 or later) and CUDA_VISIBLE_DEVICES");
   }
-  throw InputError(fmt::format("--device {} names no usable GPU; the last is cuda:{}", wanted, found.gpus.back().index),
-                   "Give one of those, or --device auto");
+  throw InputError(
+      fmt::format("the device {} names no usable GPU; the last is cuda:{}", wanted, found.gpus.back().index),
+      "Give one of those, cpu or auto");
 }
 
 }  // namespace rigfit

@@ -9,6 +9,7 @@
 #include "core/base/instruction_set.h"
 #include "core/base/parallel.h"
 #include "core/base/version.h"
+#include "core/depth/device_check.h"
 #include "service/bench/report.h"
 #include "service/cli/commands.h"
 
@@ -27,11 +28,21 @@ struct Arguments {
   std::filesystem::path out;
 };
 
-std::vector<Device> choose_devices(std::vector<std::string> requests) {
-  if (requests.empty()) {
-    requests.emplace_back("cpu");
-    for (const cuda::Gpu& gpu : cuda::list_gpus().gpus) requests.push_back(fmt::format("cuda:{}", gpu.index));
+std::vector<Device> usable_devices() {
+  std::vector<Device> devices(1);
+  for (const cuda::Gpu& gpu : cuda::list_gpus().gpus) {
+    const Device device = device_of(gpu);
+    if (const std::string fault = check_device(device).fault; fault.empty()) {
+      devices.push_back(device);
+    } else {
+      spdlog::warn("{} is left out, because {}", device.name, fault);
+    }
   }
+  return devices;
+}
+
+std::vector<Device> choose_devices(const std::vector<std::string>& requests) {
+  if (requests.empty()) return usable_devices();
   std::map<std::optional<int>, Device> in_order;
   for (const std::string& request : requests) {
     const Device device = choose_device(request);

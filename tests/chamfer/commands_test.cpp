@@ -100,6 +100,20 @@ TEST_CASE("bench times each combination, with the baseline and the kernels, and 
   CHECK(report["kernels"].size() == 7);
 }
 
+TEST_CASE("bench leaves out a broken GPU with its reason, unless it was asked for") {
+  std::vector<std::string> words{"bench",       "--methods=surface", "--sources=memory", "--width=160", "--sessions=1",
+                                 "--batches=1", "--points=100",      "--seconds=0",      "--json"};
+  const ProgramRun run = run_rigfit(words, kWithBrokenGpu);
+  REQUIRE(run.status == 0);
+  CHECK_THAT(run.err, ContainsSubstring("cuda:0 (host shim) is left out, because it disagrees"));
+  CHECK(json::parse(run.out)["throughput"].size() == 1);
+
+  words.emplace_back("--devices=cuda:0");
+  const ProgramRun demanded = run_rigfit(words, kWithBrokenGpu);
+  CHECK(demanded.status == 2);
+  CHECK_THAT(demanded.err, ContainsSubstring("disagrees") && !ContainsSubstring("--device "));
+}
+
 TEST_CASE("bench fills its clouds from narrow images too, and sets the plain version beside its smallest batch") {
   const ScratchFolder folder;
   const std::string config = folder.write("config.json", R"({"chamfer": {"steps": 1, "frames": 1}})");
