@@ -75,6 +75,7 @@ struct Errand {
   int gpu = -1;
   int threads = 1;
   bool list_gpus = false;
+  std::filesystem::path read;
   std::filesystem::path shard;
   WorkerOptions workers;
 };

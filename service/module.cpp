@@ -8,6 +8,7 @@ namespace {
 
 ExitStatus run_errand(const Errand& errand) {
   if (errand.list_gpus) return print_gpus();
+  if (!errand.read.empty()) return only_read(errand);
   return errand.shard.empty() ? work(errand) : run_shard(errand.shard, errand.workers);
 }
 

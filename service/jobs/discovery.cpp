@@ -8,12 +8,15 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/io/markers/scene_folder.h"
+#include "core/io/read_faults.h"
 #include "service/jobs/messages.h"
 
 namespace rigfit::batch {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr const char* kListingRemedy = "Check its permissions and its disk, or move it out of the dataset";
 
 // What a folder's names say about it.
 struct Listing {
@@ -37,24 +40,26 @@ struct Listing {
 
   bool session = false;
   bool metadata = false;
+  bool results = false;
+  std::error_code error;
   std::set<std::string> photos;
   std::set<std::string> lenses;
-  std::map<std::string, bool> folders;  // whether each is a symbolic link
+  std::map<std::string, bool> folders;  // whether each is a symbolic link that can be followed
 };
 
 Listing list(const std::string& folder) {
   Listing listing;
-  std::error_code error;
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, listing.error)) {
     const std::string name = entry.path().filename();
-    if (name.starts_with('.')) continue;
-    if (std::error_code broken_link; entry.is_directory(broken_link)) {
-      listing.folders[name] = entry.is_symlink();
+    if (name == ".input") listing.results = true;
+    if (name.starts_with('.') || name == "lost+found") continue;
+    // A link that leads out of reach may well be a folder's, and is reported as one that cannot be listed.
+    if (std::error_code error; entry.is_directory(error) || (error && !is_about_the_path(error))) {
+      listing.folders[name] = !error && entry.is_symlink();
     } else {
       listing.add_file(lower_case(name));
     }
   }
-  if (error) warn(folder + " is left out, because it cannot be listed: " + error.message());
   return listing;
 }
 
@@ -66,7 +71,6 @@ std::string child(const std::string& folder, const std::string& name) {
   throw InputError(out, "is " + what + ", and inputs are never written to", "Give another --out");
 }
 
-// The search leaves the output folder out, so an input there would go missing without a word.
 void expect_no_input_at(const fs::path& out) {
   if (std::error_code error; !fs::is_directory(out, error)) return;
   const Listing listing = list(out);
@@ -75,7 +79,8 @@ void expect_no_input_at(const fs::path& out) {
 
 class Search {
  public:
-  explicit Search(std::string out) : out_(std::move(out)) {}
+  // With no `out`, it searches an output folder, and passes over the results.
+  explicit Search(std::string out = "") : out_(std::move(out)) {}
 
   // Returns whether the folder is an input or holds any.
   bool visit(const std::string& path, const std::string& real_path) {
@@ -83,10 +88,16 @@ class Search {
     bool& found = entry->second;
     if (!is_new) return found;
     const Listing listing = list(path);
+    if (listing.error && !is_about_the_path(listing.error)) result.unlisted.push_back({path, listing.error.message()});
     if (listing.session) return found = add(Kind::session, path, real_path);
+    if (listing.results && out_.empty()) return false;
     for (const auto& [name, is_link] : listing.folders) {
       const std::string real = is_link ? fs::canonical(child(path, name)).string() : child(real_path, name);
-      if (real != out_ && visit(child(path, name), real)) found = true;
+      if (real == out_) {
+        expect_no_input_in_out();
+      } else if (visit(child(path, name), real)) {
+        found = true;
+      }
     }
     // An episode that has lost its trajectory should fail by name, not go missing.
     if (listing.metadata && !found) return found = add(Kind::session, path, real_path);
@@ -94,11 +105,20 @@ class Search {
     return found;
   }
 
-  std::vector<Input> inputs;
+  Found result;
 
  private:
+  // Results would come to lie among such inputs, or even in them.
+  void expect_no_input_in_out() const {
+    Search inside;
+    inside.visit(out_, out_);
+    for (const Input& input : inside.result.inputs) {
+      if (input.path != out_) refuse_as_output(out_, "a part of the dataset, since it holds " + input.path);
+    }
+  }
+
   bool add(Kind kind, const std::string& path, const std::string& real_path) {
-    inputs.push_back({kind, path, real_path});
+    result.inputs.push_back({kind, path, real_path});
     return true;
   }
 
@@ -114,7 +134,7 @@ fs::path whole_path(const fs::path& path) {
   return ((goes_up ? fs::weakly_canonical(absolute) : absolute) / "").lexically_normal().parent_path();
 }
 
-std::vector<Input> find_inputs(const std::vector<fs::path>& paths, const fs::path& out) {
+Found find_inputs(const std::vector<fs::path>& paths, const fs::path& out) {
   expect_no_input_at(out);
   Search search(out);
   for (const fs::path& given : paths) {
@@ -127,11 +147,23 @@ std::vector<Input> find_inputs(const std::vector<fs::path>& paths, const fs::pat
     }
     const fs::path real = fs::canonical(folder);
     if (real == out) refuse_as_output(out, "the dataset itself");
+    const std::vector<Unlisted>& unlisted = search.result.unlisted;
+    const std::size_t unlisted_before = unlisted.size();
     if (search.visit(folder, real)) continue;
+    if (unlisted.size() > unlisted_before) {
+      throw InputError(unlisted.back().path, "cannot be listed: " + unlisted.back().error, kListingRemedy);
+    }
     throw InputError(given, "holds no session or scene",
                      "A session's folder has trajectory.h5 or session.json, and a scene's has photos and a lens file");
   }
-  return std::move(search.inputs);
+  return std::move(search.result);
+}
+
+bool report_unlisted(const std::vector<Unlisted>& folders) {
+  for (const Unlisted& folder : folders) {
+    warn(folder.path + " is left out, because it cannot be listed: " + folder.error + ". " + kListingRemedy + ".");
+  }
+  return !folders.empty();
 }
 
 }  // namespace rigfit::batch

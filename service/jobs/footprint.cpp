@@ -35,4 +35,8 @@ bool has_changed(const Footprint& footprint, const std::string& input) {
   return digest_of(stamps) != footprint.digest;
 }
 
+bool has_changed(const ResultFacts& result, const std::string& out) {
+  return stamp_of(std::filesystem::path(out) / result.file).nanoseconds != result.written;
+}
+
 }  // namespace rigfit::batch

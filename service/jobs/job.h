@@ -53,6 +53,14 @@ struct Job {
 
 using Batch = std::vector<Job>;
 
+// What a worker is sent.
+struct Order {
+  Batch batch;
+  int threads = 1;
+
+  static auto fields(auto& o) { return std::tie(o.batch, o.threads); }
+};
+
 // What a summary needs of one camera's result. Figures that the result lacks are NaN.
 struct CameraFacts {
   std::string name;
@@ -88,7 +96,10 @@ struct Footprint {
   static auto fields(auto& f) { return std::tie(f.names, f.digest); }
 };
 
-enum class Outcome { done, bad_input, unwritable, crashed };
+enum class Outcome { done, bad_input, unreadable, unwritable, crashed };
+
+// A crash, or a file that was out of reach, may pass without any file changing.
+inline bool may_pass(Outcome outcome) { return outcome == Outcome::crashed || outcome == Outcome::unreadable; }
 
 struct Answer {
   JobId job = 0;

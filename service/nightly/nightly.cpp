@@ -50,21 +50,22 @@ ExitStatus nightly(const Nightly& nightly) {
   const Recipes recipes = make_recipes(nightly.work);
   const fs::path out = recipes.session.out;
   const fs::path dataset = whole_path(nightly.dataset);
-  std::vector<Input> inputs = find_inputs({nightly.dataset}, out);
+  Found found = find_inputs({nightly.dataset}, out);
   const fs::path folder = out / ".nightly";
   fs::create_directories(folder);
   State state(folder / "state.db");
   collect_shards(state, folder, nightly.slurm);
-  state.review(std::exchange(inputs, {}), recipes);
+  state.review(found, recipes);
+  found.inputs = std::vector<Input>();  // frees their memory
   inform("new or changed inputs: " + std::to_string(state.due_inputs().size()));
   if (nightly.slurm.used) {
     solve_on_slurm(state, folder, nightly.slurm, nightly.workers);
   } else {
     solve_here(state, nightly.workers);
   }
-  const bool all_solved = write_summary(state, dataset, out);
+  const bool all_solved = write_summary(state, found.unlisted, dataset, out);
   state.forget_changes();
-  return all_solved ? ExitStatus::done : ExitStatus::failure;
+  return !report_unlisted(found.unlisted) && all_solved ? ExitStatus::done : ExitStatus::failure;
 }
 
 ExitStatus run_shard(const fs::path& shard, const WorkerOptions& workers) {

@@ -69,8 +69,8 @@ void wait_for_tasks(const fs::path& folder) {
   double last_answer = wall_time();
   std::string shown;
   for (std::chrono::milliseconds pause = 500ms;; pause = std::min(pause * 11 / 10, kLongestPoll)) {
-    const CommandRun run =
-        run_command({"squeue", "--me", "--noheader", "--array", "--name=" + job_name(folder), "--format=%T (%r)"});
+    const CommandRun run = run_command(
+        {"squeue", "--me", "--all", "--noheader", "--array", "--name=" + job_name(folder), "--format=%T (%r)"});
     if (run.succeeded && run.output.empty()) return;
     if (run.succeeded) last_answer = wall_time();
     if (wall_time() - last_answer > kControllerPatience) {

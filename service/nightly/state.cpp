@@ -29,13 +29,6 @@ std::int64_t settings_digest(const Recipe& recipe) {
   return digest_of(encode(std::vector{recipe.method, recipe.settings, recipe.side_file}));
 }
 
-// A crash, or a file that was out of reach, may pass without any file changing.
-bool may_pass(const Answer& answer) {
-  const auto says = [&](const char* words) { return answer.text.find(words) != std::string::npos; };
-  return answer.outcome == Outcome::crashed ||
-         (answer.outcome == Outcome::bad_input && (says("cannot be read") || says("cannot be listed")));
-}
-
 }  // namespace
 
 struct State::Known {
@@ -47,8 +40,7 @@ struct State::Known {
     if (try_again) return "tried again";
     if (has_changed(decode<Footprint>(footprint), input.path)) return "inputs";
     // A run with other settings may have replaced the result, and been killed before it could say so.
-    const auto facts = decode<ResultFacts>(result);
-    return failed || stamp_of(fs::path(recipe.out) / facts.file).nanoseconds == facts.written ? "" : "result";
+    return !failed && has_changed(decode<ResultFacts>(result), recipe.out) ? "result" : "";
   }
 
   bool present = false;
@@ -78,7 +70,8 @@ State::Known State::look_up(const std::string& path) {
   return known;
 }
 
-void State::review(const std::vector<Input>& inputs, const Recipes& recipes) {
+void State::review(const Found& found, const Recipes& recipes) {
+  const std::vector<Input>& inputs = found.inputs;
   database_.write([&] {
     database_.change("INSERT OR REPLACE INTO recipes VALUES (1, ?)", {Blob{encode(recipes)}});
     for (std::size_t first = 0; first < inputs.size(); first += kReviewedAtOnce) {
@@ -96,17 +89,23 @@ void State::review(const std::vector<Input>& inputs, const Recipes& recipes) {
                          {part[i].path, int(part[i].kind), reasons[i]});
       }
     }
-    mark_absent(inputs);
+    mark_absent(found);
   });
 }
 
 // Their rows stay, so that a disk that was unmounted for a night is not solved again.
-void State::mark_absent(const std::vector<Input>& inputs) {
-  std::unordered_set<std::string_view> found;
-  for (const Input& input : inputs) found.insert(input.path);
+void State::mark_absent(const Found& found) {
+  std::unordered_set<std::string_view> present;
+  for (const Input& input : found.inputs) present.insert(input.path);
+  std::unordered_set<std::string_view> unlisted;
+  for (const Unlisted& folder : found.unlisted) unlisted.insert(folder.path);
+  const auto may_be_there = [&](std::string_view path) {
+    while (!path.empty() && !unlisted.contains(path)) path = path.substr(0, path.rfind('/'));
+    return !path.empty();
+  };
   std::vector<std::string> gone;
   database_.each("SELECT path FROM inputs WHERE present", {}, [&](const Database::Row& row) {
-    if (!found.contains(row.text(0))) gone.push_back(row.text(0));
+    if (!present.contains(row.text(0)) && !may_be_there(row.text(0))) gone.push_back(row.text(0));
   });
   for (const std::string& path : gone) {
     database_.change("UPDATE inputs SET present = 0, due = '', change = 'removed', before = result WHERE path = ?",
@@ -136,8 +135,9 @@ void State::record(const std::vector<std::pair<Job, Answer>>& runs) {
                             before = iif(change != '', before, result), due = '', error = ?2, try_again = ?3,
                             version = ?4, recipe = ?5, result = iif(?2 = '', ?6, result), footprint = ?7
                           WHERE path = ?1)",
-          {job.input, answer.outcome == Outcome::done ? "" : answer.text, int(may_pass(answer)), job.recipe.version,
-           settings_digest(job.recipe), Blob{encode(answer.result)}, Blob{encode(answer.footprint)}});
+          {job.input, answer.outcome == Outcome::done ? "" : answer.text, int(may_pass(answer.outcome)),
+           job.recipe.version, settings_digest(job.recipe), Blob{encode(answer.result)},
+           Blob{encode(answer.footprint)}});
     }
   });
 }

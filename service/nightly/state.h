@@ -1,6 +1,6 @@
 #pragma once
 
-#include "service/jobs/job.h"
+#include "service/jobs/discovery.h"
 #include "service/queue/database.h"
 
 namespace rigfit::batch {
@@ -23,8 +23,9 @@ class State {
   // Creates the file if it is missing. Throws if another process has it.
   explicit State(const std::filesystem::path& file);
 
-  // Marks as due the inputs that are new or changed, and as absent those that are gone.
-  void review(const std::vector<Input>& inputs, const Recipes& recipes);
+  // Marks as due the inputs that are new or changed, and as absent those that are gone. Those under a folder that
+  // cannot be listed stay as they are.
+  void review(const Found& found, const Recipes& recipes);
 
   Recipes recipes();
   std::vector<Input> due_inputs();
@@ -42,7 +43,7 @@ class State {
  private:
   struct Known;
   Known look_up(const std::string& path);
-  void mark_absent(const std::vector<Input>& inputs);
+  void mark_absent(const Found& found);
   void with_shard(const std::filesystem::path& shard, const std::function<void()>& work);
 
   Database database_;

@@ -138,7 +138,8 @@ Record without_lost_result(Record record, const std::filesystem::path& out) {
 
 }  // namespace
 
-bool write_summary(State& state, const std::filesystem::path& dataset, const std::filesystem::path& out) {
+bool write_summary(State& state, const std::vector<Unlisted>& unlisted, const std::filesystem::path& dataset,
+                   const std::filesystem::path& out) {
   Summary summary;
   std::string table = table_header();
   table.reserve(state.size() * kTableBytesPerInput);  // growing would hold it twice, and unused pages cost nothing
@@ -149,7 +150,12 @@ bool write_summary(State& state, const std::filesystem::path& dataset, const std
     if (record.present) table += table_rows(record, place);
   });
   write_file_atomically(out / "summary.csv", std::exchange(table, {}));
-  write_json(out / "summary.json", summary.json(dataset));
+  Json json = summary.json(dataset);
+  json["unlisted_folders"] = Json::array();
+  for (const auto& [path, error] : unlisted) {
+    json["unlisted_folders"].push_back({{"folder", place_of(path, dataset).input}, {"error", error}});
+  }
+  write_json(out / "summary.json", json);
   fmt::print("sessions: {}, scenes: {}; {} done ({} not wholly trusted), {} failed\n{}\n", summary.sessions,
              summary.scenes, summary.done(), summary.untrusted, summary.failed, (out / "summary.json").string());
   return summary.failed == 0;

@@ -24,9 +24,10 @@ std::string cell(double number) { return std::isnan(number) ? "" : fmt::format("
 Place place_of(const std::string& path, const std::filesystem::path& dataset) {
   const std::filesystem::path inside = std::filesystem::path(path).lexically_relative(dataset);
   Place place{inside, inside.has_parent_path() ? *inside.begin() : dataset.filename()};
-  for (const char* outcome : {"/success/", "/failure/"}) {
-    const std::size_t at = path.rfind(outcome);
-    if (at != std::string::npos) place.lab = std::filesystem::path(path.substr(0, at)).filename();
+  std::filesystem::path above;
+  for (const std::filesystem::path& name : std::filesystem::path(path).parent_path()) {
+    if (name == "success" || name == "failure") place.lab = above;
+    above = name;
   }
   return place;
 }

@@ -66,17 +66,16 @@ int steer(const Request& request, const char* what, const std::function<bool(Que
 
 ExitStatus submit(const Submission& submission) {
   const Recipes recipes = make_recipes(submission.work);
-  const std::vector<Input> inputs = find_inputs(submission.paths, recipes.session.out);
+  const Found found = find_inputs(submission.paths, recipes.session.out);
+  const std::vector<Input>& inputs = found.inputs;
   Queue queue(submission.queue, Queue::Missing::create);
+  const std::set<JobId> outdated = queue.find_outdated(inputs, recipes.session.out);
   Submitted submitted;
-  queue.database().write([&] { submitted = queue.submit(inputs, recipes, submission.priority); });
+  queue.database().write([&] { submitted = queue.submit(inputs, recipes, submission.priority, outdated); });
   const auto scenes = std::ranges::count(inputs, Kind::scene, &Input::kind);
   fmt::print("sessions: {}, scenes: {}; {} queued, {} already in the queue\n", std::ssize(inputs) - scenes, scenes,
              submitted.queued, submitted.known);
-  if (submitted.known > 0) {
-    inform("a job that is done or failed stays so, even if its files have changed; rigfit retry runs it again");
-  }
-  return ExitStatus::done;
+  return report_unlisted(found.unlisted) ? ExitStatus::bad_input : ExitStatus::done;
 }
 
 ExitStatus status(const Request& request) {

@@ -3,7 +3,11 @@
 #include <linux/magic.h>
 #include <sys/vfs.h>
 
+#include <span>
+
 #include "core/base/error.h"
+#include "core/base/parallel.h"
+#include "service/jobs/footprint.h"
 #include "service/jobs/messages.h"
 #include "service/jobs/wire.h"
 
@@ -13,27 +17,34 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr int kPatience = 120;
+constexpr std::size_t kReviewedAtOnce = 2048;
+constexpr int kManyVictims = 3;
 
-constexpr DatabaseFormat kFormat{"queue", 0x52464951, 1, R"(
+constexpr DatabaseFormat kFormat{"queue", 0x52464951, 2, R"(
   CREATE TABLE recipes (id INTEGER PRIMARY KEY, content BLOB NOT NULL UNIQUE);
   CREATE TABLE jobs (
     id INTEGER PRIMARY KEY,
     state TEXT NOT NULL DEFAULT 'queued', kind INTEGER NOT NULL, lane INTEGER NOT NULL,
     priority INTEGER NOT NULL, turn INTEGER NOT NULL DEFAULT 0,
-    attempts INTEGER NOT NULL DEFAULT 0, interruptions INTEGER NOT NULL DEFAULT 0,
+    attempts INTEGER NOT NULL DEFAULT 0, kills INTEGER NOT NULL DEFAULT 0,
+    interruptions INTEGER NOT NULL DEFAULT 0, first_kill REAL,
     input TEXT NOT NULL, real_input TEXT NOT NULL, out TEXT NOT NULL, recipe INTEGER NOT NULL REFERENCES recipes,
     started REAL, finished REAL, trusted INTEGER, cause TEXT,
     UNIQUE (real_input, out));
   CREATE INDEX jobs_in_order ON jobs (state, lane, priority DESC, turn);
   CREATE INDEX jobs_by_end ON jobs (finished) WHERE finished IS NOT NULL;
   CREATE INDEX untrusted_jobs ON jobs (state) WHERE state = 'done' AND trusted = 0;
+  CREATE INDEX killed_jobs ON jobs (state, finished) WHERE first_kill IS NOT NULL;
   CREATE INDEX failed_jobs ON jobs (cause) WHERE state = 'failed';
+  CREATE TABLE answers (job INTEGER PRIMARY KEY REFERENCES jobs, content BLOB NOT NULL);
   CREATE TABLE logs (job INTEGER NOT NULL REFERENCES jobs, time REAL NOT NULL, text TEXT NOT NULL);
   CREATE INDEX logs_by_job ON logs (job);
   CREATE TABLE devices (name TEXT PRIMARY KEY, workers INTEGER NOT NULL, fault TEXT NOT NULL);
 )"};
 
 const std::string kIfRunning = " WHERE id = ?1 AND state = 'running'";
+const std::string kQueuedAfresh =
+    "state = 'queued', turn = 0, attempts = 0, kills = 0, interruptions = 0, first_kill = NULL, finished = NULL";
 
 fs::path checked(const fs::path& file, Queue::Missing missing) {
   if (file.empty() || fs::is_directory(file)) throw InputError(file, "is not a file", "Give --queue a file's name");
@@ -49,6 +60,11 @@ fs::path checked(const fs::path& file, Queue::Missing missing) {
   return file;
 }
 
+bool is_outdated(const Answer& answer, const std::string& input, const std::string& out) {
+  return may_pass(answer.outcome) || has_changed(answer.footprint, input) ||
+         (answer.outcome == Outcome::done && has_changed(answer.result, out));
+}
+
 }  // namespace
 
 Queue::Queue(const fs::path& file, Missing missing) : database_(checked(file, missing), kPatience) {
@@ -58,26 +74,56 @@ Queue::Queue(const fs::path& file, Missing missing) : database_(checked(file, mi
 
 Queue::Queue() : database_("", 0) { database_.expect_format(kFormat); }
 
-Submitted Queue::submit(const std::vector<Input>& inputs, const Recipes& recipes, int priority) {
+std::set<JobId> Queue::find_outdated(const std::vector<Input>& inputs, const std::string& out) {
+  struct Ended {
+    JobId job;
+    std::string input;
+    std::string answer;
+    bool outdated = false;
+  };
+  std::set<JobId> outdated;
+  for (std::size_t first = 0; first < inputs.size(); first += kReviewedAtOnce) {
+    std::vector<Ended> ended;
+    database_.read([&] {
+      for (const Input& input : std::span(inputs).subspan(first, std::min(kReviewedAtOnce, inputs.size() - first))) {
+        database_.each(R"(SELECT id, input, content FROM jobs JOIN answers ON job = id
+                          WHERE real_input = ? AND out = ? AND state IN ('done', 'failed'))",
+                       {input.real_path, out},
+                       [&](const Database::Row& row) { ended.push_back({row.integer(0), row.text(1), row.text(2)}); });
+      }
+    });
+    parallel_for(ended.size(), [&](std::size_t i) {
+      ended[i].outdated = is_outdated(decode<Answer>(ended[i].answer), ended[i].input, out);
+    });
+    for (const Ended& job : ended) {
+      if (job.outdated) outdated.insert(job.job);
+    }
+  }
+  return outdated;
+}
+
+Submitted Queue::submit(const std::vector<Input>& inputs, const Recipes& recipes, int priority,
+                        const std::set<JobId>& outdated) {
   const auto store = [&](const Recipe& recipe) {
     return database_.number(
         "INSERT INTO recipes (content) VALUES (?) ON CONFLICT DO UPDATE SET content = content RETURNING id",
         {Blob{encode(recipe)}});
   };
   const std::array ids{store(recipes.session), store(recipes.scene)};
-  std::error_code error;
-  const bool results_are_gone = fs::status(recipes.session.out, error).type() == fs::file_type::not_found;
+  // Cancelled for a moment, so that they are queued like any that are.
+  for (const JobId job : outdated) {
+    database_.change("UPDATE jobs SET state = 'cancelled' WHERE id = ? AND state IN ('done', 'failed')", {job});
+  }
+  const std::string insert =
+      R"(INSERT INTO jobs (kind, lane, priority, input, real_input, out, recipe) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
+         ON CONFLICT DO UPDATE SET kind = ?1, lane = ?2, priority = ?3, input = ?4, recipe = ?7, )" +
+      kQueuedAfresh + " WHERE recipe != ?7 OR state = 'cancelled'";
   Submitted submitted;
   for (const Input& input : inputs) {
     const std::string& out = recipes.of(input.kind).out;
     const Lane lane = input.kind == Kind::session ? Lane::sessions : Lane::scenes;
     const std::int64_t queued = database_.change(
-        R"(INSERT INTO jobs (kind, lane, priority, input, real_input, out, recipe) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
-           ON CONFLICT DO UPDATE SET state = 'queued', kind = ?1, lane = ?2, priority = ?3, input = ?4, recipe = ?7,
-                                     attempts = 0, interruptions = 0, finished = NULL
-           WHERE recipe != ?7 OR state = 'cancelled' OR state = 'done' AND ?8)",
-        {int(input.kind), int(lane), priority, input.path, input.real_path, out, ids.at(int(input.kind)),
-         int(results_are_gone)});
+        insert, {int(input.kind), int(lane), priority, input.path, input.real_path, out, ids.at(int(input.kind))});
     ++(queued ? submitted.queued : submitted.known);
     if (queued) continue;
     database_.change("UPDATE jobs SET priority = ?1 WHERE real_input = ?2 AND out = ?3 AND priority != ?1",
@@ -117,6 +163,10 @@ void Queue::finish(const Job& job, const Answer& answer) {
   database_.change("UPDATE jobs SET state = ?2, finished = ?3, trusted = ?4, cause = ?5" + kIfRunning,
                    {job.id, done ? "done" : "failed", wall_time(), int(answer.result.trusted),
                     done ? "" : cause_of(answer.text, job.input)});
+  if (database_.file().empty()) return;  // nothing is submitted twice to a private queue
+  const Answer kept{
+      .outcome = answer.outcome, .result = {answer.result.file, answer.result.written}, .footprint = answer.footprint};
+  database_.change("INSERT OR REPLACE INTO answers VALUES (?, ?)", {job.id, Blob{encode(kept)}});
 }
 
 void Queue::put_back(JobId job) { database_.change("UPDATE jobs SET state = 'queued'" + kIfRunning, {job}); }
@@ -129,9 +179,29 @@ void Queue::set_apart(JobId job) {
   database_.change("UPDATE jobs SET state = 'queued', lane = ?2" + kIfRunning, {job, int(Lane::lone_sessions)});
 }
 
-bool Queue::charge_attempt(JobId job) {
-  const std::int64_t used =
-      database_.number("UPDATE jobs SET attempts = attempts + 1" + kIfRunning + " RETURNING attempts", {job});
+// Whether what killed the job's workers strikes whatever happens to be running: it has killed serve, or a job that was
+// then solved after all, or several jobs while none was solved.
+bool Queue::kills_look_blind(JobId job) {
+  return database_.number(R"(
+    SELECT interruptions > 0
+        OR EXISTS (SELECT 1 FROM jobs INDEXED BY killed_jobs
+                   WHERE first_kill IS NOT NULL AND state = 'done' AND finished >= this.first_kill)
+        OR NOT EXISTS (SELECT 1 FROM jobs INDEXED BY jobs_by_end WHERE finished >= this.first_kill AND state = 'done')
+           AND (SELECT count(*) FROM jobs INDEXED BY killed_jobs
+                WHERE first_kill IS NOT NULL AND state IN ('queued', 'running') AND id != this.id) >= ?2
+    FROM jobs AS this WHERE id = ?1)",
+                          {job, kManyVictims}) != 0;
+}
+
+std::int64_t Queue::attempts_used(JobId job) {
+  const std::int64_t kills = database_.number("SELECT kills FROM jobs" + kIfRunning, {job});
+  const bool kills_count = kills >= kMaxKills || (kills > 0 && !kills_look_blind(job));
+  return database_.number("SELECT attempts FROM jobs" + kIfRunning, {job}) + (kills_count ? kills : 0);
+}
+
+bool Queue::charge_crash(JobId job) {
+  database_.change("UPDATE jobs SET attempts = attempts + 1" + kIfRunning, {job});
+  const std::int64_t used = attempts_used(job);
   if (used >= kMaxAttempts) return false;
   const Lane lane = used + 1 == kMaxAttempts ? Lane::cpu_sessions : Lane::lone_sessions;
   database_.change("UPDATE jobs SET state = 'queued', lane = iif(kind = ?2, ?3, lane)" + kIfRunning,
@@ -139,11 +209,24 @@ bool Queue::charge_attempt(JobId job) {
   return true;
 }
 
+// The job goes behind the others of its priority, so that their fate can show whether the kills are meant for it.
+bool Queue::charge_kill(JobId job) {
+  database_.change(
+      "UPDATE jobs SET kills = kills + 1, first_kill = ifnull(first_kill, ?2), lane = iif(lane = ?3, ?4, lane)" +
+          kIfRunning,
+      {job, wall_time(), int(Lane::lone_sessions), int(Lane::sessions)});
+  if (attempts_used(job) >= kMaxAttempts) return false;
+  put_last(job);
+  return true;
+}
+
 bool Queue::charge_interruption(JobId job) {
-  const std::int64_t used = database_.number(
-      "UPDATE jobs SET interruptions = interruptions + 1" + kIfRunning + " RETURNING interruptions", {job});
-  if (used >= kMaxInterruptions) return false;
-  put_back(job);
+  const std::int64_t used =
+      database_.number("UPDATE jobs SET interruptions = interruptions + 1, first_kill = ifnull(first_kill, ?2)" +
+                           kIfRunning + " RETURNING interruptions",
+                       {job, wall_time()});
+  if (used > kMaxInterruptions) return false;
+  put_last(job);
   return true;
 }
 
@@ -153,8 +236,7 @@ bool Queue::cancel(JobId job) {
 }
 
 bool Queue::retry(JobId job, bool even_if_done) {
-  return database_.change(R"(UPDATE jobs SET state = 'queued', attempts = 0, interruptions = 0, finished = NULL,
-                                             lane = iif(lane = ?, ?, lane)
+  return database_.change("UPDATE jobs SET " + kQueuedAfresh + R"(, lane = iif(lane = ?, ?, lane)
                              WHERE id = ? AND (state IN ('failed', 'cancelled') OR state = 'done' AND ?))",
                           {int(Lane::cpu_sessions), int(Lane::lone_sessions), job, int(even_if_done)}) > 0;
 }

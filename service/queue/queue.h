@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 
 #include "service/jobs/job.h"
 #include "service/queue/database.h"
@@ -12,8 +13,10 @@ namespace rigfit::batch {
 enum class Lane { sessions, lone_sessions, cpu_sessions, scenes };
 
 constexpr int kMaxAttempts = 3;
-// A kill from outside says nothing about the job, unless it comes every time, as from a memory watchdog.
-constexpr int kMaxInterruptions = 10;
+// A kill from outside costs an attempt only if it seems meant for the job, or once there have been this many.
+constexpr int kMaxKills = 10;
+// The death of serve costs none. The limit is for a job that takes the whole machine down.
+constexpr int kMaxInterruptions = 100;
 
 struct Submitted {
   int queued = 0;
@@ -30,9 +33,13 @@ class Queue {
 
   Database& database() { return database_; }
 
-  // An input has one job for each output folder. Submitting it with another recipe replaces that job, and a
-  // done job runs again if the output folder is gone.
-  Submitted submit(const std::vector<Input>& inputs, const Recipes& recipes, int priority);
+  // The inputs' ended jobs whose files or result have changed since, or whose failure may pass. It looks at every file
+  // that they read, so it belongs outside a transaction.
+  std::set<JobId> find_outdated(const std::vector<Input>& inputs, const std::string& out);
+
+  // An input has one job for each output folder. It is queued again if it is cancelled, outdated or has another recipe.
+  Submitted submit(const std::vector<Input>& inputs, const Recipes& recipes, int priority,
+                   const std::set<JobId>& outdated = {});
 
   // Marks the lane's first jobs as running, but none for the output folders in `held_back`.
   Batch claim(Lane lane, int count, const std::vector<std::string>& held_back);
@@ -46,8 +53,8 @@ class Queue {
   void put_last(JobId job);
   void set_apart(JobId job);
   // These two return false if that was the job's last chance; it is then still running, for finish().
-  bool charge_attempt(JobId job);
-  bool charge_interruption(JobId job);
+  bool charge_crash(JobId job);
+  bool charge_kill(JobId job);
 
   // These return false if the job is in no state for it.
   bool cancel(JobId job);
@@ -60,6 +67,10 @@ class Queue {
   void set_device(const std::string& name, int workers, const std::string& fault);
 
  private:
+  bool kills_look_blind(JobId job);
+  std::int64_t attempts_used(JobId job);
+  bool charge_interruption(JobId job);
+
   Database database_;
 };
 

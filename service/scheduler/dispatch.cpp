@@ -49,6 +49,11 @@ void Supervisor::fill_pool() {
   }
 }
 
+bool Supervisor::pool_has_work() {
+  return std::ranges::any_of(workers_, [](const Worker& worker) { return !worker.seat.gpu && !worker.jobs.empty(); }) ||
+         queue_.has_waiting(Lane::scenes) || queue_.has_waiting(Lane::cpu_sessions);
+}
+
 bool Supervisor::assign(Worker& worker, Lane lane, int count) {
   if (empty_lanes_.contains(lane)) return false;
   const Batch batch = queue_.claim(lane, count, outputs_.held_back(step_time_));
@@ -61,8 +66,9 @@ bool Supervisor::assign(Worker& worker, Lane lane, int count) {
   if (worker.jobs.empty()) worker.deadline = machine_.now() + job_timeout_;
   worker.shares = lane == Lane::sessions;
   worker.jobs.insert(worker.jobs.end(), batch.begin(), batch.end());
-  machine_.send(worker.index,
-                batch);  // before the commit: if that fails, the workers end and the jobs are still queued
+  const Seat& seat = worker.seat;
+  // Before the commit: if that fails, the workers end and the jobs are still queued.
+  machine_.send(worker.index, {batch, seat.gpu && !pool_has_work() ? seat.threads_alone : seat.threads});
   return true;
 }
 

@@ -17,6 +17,7 @@
 #include "service/scheduler/limits.h"
 #include "service/scheduler/process.h"
 #include "service/worker/channel.h"
+#include "service/worker/worker.h"
 
 namespace rigfit::batch {
 namespace {
@@ -50,14 +51,16 @@ struct Worker {
 Event end_of(int seat, const Worker& worker) {
   const int status = reap(worker.process);
   Event event{.type = Event::Type::died, .seat = seat, .output = worker.transcript.take(kMaxOutputBytes)};
-  if (WIFEXITED(status)) {
+  const bool killed = WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL;
+  const bool gave_up = WIFEXITED(status);
+  if ((killed && count_memory_kills() > worker.memory_kills) || (gave_up && WEXITSTATUS(status) == kOutOfMemory)) {
+    event.cause = "the worker ran out of memory";
+  } else if (gave_up) {
     const std::size_t last_line = event.output.rfind('\n') + 1;
     event.cause = "the worker gave up: " + event.output.substr(last_line);
     event.output.erase(last_line);
-  } else if (WTERMSIG(status) != SIGKILL) {
+  } else if (!killed) {
     event.cause = std::string("the worker crashed: ") + strsignal(WTERMSIG(status));
-  } else if (count_memory_kills() > worker.memory_kills) {
-    event.cause = "the worker ran out of memory";
   } else {
     event.type = Event::Type::killed;
     event.cause = "the worker was killed from outside";
@@ -100,7 +103,7 @@ class LocalMachine : public Machine {
     workers_.emplace(seat, std::move(worker));
   }
 
-  void send(int seat, const Batch& batch) override { send_message(workers_.at(seat).socket, encode(batch)); }
+  void send(int seat, const Order& order) override { send_message(workers_.at(seat).socket, encode(order)); }
 
   std::string kill(int seat) override {
     if (!workers_.contains(seat)) return "";  // it has died, and the supervisor has yet to come to that event

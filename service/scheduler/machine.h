@@ -23,6 +23,7 @@ struct Resources {
 struct Seat {
   std::optional<int> gpu;
   int threads = 1;
+  int threads_alone = 1;  // of a slot, while the pool has no work
 };
 
 struct Event {
@@ -49,7 +50,7 @@ class Machine {
 
   virtual void start(int seat, const Seat& kind) = 0;
   // A worker answers its jobs in the order given. It reads one batch while it solves the one before.
-  virtual void send(int seat, const Batch& batch) = 0;
+  virtual void send(int seat, const Order& order) = 0;
   // No event follows. Returns what the worker printed since its last one.
   virtual std::string kill(int seat) = 0;
 

@@ -28,7 +28,9 @@ Plan make_plan(const Resources& resources, const WorkerOptions& options) {
   const int cores = std::min(resources.cores, quota);
   const int pool_share = std::max(1, options.cpu_workers ? std::min(options.cpu_workers, quota - 1) : cores / 4);
   const int slot_cores = std::max(1, cores - pool_share);
-  const int most_slots = options.slots_per_gpu ? std::max(1, quota - pool_share) : slot_cores;
+  // However large the pool, no card should stand idle for want of a slot.
+  const int usual_slots = std::max(slot_cores, std::min(int(cards.size()), cores));
+  const int most_slots = std::max(1, std::min(options.slots_per_gpu ? quota : usual_slots, quota - pool_share));
   std::int64_t memory = resources.memory_bytes - kSupervisorBytes - kPoolWorkerBytes;
 
   Plan plan{.pool_beside_slots = pool_share};
@@ -40,7 +42,12 @@ Plan make_plan(const Resources& resources, const WorkerOptions& options) {
       memory -= kSlotHostBytes;
     }
   }
-  for (Seat& seat : plan.seats) seat.threads = std::max(1, slot_cores / int(plan.seats.size()));
+  const int slots = int(plan.seats.size());
+  for (int slot = 0; slot < slots; ++slot) {
+    const auto share_of = [&](int shared) { return std::max(1, shared / slots + int(slot < shared % slots)); };
+    plan.seats[slot].threads = share_of(slot_cores);
+    plan.seats[slot].threads_alone = share_of(cores);
+  }
 
   const int wanted = options.cpu_workers ? std::min(options.cpu_workers, quota) : cores;
   const std::int64_t fitting = 1 + std::max(0L, memory) / kPoolWorkerBytes;

@@ -98,9 +98,9 @@ void Supervisor::take_death(Worker& worker, const Event& event) {
   const std::optional<int> gpu = worker.seat.gpu;
   const std::string report = with_output(worker.device() + ": " + event.cause, event.output);
   warn(report);
-  if (!had_started) {
+  const bool killed = event.type == Event::Type::killed;
+  if (!had_started && !killed) {
     for (const Job& job : jobs) queue_.put_back(job.id);
-    if (event.type == Event::Type::killed) return;
     if (gpu) return cards_.blame(*gpu);
     if (++failed_starts_ >= kMaxFailedStarts) throw std::runtime_error("workers cannot start: " + event.cause);
     return;
@@ -108,13 +108,13 @@ void Supervisor::take_death(Worker& worker, const Event& event) {
   for (const Job& job : jobs) {
     queue_.add_to_log(job.id, report);
     bool goes_on = true;
-    if (event.type == Event::Type::killed) {
-      goes_on = queue_.charge_interruption(job.id);
-    } else if (jobs.size() > 1) {
+    if (jobs.size() > 1) {
       queue_.set_apart(job.id);
+    } else if (killed) {
+      goes_on = queue_.charge_kill(job.id);
     } else {
       if (gpu) cards_.suspect(*gpu, job.id);
-      goes_on = queue_.charge_attempt(job.id);
+      goes_on = queue_.charge_crash(job.id);
     }
     if (!goes_on) finish(job, {.job = job.id, .outcome = Outcome::crashed, .text = event.cause});
   }

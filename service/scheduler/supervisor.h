@@ -50,6 +50,7 @@ class Supervisor {
   void dispatch();
   void fill_slots(std::size_t most_held);
   void fill_pool();
+  bool pool_has_work();
   bool assign(Worker& worker, Lane lane, int count);
 
   Queue& queue_;

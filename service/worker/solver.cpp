@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <cerrno>
+
 #include "core/base/error.h"
 #include "core/base/parallel.h"
 #include "core/depth/calibration.h"
@@ -9,6 +11,7 @@
 #include "core/io/depth/session_reader.h"
 #include "core/io/files.h"
 #include "core/io/json_cache.h"
+#include "core/io/read_faults.h"
 #include "core/io/settings_file.h"
 #include "core/io/write_faults.h"
 #include "core/markers/module.h"
@@ -24,9 +27,13 @@ struct Run {
   // Runs a step unless an earlier one has ended the job. Errors that are not the job's own go on up.
   void attempt(const std::function<void()>& step) {
     if (answer.outcome != Outcome::done) return;
+    errno = 0;
     try {
       step();
+    } catch (const ReadError& error) {
+      answer = {.outcome = Outcome::unreadable, .text = error.what()};
     } catch (const InputError& error) {
+      if (errno == ENOMEM) throw std::bad_alloc();  // a decoder that gets no memory may call its file damaged
       answer = {.outcome = Outcome::bad_input, .text = error.what()};
     } catch (const OutputError& error) {
       answer = {.outcome = Outcome::unwritable, .text = error.what()};

@@ -13,6 +13,8 @@
 #include "core/base/parallel.h"
 #include "cuda/gpu_memory.h"
 #include "cuda/gpus.h"
+#include "service/jobs/discovery.h"
+#include "service/jobs/recipes.h"
 #include "service/jobs/wire.h"
 #include "service/worker/channel.h"
 #include "service/worker/solver.h"
@@ -32,6 +34,8 @@ void tie_to(int supervisor) {
 void or_die(int threads, const std::function<void()>& work) {
   try {
     with_threads(threads, work);
+  } catch (const std::bad_alloc&) {
+    _exit(kOutOfMemory);
   } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());
     _exit(int(ExitStatus::failure));
@@ -51,18 +55,30 @@ ExitStatus work(const Errand& errand) {
     std::optional<std::string> message;
     while (!(message = inbox.next()) && inbox.fill(STDIN_FILENO)) continue;
     Solver::Rest rest;
-    if (message) or_die(errand.threads, [&] { rest = solver->read(decode<Batch>(*message)); });
-    return rest;
+    const auto order = decode<Order>(message.value_or(""));
+    if (message) or_die(order.threads, [&] { rest = solver->read(order.batch); });
+    return std::pair(rest, order.threads);
   };
   // A pool worker is given one job at a time, so it has nothing to read ahead.
   const std::launch ahead = errand.gpu >= 0 ? std::launch::async : std::launch::deferred;
-  for (Solver::Rest rest = read_next(); rest;) {
-    std::future<Solver::Rest> next = std::async(ahead, read_next);
-    or_die(errand.threads, [&] {
+  for (auto [rest, threads] = read_next(); rest;) {
+    auto next = std::async(ahead, read_next);
+    or_die(threads, [&] {
       for (const Answer& answer : std::exchange(rest, {})()) send_message(STDIN_FILENO, encode(answer));
     });
-    rest = next.get();
+    std::tie(rest, threads) = next.get();
   }
+  return ExitStatus::done;
+}
+
+ExitStatus only_read(const Errand& errand) {
+  const Recipes recipes = make_recipes({.out = errand.read / ".unused"});
+  const std::unique_ptr<Solver> solver = make_solver(-1);
+  with_threads(errand.threads, [&] {
+    for (const Input& input : find_inputs({errand.read}, recipes.session.out).inputs) {
+      solver->read({{.kind = input.kind, .input = input.path, .recipe = recipes.of(input.kind)}});
+    }
+  });
   return ExitStatus::done;
 }
 

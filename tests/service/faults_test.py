@@ -4,7 +4,7 @@ import signal
 
 from tests.service.support import ServiceTest
 
-from service_support import background, counts, run_with_kills, status, wait_for_death
+from service_support import PATIENCE, background, counts, rigfit, run_with_kills, status, wait_for_death
 
 
 class FaultsTest(ServiceTest):
@@ -27,12 +27,43 @@ class FaultsTest(ServiceTest):
         self.submit()
         with self.serving("--until-idle", "--cpu-workers", 1) as serve:
             worker = 0
-            for blow in (signal.SIGSEGV, signal.SIGKILL, signal.SIGABRT, signal.SIGSEGV):
+            for blow in (signal.SIGSEGV, signal.SIGKILL, signal.SIGABRT):
                 os.kill(worker := gate.next_worker(after=worker), blow)
             self.assertEqual(serve.wait(), 1)
         self.assertEqual(counts(self.queue), {"done": 1, "failed": 1})
         log = self.on_queue("logs")
-        self.assertEqual((log.count("the worker crashed"), log.count("killed from outside")), (3, 1))
+        self.assertEqual((log.count("the worker crashed"), log.count("killed from outside")), (2, 1))
+
+    def test_a_job_that_is_killed_whenever_it_runs_is_failed_after_three_attempts(self) -> None:
+        gate = self.gate(self.sessions(3)[0])
+        self.submit()
+        with self.serving("--until-idle", "--cpu-workers", 2) as serve:
+            worker = 0
+            for _ in range(3):
+                os.kill(worker := gate.next_worker(after=worker), signal.SIGKILL)
+            self.assertEqual(serve.wait(PATIENCE), 1)
+        self.assertEqual(counts(self.queue), {"done": 2, "failed": 1})
+        self.assertEqual(self.on_queue("logs").count("the worker was killed from outside"), 3)
+
+    def test_running_out_of_memory_costs_an_attempt(self) -> None:
+        hungry = self.data / "a"
+        rigfit("simulate", "session", hungry, "--rows", 24, "--every", 12)
+        self.sessions(1)
+        gate = self.gate(hungry)
+        self.submit()
+        with self.serving("--until-idle", "--cpu-workers", 1) as serve:
+            worker = 0
+            for _ in range(3):
+                worker = gate.next_worker(after=worker)
+                resource.prlimit(worker, resource.RLIMIT_AS, (0, 0))  # it keeps what it has, and gets no more
+                serve.send_signal(signal.SIGSTOP)  # so that the next worker finds the gate shut again
+                gate.open()
+                wait_for_death(worker)
+                gate = self.gate(hungry)
+                serve.send_signal(signal.SIGCONT)
+            self.assertEqual(serve.wait(PATIENCE), 1)
+        self.assertEqual(counts(self.queue), {"done": 1, "failed": 1})
+        self.assertEqual(self.on_queue("logs").count("the worker ran out of memory"), 3)
 
     def test_a_hang_costs_an_attempt(self) -> None:
         trajectory = self.sessions(1)[0] / "trajectory.h5"

@@ -5,12 +5,12 @@ import math
 import os
 import shutil
 import sqlite3
-import time
+import tempfile
 from pathlib import Path
 
 from tests.service.support import ServiceTest
 
-from service_support import background, result_in, rigfit, tiny_session
+from service_support import background, result_in, rigfit, tiny_session, until
 
 IDENTITY = [[float(row == column) for column in range(4)] for row in range(4)]
 TRIANGLE = "v 0 0 0\nv 0.1 0 0\nv 0 0.1 0\nf 1 2 3\n"
@@ -23,6 +23,15 @@ class NightlyTest(ServiceTest):
         before = self.result_times().items()
         rigfit("nightly", self.data, "--out", self.out, *(words or ["--config", self.strict]), expect=(expect,))
         return {name for name, _ in self.result_times().items() - before}
+
+    def saved_inputs(self) -> int:
+        """How many a kill would leave solved. It looks at a copy, because a running nightly holds its state."""
+        with tempfile.TemporaryDirectory() as copy, contextlib.suppress(sqlite3.DatabaseError):
+            for file in sorted((self.out / ".nightly").iterdir()):  # the journal last, to undo what was half saved
+                shutil.copy(file, copy)
+            with contextlib.closing(sqlite3.connect(f"{copy}/state.db")) as state:
+                return int(state.execute("SELECT count(*) FROM inputs WHERE due = ''").fetchone()[0])
+        return 0
 
     def rig(self, name: str, scene_id: int, x: float = 0) -> Path:
         """Two cameras that see the same, so that they agree wherever the first is said to be."""
@@ -102,19 +111,38 @@ class NightlyTest(ServiceTest):
         self.assertIsNone(self.summary()["failures"][0]["examples"][0]["kept_result"])
         self.assertNotIn("calib_ba.json", (self.out / "summary.csv").read_text())
 
+    def test_inputs_under_a_folder_that_cannot_be_listed_are_not_removed(self) -> None:
+        self.named_session("open/one")
+        self.named_session("shut/day/two")
+        self.nightly()
+        with self.locked(self.data / "shut"):
+            self.assertEqual(self.nightly(expect=1), set())
+        summary = self.summary()
+        self.assertEqual((summary["counts"]["done"], summary["changes"]["counts"]), (2, {}))
+        self.assertEqual(summary["unlisted_folders"], [{"folder": "shut", "error": "Permission denied"}])
+
+    def test_only_a_file_that_was_out_of_reach_is_tried_again(self) -> None:
+        (self.named_session("cannot be read") / "intrinsics.json").write_text("{}")
+        first, second = self.sessions(2)
+        with self.locked(first / "trajectory.h5"), self.locked(second / "intrinsics.json"):
+            self.nightly(expect=1)
+            again = rigfit("nightly", self.data, "--out", self.out, "--config", self.strict, expect=(1,))
+        self.assertIn("new or changed inputs: 2", again.stderr)
+        self.assertIn("trajectory.h5: cannot be read: Permission denied", again.stderr)
+
     def test_it_resumes_after_a_kill_and_runs_only_once_at_a_time(self) -> None:
         gate = self.gate(self.sessions(4)[2])
         with background(self.log, "nightly", self.data, "--out", self.out, "--config", self.strict, "--cpu-workers", 1):
             gate.next_worker()
             self.assertIn("Another rigfit", rigfit("nightly", self.data, "--out", self.out, expect=(1,)).stderr)
-            time.sleep(2)  # it saves every second
+            until(lambda: self.saved_inputs() == 2)
         gate.open()
         self.assertEqual(self.nightly(), {"episode002", "episode003"})
         self.assertEqual(self.summary()["changes"]["counts"], {"new": 4})
         self.assertEqual(sorted(os.listdir(self.out / ".nightly")), ["state.db"])
 
     def test_the_summary_tells_what_the_results_say(self) -> None:
-        self.named_session("1.0.1/AUTOLab/success/day/one", '=SUM(1,"2")')
+        self.named_session("failure/AUTOLab/success/day/one", '=SUM(1,"2")')
         tiny_session(self.data / "1.0.1/IRIS/failure/day/summary.json", seed=2)
         self.nightly("--method", "surface")
         cameras = [

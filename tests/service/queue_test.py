@@ -64,16 +64,43 @@ class QueueTest(ServiceTest):
         self.assertIn("1 queued", self.on_queue("submit", first, "--out", self.out))
         self.assertEqual(counts(self.queue), {"queued": 1, "done": 1})
 
-    def test_a_deleted_output_folder_is_filled_again(self) -> None:
-        [session] = self.sessions(1)
+    def test_submitting_again_repeats_what_has_changed(self) -> None:
+        deleted, changed, mended, bad, unchanged = self.sessions(5)
+        for session in (mended, bad):
+            (session / "intrinsics.json").write_text("{}")
         self.submit()
-        self.serve()
-        self.assertIn("rigfit retry", self.submit())
-        self.assertIn("give its number", self.on_queue("retry", session))
-        shutil.rmtree(self.out)
-        self.assertIn("1 queued", self.submit())
-        self.serve()
-        self.assertEqual(list(self.result_times()), [session.name])
+        self.serve(expect=1)
+        self.assertIn("0 queued, 5 already", self.submit())
+        self.assertIn("give its number", self.on_queue("retry", unchanged))
+        (self.out / deleted.name / "calib_ba.json").unlink()
+        for file in changed.glob("depth/*/*.png"):
+            file.write_bytes(file.read_bytes())
+        shutil.copy(self.session / "intrinsics.json", mended)
+        before = self.result_times().items()
+        self.assertIn("3 queued, 2 already", self.submit())
+        self.serve(expect=1)
+        written = {name for name, _ in self.result_times().items() - before}
+        self.assertEqual(written, {deleted.name, changed.name, mended.name})
+
+    def test_a_folder_that_cannot_be_listed_is_an_error_and_the_rest_is_queued(self) -> None:
+        self.sessions(1, "open")
+        self.sessions(1, "shut")
+        (self.data / "lost+found").mkdir(mode=0)
+        with self.locked(self.data / "shut"):
+            said = self.on_queue("submit", self.data, "--out", self.out, expect=2)
+        self.assertIn("shut is left out, because it cannot be listed: Permission denied", said)
+        self.assertEqual(counts(self.queue), {"queued": 1})
+        self.assertIn("1 queued, 1 already", self.on_queue("submit", self.data, "--out", self.out))
+
+    def test_the_output_folder_may_lie_in_the_dataset_unless_it_holds_inputs(self) -> None:
+        [session] = self.sessions(1, "lab/success")
+        self.sessions(1, "other")
+        self.assertIn(f"it holds {session}", self.on_queue("submit", self.data, "--out", self.data / "lab", expect=2))
+        self.out = self.data / "results"
+        (self.out / "scene").mkdir(parents=True)
+        for name in (".input", "a.png", "a.yaml"):
+            (self.out / "scene" / name).touch()
+        self.assertIn("sessions: 2, scenes: 0", self.submit())
 
     def test_inputs_are_refused_as_the_output_folder(self) -> None:
         session, _ = self.sessions(2)
@@ -163,7 +190,7 @@ class QueueTest(ServiceTest):
     def test_other_files_and_formats_are_left_alone(self) -> None:
         self.sessions(1)
         self.submit()
-        for pragma, message in [("user_version = 2", "has format 2"), ("application_id = 7", "is not a rigfit queue")]:
+        for pragma, message in [("user_version = 9", "has format 9"), ("application_id = 7", "is not a rigfit queue")]:
             with contextlib.closing(sqlite3.connect(self.queue)) as database:
                 database.execute(f"PRAGMA {pragma}")
             self.assertIn(message, self.on_queue("status", expect=2))

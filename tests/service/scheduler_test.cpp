@@ -1,5 +1,6 @@
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
+#include <random>
 
 #include "core/base/error.h"
 #include "service/queue/status.h"
@@ -60,6 +61,13 @@ TEST_CASE("scenes take every core when the cards are idle") {
   CHECK(machine.busy_threads == std::vector{64, 64});
 }
 
+TEST_CASE("slots read on every core when there are no scenes") {
+  const int cores = GENERATE(24, 64);
+  SimulatedMachine machine(machine_with(8, cores));
+  CHECK(serve(machine, 256).done == 256);
+  CHECK(machine.busy_threads == std::vector{cores, cores});
+}
+
 TEST_CASE("without a GPU, a backlog of sessions does not hold up scenes") {
   const int cores = GENERATE(1, 4);
   SimulatedMachine machine(machine_with(0, cores));
@@ -92,13 +100,48 @@ TEST_CASE("a card that keeps faulting is taken out of use, and fails no job") {
   CHECK(machine.now() > 20);
 }
 
-TEST_CASE("kills from outside cost no attempt, but do not go on for ever") {
+TEST_CASE("jobs that are killed whenever they run fail after three attempts, and cost no neighbour") {
+  const int cards = GENERATE(0, 1);
+  const auto [sessions, doomed] = GENERATE(std::pair(1, 1), std::pair(3, 3), std::pair(100, 1), std::pair(100, 20));
+  SimulatedMachine machine(machine_with(cards, 4));
+  const auto is_doomed = [&](const Job& job) { return job.id <= doomed; };
+  machine.fate = [&](const Run& run) { return std::ranges::any_of(run.jobs, is_doomed) ? Fate::killed : Fate::solved; };
+  const Progress progress = serve(machine, sessions);
+  CHECK(progress.failed == doomed);
+  CHECK(progress.done == sessions - doomed);
+  for (JobId job = 1; job <= doomed; ++job) {
+    const auto runs_alone = [&](const Run& run) { return holds(run, job) && run.jobs.size() == 1; };
+    CHECK(std::ranges::count_if(machine.runs, runs_alone) == 3);
+  }
+}
+
+TEST_CASE("a hundred kills at random fail none of 500 jobs, however thick they fall") {
+  const int cards = GENERATE(0, 2);
+  const double share = GENERATE(0.15, 0.5, 1.0);
+  std::mt19937 engine(GENERATE(1, 2, 3, 4, 5));
+  std::bernoulli_distribution strikes(share);
+  SimulatedMachine machine(machine_with(cards, 4));
+  int kills_left = 100;
+  machine.fate = [&](const Run&) { return strikes(engine) && kills_left-- > 0 ? Fate::killed : Fate::solved; };
+  CHECK(serve(machine, 500).done == 500);
+}
+
+TEST_CASE("kills that strike every job cost no attempt, but do not go on for ever") {
+  const auto [kills, done] = GENERATE(std::pair(5 * (kMaxKills - 1), 5), std::pair(1000, 0));
   SimulatedMachine machine(machine_with(0, 1));
-  int kills_left = kMaxInterruptions - 1;
-  machine.fate = [&](const Run& run) { return holds(run, 2) || kills_left-- > 0 ? Fate::killed : Fate::solved; };
-  const Progress progress = serve(machine, 2);
-  CHECK(progress.done == 1);
-  CHECK(progress.failed == 1);
+  machine.fate = [&](const Run&) { return std::ssize(machine.runs) <= kills ? Fate::killed : Fate::solved; };
+  CHECK(serve(machine, 5).done == done);
+  CHECK(std::ssize(machine.runs) == 5L * kMaxKills);
+}
+
+TEST_CASE("a job outlasts a hundred deaths of the supervisor, and no more") {
+  Queue queue;
+  queue.submit({{Kind::session, "/data/0", "/data/0"}}, {{.out = "/out"}}, 0);
+  for (int death = 1; death <= 101; ++death) {
+    REQUIRE(queue.claim(Lane::sessions, 1, {}).size() == 1);
+    queue.recover();
+  }
+  CHECK(read_progress(queue).failed == 1);
 }
 
 TEST_CASE("the plan keeps within the cards' memory, the host's, and the CPU quota") {
@@ -115,6 +158,8 @@ TEST_CASE("the plan keeps within the cards' memory, the host's, and the CPU quot
   const int pool = seats_on(small, std::nullopt);
   CHECK(std::ssize(small.seats) - pool == 3);
   CHECK(pool == 2);
+
+  CHECK(seats_on(make_plan(machine_with(8, 16), {.cpu_workers = 16}), 7) == 1);
 
   resources = machine_with(0);
   resources.cpu_quota = 3;

@@ -30,8 +30,9 @@ class SimulatedMachine : public batch::Machine {
     pending_.push_back({.type = batch::Event::Type::ready, .seat = seat});
   }
 
-  void send(int seat, const batch::Batch& jobs) override {
-    workers_.at(seat).batches.push_back(jobs);
+  void send(int seat, const batch::Order& order) override {
+    workers_.at(seat).batches.push_back(order.batch);
+    workers_.at(seat).seat.threads = order.threads;
     most_batches_held = std::max(most_batches_held, workers_.at(seat).batches.size());
   }
 

@@ -1,4 +1,5 @@
 import contextlib
+import ctypes
 import fcntl
 import json
 import os
@@ -12,6 +13,13 @@ from pathlib import Path
 from typing import Any
 
 from service_support import background, copies, rigfit, strict_settings, tiny_session, until
+
+
+def obey_permissions() -> None:
+    """Takes from root, for the programs that this process starts, the right to read any file."""
+    pr_capbset_drop, dac_override, dac_read_search = 24, 1, 2
+    for capability in (dac_override, dac_read_search):
+        ctypes.CDLL(None).prctl(pr_capbset_drop, capability, 0, 0, 0)
 
 
 class Gate:
@@ -67,6 +75,16 @@ class ServiceTest(unittest.TestCase):
         gate = Gate(session)
         self.addCleanup(gate.open)
         return gate
+
+    @contextlib.contextmanager
+    def locked(self, path: Path) -> Iterator[None]:
+        obey_permissions()
+        mode = path.stat().st_mode
+        path.chmod(0)
+        try:
+            yield
+        finally:
+            path.chmod(mode)
 
     def on_queue(self, command: str, *words: object, expect: int = 0) -> str:
         run = rigfit(command, "--queue", self.queue, *words, expect=(expect,))
