@@ -3,6 +3,7 @@
 kills     100 kill -9s in a run of 500 jobs; every job must end done, with a result equal to a direct run's
 overhead  the time that the queue adds to a job; at most 1 ms
 workers   the rate of N workers beside that of N direct runs side by side; at least 95%
+reading   files to results beside reading alone; at least 80% where there is a GPU
 scale     submit (10 s), status (0.2 s), an unchanged nightly (60 s) and their memory (200 MB) with 100,000 sessions
 
 Exits with 1 if a target is missed.
@@ -10,10 +11,12 @@ Exits with 1 if a target is missed.
 
 import argparse
 import contextlib
+import json
 import os
 import shutil
 import sqlite3
 import struct
+import subprocess
 import sys
 import tempfile
 import time
@@ -21,6 +24,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
+from gpu_pack.checks import GPU_SESSIONS_PER_CORE, reading_and_queue_rates
 from service_support import (
     PROGRAM,
     background,
@@ -82,6 +86,16 @@ def workers(folder: Path, args: argparse.Namespace) -> bool:
     report(f"{cores} workers", len(sessions) / cost.wall_seconds, "sessions a second")
     report("by CPU time", 100 * direct_cpu / cost.cpu_seconds, "% of the rate of direct runs")
     return report("by the clock", 100 * direct_wall / cost.wall_seconds, "% of the rate of direct runs", at_least=95)
+
+
+def reading(folder: Path, args: argparse.Namespace) -> bool:
+    """The only part that uses GPUs. With none, the cores also solve, so there is no target."""
+    machine = json.loads(subprocess.run([PROGRAM, "doctor", "--json"], stdout=subprocess.PIPE).stdout)
+    has_gpu = "no_gpu" not in machine
+    alone, queued, devices = reading_and_queue_rates(Path(PROGRAM), folder, GPU_SESSIONS_PER_CORE if has_gpu else 10)
+    report("reading alone", alone, "sessions a second")
+    report(f"files to results on {devices}", queued, "sessions a second")
+    return report("that is", 100 * queued / alone, "% of reading alone", at_least=80 if has_gpu else 0)
 
 
 class Template:
@@ -156,7 +170,7 @@ def scale(folder: Path, args: argparse.Namespace) -> bool:
 
 
 def main() -> int:
-    parts = {part.__name__: part for part in (kills, overhead, workers, scale)}
+    parts = {part.__name__: part for part in (kills, overhead, workers, reading, scale)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folder", type=Path, help="for scratch files; `scale` needs 3 GB")
     parser.add_argument("parts", nargs="*", choices=parts, help="all by default")

@@ -1,4 +1,4 @@
-"""Checks both depth methods on a GPU: their tests, their agreement with the CPU, and the speeds set for an H100.
+"""Checks both depth methods and the queue on a GPU: tests, agreement with the CPU, and the speeds set for an H100.
 
 Exits with 1 if any check fails. Logs and the benchmark's JSON go to --out.
 """
@@ -6,14 +6,21 @@ Exits with 1 if any check fails. Logs and the benchmark's JSON go to --out.
 import argparse
 import json
 import math
+import os
+import shutil
 import subprocess
 import sys
+import tempfile
+import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 Row = dict[str, Any]
+
+GPU_SESSIONS_PER_CORE = 400  # so many that starting CUDA does not decide the rate
 
 
 @dataclass
@@ -77,13 +84,70 @@ def chamfer_checks(rigfit: Path, out: Path) -> Iterator[Check]:
     yield at_least("chamfer, search", pairs, 2e12, "pairs/s")
 
 
+def reading_and_queue_rates(rigfit: Path, folder: Path, sessions_per_core: int) -> tuple[float, float, str]:
+    """Sessions a second when every core only reads them, and from files to results; and the device that solved them."""
+
+    def run(*words: object) -> None:
+        subprocess.run([str(word) for word in (rigfit, *words)], stdout=subprocess.DEVNULL, check=True)
+
+    cores = len(os.sched_getaffinity(0))
+    run("simulate", "session", folder / "session", "--rows", 64)
+    next((folder / "session").glob("metadata_*.json")).unlink()  # so that each copy's uuid is its folder's name
+    shares = [folder / "data" / str(core) for core in range(cores)]
+    for index in range(cores * sessions_per_core):
+        shutil.copytree(folder / "session", shares[index % cores] / f"episode{index}", copy_function=os.link)
+
+    began = time.perf_counter()
+    with ThreadPoolExecutor(cores) as pool:
+        list(pool.map(lambda share: run("worker", "--read", share, "--threads", 1), shares))
+    reading = time.perf_counter() - began
+
+    run("submit", folder / "data", "--queue", folder / "queue.db", "--out", folder / "out")
+    began = time.perf_counter()
+    run("serve", "--queue", folder / "queue.db", "--until-idle")
+    serving = time.perf_counter() - began
+    devices = [json.loads(file.read_text())["device"] for file in folder.glob("out/*/calib_ba.json")]
+    assert len(devices) == cores * sessions_per_core
+    return len(devices) / reading, len(devices) / serving, ", ".join(sorted(set(devices)))
+
+
+def queue_checks(rigfit: Path, out: Path) -> Iterator[Check]:
+    name = "queue, of the rate of reading alone"
+    try:
+        with tempfile.TemporaryDirectory(dir=out) as folder:
+            reading, serving, devices = reading_and_queue_rates(rigfit, Path(folder), GPU_SESSIONS_PER_CORE)
+    except subprocess.CalledProcessError as error:
+        yield Check(name, str(error), False)
+        return
+    yield Check("queue, solves every session on the GPU", devices, "cpu" not in devices.split(", "))
+    yield at_least(name, 100 * serving / reading, 80, "%")
+
+
+def use_only(gpu: int) -> None:
+    """Makes it the one GPU that the programs see, since the tests take the first."""
+    visible = os.environ.get("CUDA_VISIBLE_DEVICES")
+    names = visible.split(",") if visible is not None else [str(index) for index in range(gpu + 1)]
+    os.environ["CUDA_VISIBLE_DEVICES"] = names[gpu] if gpu < len(names) else ""
+
+
+def first_usable_gpu(rigfit: Path) -> int:
+    """Or else the first, so that the checks say what is wrong."""
+    report = subprocess.run([str(rigfit), "doctor", "--json"], stdout=subprocess.PIPE, text=True).stdout
+    gpus = json.loads(report)["devices"][1:] if report else []
+    names = [gpu["name"] for gpu in sorted(gpus, key=lambda gpu: not gpu["usable"])]
+    return int(names[0].split()[0].removeprefix("cuda:")) if names else 0
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="the unpacked pack, or a build folder")
     parser.add_argument("--out", type=Path, default=Path("artifacts/gpu"))
+    parser.add_argument("--gpu", type=int, help="its number in rigfit doctor; by default the first that is usable")
     args = parser.parse_args()
     args.out.mkdir(parents=True, exist_ok=True)
     rigfit = args.build / "bin" / "rigfit"
+    number = first_usable_gpu(rigfit) if args.gpu is None else args.gpu
+    use_only(number)
 
     doctor = subprocess.run([str(rigfit), "doctor", "--json"], stdout=subprocess.PIPE, text=True)
     (args.out / "doctor.json").write_text(doctor.stdout)
@@ -99,8 +163,9 @@ def main() -> int:
         *test_checks(args.build, args.out),
         *surface_checks(rigfit, args.out),
         *chamfer_checks(rigfit, args.out),
+        *queue_checks(rigfit, args.out),
     ]
-    print(f"\nOn {gpu['name']}:")
+    print(f"\nOn {gpu['name'].replace('cuda:0', f'cuda:{number}')}:")
     for check in checks:
         print(f"{'pass' if check.passed else 'FAIL'}  {check.name:<58}{check.found}")
     return 0 if all(check.passed for check in checks) else 1
