@@ -143,7 +143,7 @@ class NightlyTest(ServiceTest):
 
     def test_the_summary_tells_what_the_results_say(self) -> None:
         self.named_session("failure/AUTOLab/success/day/one", '=SUM(1,"2")')
-        tiny_session(self.data / "1.0.1/IRIS/failure/day/summary.json", seed=2)
+        tiny_session(self.data / "failure/IRIS/failure/day/summary.json", seed=2)
         self.nightly("--method", "surface")
         cameras = [
             (json.loads(file.read_text())["cameras"], "AUTOLab" if "SUM" in str(file) else "IRIS")
