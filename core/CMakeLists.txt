@@ -16,7 +16,8 @@ target_link_libraries(rigfit_solve
   PUBLIC rigfit_options Eigen3::Eigen fmt::fmt
   PRIVATE CUDA::cudart_static embree hwy::hwy TBB::tbb ${CMAKE_DL_LIBS})
 
-file(GLOB sources CONFIGURE_DEPENDS io/*.cpp io/depth/*.cpp simulate/*.cpp simulate/session/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS io/*.cpp io/arrays/*.cpp io/depth/*.cpp io/export/*.cpp
+  simulate/*.cpp simulate/session/*.cpp)
 add_library(rigfit_core SHARED ${sources})
 set_target_properties(rigfit_core PROPERTIES OUTPUT_NAME rigfit)
 rigfit_embed_text(rigfit_core default_settings_text ${PROJECT_SOURCE_DIR}/config/settings.jsonc)
@@ -27,5 +28,6 @@ target_link_libraries(rigfit_core
 
 add_subdirectory(bake)
 add_subdirectory(io/urdf)
+add_subdirectory(io/zip)
 add_subdirectory(markers)
 add_subdirectory(chamfer)

@@ -16,6 +16,7 @@ struct WorkOptions {
   std::vector<std::string> methods;  // at most one for sessions and one for scenes
   std::filesystem::path config;
   std::filesystem::path intrinsics;
+  std::filesystem::path starts;
   std::filesystem::path robot;
 };
 

@@ -71,23 +71,41 @@ void publish(const fs::path& file, std::string_view content,
 
 }  // namespace
 
-std::string read_file(const fs::path& file, std::size_t max_bytes) {
+void refuse_unreadable(const fs::path& file, const std::error_code& error) {
+  throw_read_fault(file, "cannot be read", error, "Check the path, and that it is a readable file");
+}
+
+std::size_t size_of_input(const fs::path& file) {
   note_input(file);
-  const auto refuse = [&](const std::error_code& error) {
-    throw_read_fault(file, "cannot be read", error, "Check the path, and that it is a readable file");
-  };
   std::error_code error;
   const std::size_t size = fs::file_size(file, error);
-  if (error) refuse(error);
+  if (error) refuse_unreadable(file, error);
+  return size;
+}
+
+bool input_exists(const fs::path& path) {
+  note_input(path);
+  std::error_code error;
+  return fs::exists(path, error);
+}
+
+bool is_input_folder(const fs::path& path) {
+  note_input(path);
+  std::error_code error;
+  return fs::is_directory(path, error);
+}
+
+std::string read_file(const fs::path& file, std::size_t max_bytes) {
+  const std::size_t size = size_of_input(file);
   if (size > max_bytes) {
     throw InputError(file, fmt::format("is larger than the limit of {} MiB", max_bytes >> 20),
                      "Check that it is the right file");
   }
   const Stream stream(std::fopen(file.c_str(), "rbe"));
-  if (!stream) refuse(last_error());
+  if (!stream) refuse_unreadable(file, last_error());
   std::string content(size, '\0');
   content.resize(std::fread(content.data(), 1, size, stream.get()));
-  if (std::ferror(stream.get())) refuse(last_error());
+  if (std::ferror(stream.get())) refuse_unreadable(file, last_error());
   return content;
 }
 
@@ -166,6 +184,14 @@ std::optional<fs::path> find_entry(const fs::path& folder, const std::string& na
 }
 
 std::string extension_of(const fs::path& file) { return lower_case(file.extension()); }
+
+std::vector<fs::path> folders_above(const fs::path& folder) {
+  std::vector<fs::path> folders;
+  for (fs::path above = (fs::absolute(folder) / "").lexically_normal().parent_path(); above.has_relative_path();) {
+    folders.push_back(above = above.parent_path());
+  }
+  return folders;
+}
 
 std::string folder_name(const fs::path& folder) {
   return (fs::absolute(folder) / "").lexically_normal().parent_path().filename();

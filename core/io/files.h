@@ -9,6 +9,15 @@
 
 namespace rigfit {
 
+[[noreturn]] void refuse_unreadable(const std::filesystem::path& file, const std::error_code& error);
+
+// Throws InputError unless it is a regular file.
+std::size_t size_of_input(const std::filesystem::path& file);
+
+// These two note the path as an input, whether it is there or not.
+bool input_exists(const std::filesystem::path& path);
+bool is_input_folder(const std::filesystem::path& path);
+
 // The whole of a regular file. Throws InputError if it is missing, unreadable or larger than `max_bytes`.
 std::string read_file(const std::filesystem::path& file, std::size_t max_bytes);
 
@@ -26,6 +35,9 @@ std::optional<std::filesystem::path> find_entry(const std::filesystem::path& fol
 
 // In lower case, with the dot.
 std::string extension_of(const std::filesystem::path& file);
+
+// From the folder's parent up to the root.
+std::vector<std::filesystem::path> folders_above(const std::filesystem::path& folder);
 
 // The folder's own name, however the path spells it ("." or with a trailing slash).
 std::string folder_name(const std::filesystem::path& folder);

@@ -9,19 +9,16 @@
 namespace rigfit {
 namespace {
 
-// File names need not be UTF-8, and must not cost a result.
-std::string one_line(const Json& value) { return value.dump(-1, ' ', false, Json::error_handler_t::replace); }
-
 std::string indented(const Json& value, const std::string& margin) {
   const auto is_number = [](const Json& element) { return element.is_number(); };
   if (value.is_primitive() || value.empty() || (value.is_array() && std::ranges::all_of(value, is_number))) {
-    return one_line(value);
+    return json_line(value);
   }
   const std::string inner = margin + "  ";
   std::string text = value.is_object() ? "{" : "[";
   for (const auto& [key, member] : value.items()) {
     text += (text.size() > 1 ? ",\n" : "\n") + inner;
-    if (value.is_object()) text += one_line(key) + ": ";
+    if (value.is_object()) text += json_line(key) + ": ";
     text += indented(member, inner);
   }
   return text + "\n" + margin + (value.is_object() ? "}" : "]");
@@ -41,6 +38,9 @@ double rounded(double value, int decimals) {
   const double scale = std::pow(10, decimals);
   return std::round(value * scale) / scale + 0.0;  // adding zero turns -0.0 into 0.0
 }
+
+// File names need not be UTF-8, and must not cost a result.
+std::string json_line(const Json& value) { return value.dump(-1, ' ', false, Json::error_handler_t::replace); }
 
 std::string json_text(const Json& value) { return indented(value, "") + "\n"; }
 

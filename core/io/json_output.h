@@ -16,6 +16,8 @@ Json pose_json(const Pose& pose);
 
 double rounded(double value, int decimals);
 
+std::string json_line(const Json& value);
+
 // Indented, with each list of numbers on one line so that a matrix reads as a matrix.
 std::string json_text(const Json& value);
 void write_json(const std::filesystem::path& file, const Json& value);

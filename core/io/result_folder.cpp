@@ -26,10 +26,7 @@ std::string safe_name(std::string name) {
 
 fs::path owner_file(const fs::path& folder) { return folder / ".input"; }
 
-bool owned_by(const fs::path& folder, const std::string& owner) {
-  std::error_code error;
-  return fs::exists(owner_file(folder), error) && read_file(owner_file(folder), kMaxPathBytes) == owner;
-}
+bool owned_by(const fs::path& folder, const std::string& owner) { return input_of_result(folder) == owner; }
 
 bool claim(const fs::path& folder, const std::string& owner) {
   // Inputs are never written to, though one may lie in the output folder under its result's name.
@@ -40,6 +37,11 @@ bool claim(const fs::path& folder, const std::string& owner) {
 }
 
 }  // namespace
+
+std::string input_of_result(const fs::path& folder) {
+  std::error_code error;
+  return fs::exists(owner_file(folder), error) ? read_file(owner_file(folder), kMaxPathBytes) : "";
+}
 
 fs::path claim_result_folder(const fs::path& out, const std::string& name, const fs::path& input) {
   const std::string owner = fs::canonical(input);

@@ -10,4 +10,7 @@ namespace rigfit {
 std::filesystem::path claim_result_folder(const std::filesystem::path& out, const std::string& name,
                                           const std::filesystem::path& input);
 
+// The input that a result's folder records; empty if it records none.
+std::string input_of_result(const std::filesystem::path& folder);
+
 }  // namespace rigfit

@@ -4,7 +4,6 @@ find_package(OpenCV REQUIRED CONFIG COMPONENTS core imgproc calib3d objdetect)
 find_package(PNG REQUIRED)
 find_package(yaml-cpp REQUIRED CONFIG)
 find_library(EXIF_LIBRARY exif REQUIRED)
-find_library(ZIP_LIBRARY zip REQUIRED)
 
 add_executable(write_dictionaries tools/write_dictionaries.cpp)
 set_target_properties(write_dictionaries PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

@@ -45,7 +45,7 @@ ExitStatus calibrate(const Arguments& arguments) {
   const Method& method = find_method(arguments.method);
   Calibration calibration;
   with_threads(arguments.threads, [&] {
-    const Session session = read_session(arguments.session, {.intrinsics = arguments.intrinsics, .gpu = device.gpu});
+    const Session session = read_session(arguments.session, arguments.reading(device.gpu));
     calibration = method.calibrate(session, settings.values, device);
   });
   const fs::path file =

@@ -9,6 +9,7 @@ void add_batch_commands(Command& root);
 void add_bench_command(Command& root);
 void add_calibrate_command(Command& root);
 void add_doctor_command(Command& root);
+void add_export_command(Command& root);
 void add_measure_command(Command& root);
 void add_pose_command(Command& root);
 void add_simulate_scene_command(Command& root);

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <spdlog/spdlog.h>
+
 #include <filesystem>
 
+#include "core/io/depth/read_options.h"
 #include "service/cli/command.h"
 
 namespace rigfit {
@@ -11,12 +14,20 @@ struct SessionOptions {
   std::filesystem::path session;
   int threads = 0;
   std::filesystem::path intrinsics;
+  std::filesystem::path starts;
   std::filesystem::path config;
+
+  ReadOptions reading(std::optional<int> gpu = std::nullopt) const {
+    return {.intrinsics = intrinsics, .gpu = gpu, .starts = starts, .warn = [](const std::string& text) {
+              spdlog::warn("{}", text);
+            }};
+  }
 
   void add_to(Command& command) {
     command.option("SESSION", &session, "A DROID episode's folder, or a folder with a session.json").required();
     command.option("--threads", &threads, "CPU threads; 0 takes every core").within(0, 4096);
     command.option("--intrinsics", &intrinsics, "A DROID intrinsics.json, in place of the one that is found");
+    command.option("--starts", &starts, "Poses to start from, in the form of DROID's cam2base_extrinsics.json");
     command.option("--config", &config, "Settings to change, in the form of config/settings.jsonc");
   }
 };

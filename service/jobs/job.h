@@ -26,9 +26,10 @@ struct Recipe {
   std::string settings;   // as they were at submission
   std::string side_file;  // the intrinsics of sessions or the robot of scenes; empty where each input has its own
   std::int64_t side_file_digest = 0;
+  std::string starts;  // a release file with the sessions' starting poses; may be empty
 
   static auto fields(auto& r) {
-    return std::tie(r.out, r.version, r.method, r.settings, r.side_file, r.side_file_digest);
+    return std::tie(r.out, r.version, r.method, r.settings, r.side_file, r.side_file_digest, r.starts);
   }
 };
 

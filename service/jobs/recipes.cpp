@@ -5,7 +5,7 @@
 #include "core/base/error.h"
 #include "core/base/version.h"
 #include "core/io/files.h"
-#include "core/io/json_input.h"
+#include "core/io/keyed_json.h"
 #include "core/io/settings_file.h"
 #include "service/jobs/discovery.h"
 #include "service/jobs/wire.h"
@@ -44,6 +44,10 @@ Recipes make_recipes(const WorkOptions& options) {
                   recipe_for(options, kSceneMethods, options.robot)};
   if (recipes.session.method.empty()) recipes.session.method = kSessionMethods.front();
   recipes.session.settings = json_text(*load_settings(options.config).record);
+  if (!options.starts.empty()) {
+    KeyedJson(options.starts).part_with_key("").members();  // a wrong file is refused now, not by every job
+    recipes.session.starts = whole_path(options.starts);
+  }
   return recipes;
 }
 

@@ -2,23 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <cmath>
+#include "core/io/csv.h"
 
 namespace rigfit::batch {
-namespace {
-
-std::string cell(std::string text) {
-  // A spreadsheet would run a cell that starts with one of these as a formula.
-  if (text.find_first_of("=+-@\t\r") == 0) text.insert(0, "'");
-  if (text.find_first_of(",;\"\r\n") == std::string::npos) return text;
-  std::string quoted = "\"";
-  for (const char letter : text) quoted.append(letter == '"' ? 2 : 1, letter);
-  return quoted + '"';
-}
-
-std::string cell(double number) { return std::isnan(number) ? "" : fmt::format("{:.3f}", number); }
-
-}  // namespace
 
 // In DROID the lab's folder holds success/ and failure/. Elsewhere the first folder under the dataset stands for it.
 Place place_of(const std::string& path, const std::filesystem::path& dataset) {
@@ -41,14 +27,14 @@ std::string table_rows(const Record& record, const Place& place) {
   const ResultFacts& result = record.result;
   const char* state = !record.error.empty() ? "failed" : result.trusted ? "done" : "done_untrusted";
   const std::string front =
-      fmt::format("{},{},{},{},{},{},{},", cell(place.input), name_of(record.kind), cell(place.lab), cell(result.uuid),
-                  cell(result.scene_id), state, record.change);
-  const std::string back = fmt::format(",{},{}\n", cell(result.file), cell(record.error));
+      fmt::format("{},{},{},{},{},{},{},", csv_cell(place.input), name_of(record.kind), csv_cell(place.lab),
+                  csv_cell(result.uuid), csv_cell(result.scene_id), state, record.change);
+  const std::string back = fmt::format(",{},{}\n", csv_cell(result.file), csv_cell(record.error));
   std::string rows;
   for (const CameraFacts& camera : result.cameras) {
-    rows +=
-        fmt::format("{}{},{},{},{},{},{},{}{}", front, cell(camera.name), cell(camera.serial), camera.verdict,
-                    cell(camera.shift_mm), cell(camera.shift_deg), cell(camera.sigma_mm), cell(camera.sigma_deg), back);
+    rows += fmt::format("{}{},{},{},{},{},{},{}{}", front, csv_cell(camera.name), csv_cell(camera.serial),
+                        camera.verdict, csv_cell(camera.shift_mm), csv_cell(camera.shift_deg),
+                        csv_cell(camera.sigma_mm), csv_cell(camera.sigma_deg), back);
   }
   return rows.empty() ? front + ",,,,,," + back : rows;
 }

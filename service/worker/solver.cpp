@@ -10,7 +10,7 @@
 #include "core/io/depth/calibration_file.h"
 #include "core/io/depth/session_reader.h"
 #include "core/io/files.h"
-#include "core/io/json_cache.h"
+#include "core/io/keyed_json.h"
 #include "core/io/read_faults.h"
 #include "core/io/settings_file.h"
 #include "core/io/write_faults.h"
@@ -76,8 +76,10 @@ void prepare_session(Run& run, const Device& device, JsonCache& cache) {
   run.settings = parse_settings(recipe.settings, "the submitted settings");
   // A batch may mix DROID episodes with rigs whose session.json holds their intrinsics.
   const bool needs_intrinsics = !recipe.side_file.empty() && !find_entry(run.job.input, "session.json");
-  Session session = read_session(
-      run.job.input, {.intrinsics = needs_intrinsics ? recipe.side_file : "", .gpu = device.gpu, .cache = &cache});
+  Session session = read_session(run.job.input, {.intrinsics = needs_intrinsics ? recipe.side_file : "",
+                                                 .gpu = device.gpu,
+                                                 .cache = &cache,
+                                                 .starts = recipe.starts});
   run.answer.result.scene_id = read_scene_id(run.job.input);
   for (DepthStream& stream : session.depth) {
     if (!stream.read) continue;

@@ -102,7 +102,7 @@ TEST_CASE("bad input exits with 2, names the file and the remedy, and leaves the
   fs::remove(episode.path / "intrinsics.json");
   refuses("intrinsics.json", "--intrinsics");
   fs::remove_all(episode.path / "depth");
-  refuses(episode.path / "depth", "Export depth");
+  refuses(episode.path / "depth", "export depth");
   for (const char* serial : {"10000001", "20000001", "20000002"}) episode.blank(serial);
   refuses(episode.path / "depth/20000001", "no valid depth. Export");
 
@@ -120,7 +120,7 @@ TEST_CASE("bad input exits with 2, names the file and the remedy, and leaves the
   refuses(config, "The nearest one is surface.frames", {"--config", config});
   episode.folder.write("config.json", R"({"surface": {"frames": 0}})");
   refuses(config, "from 1 to 64", {"--config", config});
-  refuses("cuda:99", "--device", {"--device", "cuda:99"});
+  refuses("cuda:99", "device", {"--device", "cuda:99"});
 }
 
 TEST_CASE("one dead camera gives exit status 3 and a null pose") {

@@ -94,6 +94,18 @@ class NightlyTest(ServiceTest):
         (self.folder / "a.obj").touch()
         self.assertEqual(self.nightly(), {"rig"})
 
+    def test_exported_poses_are_the_next_start(self) -> None:
+        [session] = self.sessions(1)
+        self.nightly()
+        rigfit("export", self.out, "--include", "weak", "--out", self.folder / "export")
+        starts = self.folder / "export/cam2base_extrinsics.json"
+        self.assertEqual(self.nightly("--starts", starts), {session.name})
+        [result] = self.out.glob("*/calib_ba.json")
+        self.assertLess(json.loads(result.read_text())["cameras"]["exo1"]["shift_mm"], 3)
+        self.assertEqual(self.nightly("--starts", starts), set())
+        starts.touch()
+        self.assertEqual(self.nightly("--starts", starts), {session.name})
+
     def test_a_failed_rerun_keeps_the_result(self) -> None:
         [session] = self.sessions(1)
         self.nightly()

@@ -7,6 +7,7 @@
 #include <memory>
 
 #include "core/base/error.h"
+#include "core/io/depth/depth_values.h"
 #include "core/io/files.h"
 #include "core/io/png_rows.h"
 
@@ -17,7 +18,6 @@ namespace fs = std::filesystem;
 namespace hn = hwy::HWY_NAMESPACE;
 
 constexpr std::string_view kSignature = "\x89PNG\r\n\x1a\n";
-constexpr std::uint32_t kMaxSide = 4096;
 constexpr std::size_t kMaxFileBytes = 64 << 20;
 constexpr int kPixelBytes = 2;
 constexpr char kSubFilter = 1;
@@ -49,10 +49,7 @@ DepthImage empty_image(std::string_view header, const fs::path& file) {
         "Export the depth as a 16-bit, single-channel PNG");
   }
   if (header[12] != 0) throw InputError(file, "is an interlaced PNG", "Save it without interlacing");
-  if (width == 0 || height == 0 || width > kMaxSide || height > kMaxSide) {
-    throw InputError(file, fmt::format("is {}x{} pixels", width, height),
-                     fmt::format("Export depth with 1 to {} pixels a side", kMaxSide));
-  }
+  expect_depth_size(width, height, file);
   return {.width = int(width), .height = int(height), .values = std::vector<std::uint16_t>(width * height)};
 }
 

@@ -17,7 +17,8 @@ struct DroidEpisode {
   std::filesystem::path folder;
   std::string uuid;
   const ReadOptions& options;
-  DroidIntrinsics& intrinsics;
+  const DroidIntrinsics& intrinsics;
+  std::filesystem::path trajectory_file;
 };
 
 struct DepthSource {

@@ -3,31 +3,28 @@
 #include <filesystem>
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "core/io/depth/intrinsics.h"
+#include "core/io/depth/read_options.h"
 
 namespace rigfit {
 
-class JsonCache;
-
-// Finds an episode's intrinsics: in the file that the user names; or else in an intrinsics.json in its folder, in the
-// recording itself, or in an intrinsics.json in a folder above.
+// Finds an episode's intrinsics: in the file that the user names, or else in an intrinsics.json in its folder; then in
+// the recording itself; then, unless one was named, in an intrinsics.json in a folder above.
 class DroidIntrinsics {
  public:
-  DroidIntrinsics(std::filesystem::path folder, std::string uuid, std::filesystem::path named_file, JsonCache* cache);
+  DroidIntrinsics(std::filesystem::path folder, std::string uuid, const ReadOptions& options);
 
   // `recorded` is the lens in trajectory.h5, if it has one. Throws InputError if there is none anywhere.
-  Intrinsics of(const std::string& serial, const std::optional<Pinhole>& recorded);
+  Intrinsics of(const std::string& serial, const std::optional<Pinhole>& recorded) const;
 
  private:
-  std::optional<Intrinsics> look_in(const std::filesystem::path& file, const std::string& serial);
+  std::optional<Intrinsics> look_in(const std::filesystem::path& file, const std::string& serial) const;
+  bool lacks_uuid() const;
 
   std::filesystem::path folder_;
   std::string uuid_;
-  std::filesystem::path named_file_;
-  JsonCache* cache_;  // may be null
-  std::map<std::filesystem::path, JsonInput> parsed_;
+  const ReadOptions& options_;
 };
 
 }  // namespace rigfit

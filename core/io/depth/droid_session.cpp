@@ -1,12 +1,14 @@
 #include "core/io/depth/droid_session.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/io/depth/droid_depth.h"
+#include "core/io/depth/release_file.h"
 #include "core/io/files.h"
 
 namespace rigfit {
@@ -32,6 +34,32 @@ std::string text_in(const std::optional<JsonInput>& metadata, const std::string&
   const auto value = metadata ? metadata->find(key) : std::nullopt;
   if (!value) return "";
   return value->is_number() ? fmt::format("{:.0f}", value->number()) : value->text();
+}
+
+std::string find_uuid(const fs::path& folder, const std::optional<JsonInput>& metadata, const ReadOptions& options) {
+  constexpr std::string_view kPrefix = "metadata_";
+  if (std::string own = text_in(metadata, "uuid"); !own.empty()) return own;
+  if (std::optional<std::string> released = find_release_uuid(folder, options)) return *released;
+  const std::string stem = metadata ? metadata->file().stem() : "";
+  return stem.size() > kPrefix.size() ? stem.substr(kPrefix.size()) : folder_name(folder);
+}
+
+[[noreturn]] void refuse_episode_without_depth(const fs::path& folder, const fs::path& depth_folder,
+                                               const Session& session) {
+  const auto holds = [&](const char* part) {
+    return is_input_folder(folder / part) && !list_folder(folder / part).empty();
+  };
+  std::vector<std::string> serials;
+  for (const Camera& camera : session.cameras) {
+    if (!camera.serial.empty()) serials.push_back(camera.serial);
+  }
+  throw InputError(
+      depth_folder,
+      fmt::format("holds no depth for any of the cameras {}, and the episode has no stereo video{}{}",
+                  fmt::join(serials, ", "), holds("recordings/MP4") ? " (<serial>.mp4 has the left eye alone)" : "",
+                  holds("recordings/SVO") ? ". Its SVO files can be read only with the ZED SDK" : ""),
+      "Fetch recordings/MP4/<serial>-stereo.mp4 from gs://gresearch/robotics/droid_raw/1.0.1/<lab>/<success or "
+      "failure>/<date>/<episode>/. Or export depth as 16-bit PNGs in millimetres, named depth/<serial>/<row>.png");
 }
 
 struct Role {
@@ -71,9 +99,9 @@ Session read_droid_session(const fs::path& trajectory_file, const ReadOptions& o
   const fs::path folder = trajectory_file.has_parent_path() ? trajectory_file.parent_path() : ".";
   DroidTrajectory trajectory = read_droid_trajectory(trajectory_file);
   const std::optional<JsonInput> metadata = read_metadata(folder);
-  Session session{.uuid = text_in(metadata, "uuid"), .motion = std::move(trajectory.motion)};
-  if (session.uuid.empty()) session.uuid = folder_name(folder);
-  DroidIntrinsics intrinsics(folder, session.uuid, options.intrinsics, options.cache);
+  Session session{.uuid = find_uuid(folder, metadata, options), .motion = std::move(trajectory.motion)};
+  const DroidIntrinsics intrinsics(folder, session.uuid, options);
+  const DroidEpisode episode{folder, session.uuid, options, intrinsics, trajectory_file};
   const fs::path depth_folder = find_entry(folder, "depth").value_or(folder / "depth");
 
   for (const Role& role : assign_roles(trajectory, metadata)) {
@@ -84,7 +112,7 @@ Session read_droid_session(const fs::path& trajectory_file, const ReadOptions& o
     camera.serial = role.camera->serial;
     camera.start = role.camera->stored;
     stream.label = depth_folder / camera.serial;
-    std::optional<DepthSource> source = find_droid_depth({folder, session.uuid, options, intrinsics}, *role.camera);
+    std::optional<DepthSource> source = find_droid_depth(episode, *role.camera);
     if (!source) continue;
     camera.depth_source = source->kind;
     stream.label = source->path;
@@ -92,8 +120,7 @@ Session read_droid_session(const fs::path& trajectory_file, const ReadOptions& o
     stream.read = std::move(source->read);
   }
   if (std::ranges::all_of(session.depth, [](const DepthStream& stream) { return stream.exposures.empty(); })) {
-    throw InputError(depth_folder, "holds no depth for any camera",
-                     "Export depth as 16-bit PNGs in millimetres, named depth/<serial>/<row>.png");
+    refuse_episode_without_depth(folder, depth_folder, session);
   }
   return session;
 }

@@ -117,6 +117,21 @@ DroidTrajectory read_droid_trajectory(const std::filesystem::path& file) {
   return trajectory;
 }
 
+std::vector<std::vector<double>> read_droid_clocks(const std::filesystem::path& file, const std::string& serial) {
+  constexpr double kCameraLatency = 41;  // from the estimated capture to the stamp in the camera's own file
+  const Hdf5File input(file);
+  std::vector<std::vector<double>> clocks{input.read(kRobotClock, 1).values};
+  const std::size_t rows = clocks.front().size();
+  const std::string received = "observation/timestamp/cameras/" + serial + "_frame_received";
+  if (input.has(received)) clocks.push_back(input.read(received, 1, rows).values);
+  if (!input.has(clock_name(serial))) return clocks;
+  std::vector<double> captured = input.read(clock_name(serial), 1, rows).values;
+  clocks.push_back(captured);
+  for (double& stamp : captured) stamp += kCameraLatency;
+  clocks.push_back(captured);
+  return clocks;
+}
+
 void write_droid_trajectory(const std::filesystem::path& file, const DroidTrajectory& trajectory) {
   const Motion& motion = trajectory.motion;
   const std::size_t rows = motion.frames.size();

@@ -24,6 +24,10 @@ struct DroidTrajectory {
 };
 
 DroidTrajectory read_droid_trajectory(const std::filesystem::path& file);
+
+// For each clock that a camera's frames may be stamped with, its milliseconds in each row.
+std::vector<std::vector<double>> read_droid_clocks(const std::filesystem::path& file, const std::string& serial);
+
 void write_droid_trajectory(const std::filesystem::path& file, const DroidTrajectory& trajectory);
 
 }  // namespace rigfit

@@ -106,6 +106,31 @@ Table Hdf5File::read(const std::string& name, std::size_t columns, std::size_t m
   return table;
 }
 
+std::vector<std::size_t> Hdf5File::shape(const std::string& name) const {
+  if (!has(name)) throw InputError(path_, name + " is missing", "Copy it again");
+  return reading(path_, [&] { return handle_->file.getDataSet(name).getDimensions(); });
+}
+
+Hdf5File::Slice Hdf5File::read_slice(const std::string& name, std::size_t index, std::size_t count) const {
+  return reading(path_, [&] {
+    const HighFive::DataSet dataset = handle_->file.getDataSet(name);
+    std::vector<std::size_t> extent = dataset.getDimensions();
+    std::vector<std::size_t> start(extent.size());
+    const auto axis = std::ranges::find_if(extent, [](std::size_t length) { return length > 1; });
+    if (axis != extent.end() && dataset.getElementCount() > count) {
+      start[axis - extent.begin()] = index;
+      *axis = 1;
+    }
+    const HighFive::Selection selection = dataset.select(start, extent);
+    if (selection.getMemSpace().getElementCount() != count) {
+      throw InputError(path_, name + " changed while it was read", "Try again once it is written");
+    }
+    Slice slice{std::vector<float>(count), dataset.getDataType().getClass() == HighFive::DataTypeClass::Integer};
+    selection.read_raw(slice.values.data());
+    return slice;
+  });
+}
+
 void Hdf5File::write(const std::string& name, const Table& table) {
   const auto space =
       table.columns == 1 ? HighFive::DataSpace(table.rows()) : HighFive::DataSpace(table.rows(), table.columns);

@@ -36,6 +36,16 @@ class Hdf5File {
   Table read(const std::string& name, std::size_t columns,
              std::size_t max_rows = std::numeric_limits<std::size_t>::max()) const;
 
+  // Throws InputError unless the dataset is there.
+  std::vector<std::size_t> shape(const std::string& name) const;
+
+  // One of the equal parts of `count` values that a dataset has along its first axis that is longer than 1.
+  struct Slice {
+    std::vector<float> values;
+    bool were_integers = false;
+  };
+  Slice read_slice(const std::string& name, std::size_t index, std::size_t count) const;
+
   void write(const std::string& name, const Table& table);
   void write_integers(const std::string& name, const std::vector<std::int64_t>& values);
 

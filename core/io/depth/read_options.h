@@ -1,7 +1,9 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <optional>
+#include <string>
 
 namespace rigfit {
 
@@ -11,7 +13,9 @@ class JsonCache;
 struct ReadOptions {
   std::filesystem::path intrinsics;  // a DROID intrinsics file; empty to search for one
   std::optional<int> gpu;            // where to compute depth from stereo; none for the CPU
-  JsonCache* cache = nullptr;        // for files that many sessions share
+  JsonCache* cache = nullptr;        // for files that many sessions share; read_session brings its own if there is none
+  std::filesystem::path starts;      // a release file with poses to start from, in place of the stored ones
+  std::function<void(const std::string&)> warn;  // may be empty
 };
 
 }  // namespace rigfit

@@ -8,7 +8,7 @@
 
 #include "core/base/module.h"
 #include "core/base/text.h"
-#include "core/io/depth/png_stream.h"
+#include "core/io/depth/stored_depth.h"
 #include "core/io/files.h"
 #include "core/io/urdf/urdf.h"
 
@@ -132,6 +132,15 @@ std::vector<std::map<int, fs::path>> read_depth_files(const std::vector<JsonInpu
   return files;
 }
 
+std::optional<DepthCheck> depth_check(const JsonInput& camera, Mount mount) {
+  if (const auto wanted = camera.find("check_depth"); wanted && !wanted->flag()) return std::nullopt;
+  return DepthCheck{
+      any_rig_bounds(mount),
+      fmt::format(R"(Give camera "{}" its "depth_unit_m" in {}, or "check_depth": false if it does see so )"
+                  "near or far",
+                  camera.key(), camera.file().filename().string())};
+}
+
 }  // namespace
 
 Session read_rig_session(const fs::path& file) {
@@ -148,7 +157,7 @@ Session read_rig_session(const fs::path& file) {
   const auto uuid = root.find("uuid");
   session.uuid = uuid ? uuid->text() : folder_name(fs::absolute(file).parent_path());
   for (const JsonInput& camera : cameras) {
-    camera.expect_keys({"mount", "K", "width", "height", "depth_unit_m", "guess"});
+    camera.expect_keys({"mount", "K", "width", "height", "depth_unit_m", "check_depth", "guess"});
     session.cameras.push_back(read_camera(camera));
   }
   session.motion = read_motion(root, frames);
@@ -159,8 +168,10 @@ Session read_rig_session(const fs::path& file) {
     stream.label = fmt::format("{} (camera {})", file.string(), camera.key());
     for (const auto& entry : files[index]) stream.exposures[entry.first] = 0;
     const auto unit = camera.find("depth_unit_m");
-    stream.read = png_reader(std::move(files[index]), read_intrinsics(camera["K"], camera),
-                             unit ? unit->number(1e-6, 0.1) : 0.001);
+    StoredDepth stored = depth_in_files(file, std::move(files[index]), unit ? unit->number(1e-6, 1) : 0.001);
+    session.cameras[index].depth_source = stored.kind;
+    stream.read = depth_reader(std::move(stored), read_intrinsics(camera["K"], camera),
+                               depth_check(camera, session.cameras[index].mount));
   }
   return session;
 }

@@ -7,9 +7,10 @@
 #include "core/base/text.h"
 #include "core/io/depth/droid_session.h"
 #include "core/io/depth/hdf5_file.h"
+#include "core/io/depth/release_file.h"
 #include "core/io/depth/rig_session.h"
 #include "core/io/files.h"
-#include "core/io/json_input.h"
+#include "core/io/keyed_json.h"
 
 namespace rigfit {
 namespace fs = std::filesystem;
@@ -17,7 +18,17 @@ namespace {
 
 constexpr std::array kMainFiles{"session.json", "trajectory.h5"};
 
-fs::path main_file(const fs::path& path) {
+Session read_any_session(const fs::path& file, const ReadOptions& options) {
+  if (extension_of(file) != ".json") return read_droid_session(file, options);
+  if (!options.intrinsics.empty()) {
+    throw InputError(file, "gives its cameras' intrinsics itself", "Leave out --intrinsics, and change K there");
+  }
+  return read_rig_session(file);
+}
+
+}  // namespace
+
+fs::path session_file(const fs::path& path) {
   if (std::error_code error; fs::is_regular_file(path, error)) return path;
   for (const char* name : kMainFiles) {
     if (const auto file = find_entry(path, name)) return *file;
@@ -26,24 +37,21 @@ fs::path main_file(const fs::path& path) {
                    "Give the folder of one session, and copy the file again if it is missing");
 }
 
-}  // namespace
-
 fs::path session_identity(const fs::path& path) {
   const bool is_main_file = !fs::is_directory(path) && std::ranges::count(kMainFiles, lower_case(path.filename())) > 0;
   return is_main_file ? fs::absolute(path).parent_path() : path;
 }
 
-Session read_session(const fs::path& path, const ReadOptions& options) {
-  const fs::path file = main_file(path);
-  if (extension_of(file) != ".json") return read_droid_session(file, options);
-  if (!options.intrinsics.empty()) {
-    throw InputError(file, "gives its cameras' intrinsics itself", "Leave out --intrinsics, and change K there");
-  }
-  return read_rig_session(file);
+Session read_session(const fs::path& path, ReadOptions options) {
+  JsonCache own_cache;
+  if (!options.cache) options.cache = &own_cache;
+  Session session = read_any_session(session_file(path), options);
+  if (!options.starts.empty()) apply_release_starts(session, options);
+  return session;
 }
 
 std::string read_scene_id(const fs::path& path) {
-  const fs::path file = main_file(path);
+  const fs::path file = session_file(path);
   if (extension_of(file) != ".json") return Hdf5File(file).label("scene_id");
   const auto id = JsonInput::read(file).find("scene_id");
   if (id && id->is_number()) return std::to_string(std::llround(id->number()));

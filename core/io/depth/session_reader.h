@@ -8,7 +8,10 @@
 namespace rigfit {
 
 // Reads a session's folder, or its session.json or trajectory.h5.
-Session read_session(const std::filesystem::path& path, const ReadOptions& options = {});
+Session read_session(const std::filesystem::path& path, ReadOptions options = {});
+
+// That session.json or trajectory.h5. Throws InputError if there is neither.
+std::filesystem::path session_file(const std::filesystem::path& path);
 
 // The label that recordings share if no camera was moved between them; empty if the session has none.
 std::string read_scene_id(const std::filesystem::path& path);

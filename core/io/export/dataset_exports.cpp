@@ -1,0 +1,75 @@
+#include "core/io/export/dataset_exports.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "core/io/csv.h"
+#include "core/io/depth/release_file.h"
+#include "core/io/json_output.h"
+
+namespace rigfit {
+namespace {
+
+using View = ExportedResult::View;
+
+Json six_vector(const Pose& pose) {
+  const Vector3 centre = pose.translation();
+  const Vector3 angles = rpy_of(pose.linear());
+  return {centre.x(), centre.y(), centre.z(), angles.x(), angles.y(), angles.z()};
+}
+
+void add_quality(Json& entry, const std::string& prefix, const View& view) {
+  entry[prefix + "metric_type"] = "sigma_mm";
+  entry[prefix + "quality_metric"] = rounded(1000 * view.sigma.distance, 3);
+  entry[prefix + "source"] = "rigfit";
+}
+
+Json release_entry(const ExportedResult& result) {
+  Json entry{{kReleasePathKey, result.relative_path()}};
+  for (const View& view : result.views) {
+    const std::string key = release_key(view.camera());
+    Json& holder = view.mount == Mount::base ? entry : entry[kReleaseMountsKey];
+    holder[key] = six_vector(view.pose);
+    add_quality(holder, key + "_", view);
+    holder[key + "_verdict"] = name_of(view.verdict);
+  }
+  // The release's cam2base_extrinsics.json has one camera, and these keys without its serial.
+  const auto first = std::ranges::find(result.views, Mount::base, &View::mount);
+  if (first != result.views.end()) add_quality(entry, "", *first);
+  return entry;
+}
+
+}  // namespace
+
+ReleaseTexts release_texts(std::span<const ExportedResult> results) {
+  ReleaseTexts texts;
+  for (const ExportedResult& result : results) {
+    if (result.views.empty() || !result.newer.empty()) continue;
+    const auto is_droid_wrist = [](const View& view) { return view.mount == Mount::ee && !view.serial.empty(); };
+    std::string& text = std::ranges::all_of(result.views, is_droid_wrist) ? texts.wrist_only : texts.main;
+    text += text.empty() ? "{\n" : ",\n";
+    text += json_line(result.uuid) + ": " + json_line(release_entry(result));
+  }
+  texts.main += texts.main.empty() ? "{}\n" : "\n}\n";
+  if (!texts.wrist_only.empty()) texts.wrist_only += "\n}\n";
+  return texts;
+}
+
+std::string camera_table(std::span<const ExportedResult> results) {
+  std::string table =
+      fmt::format("uuid,relative_path,camera,serial,mount,verdict,{},sigma_mm,sigma_deg,result\n", kPoseColumns);
+  for (const ExportedResult& result : results) {
+    const std::string front = csv_cell(result.uuid) + "," + csv_cell(result.relative_path());
+    for (const View& view : result.views) {
+      table += fmt::format("{},{},{},{},{},{},{},{},{}\n", front, csv_cell(view.name), csv_cell(view.serial),
+                           view.mount == Mount::base ? "base" : "ee", name_of(view.verdict), pose_cells(view.pose),
+                           csv_cell(1000 * view.sigma.distance), csv_cell(degrees(view.sigma.angle), 4),
+                           csv_cell(result.name));
+    }
+  }
+  return table;
+}
+
+}  // namespace rigfit

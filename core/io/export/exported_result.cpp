@@ -1,0 +1,106 @@
+#include "core/io/export/exported_result.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+#include <unordered_map>
+
+#include "core/base/error.h"
+#include "core/base/parallel.h"
+#include "core/io/depth/calibration_file.h"
+#include "core/io/files.h"
+#include "core/io/input_log.h"
+#include "core/io/result_folder.h"
+
+namespace rigfit {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Links are followed to results but no further, so that they cannot lead in a circle.
+void find_results(const fs::path& folder, bool descend, std::vector<ExportedResult>& results) {
+  if (input_exists(folder / kCalibrationFileName)) {
+    results.push_back({.file = folder / kCalibrationFileName});
+  } else if (descend && is_input_folder(folder)) {
+    for (const fs::path& entry : list_folder(folder)) find_results(entry, !fs::is_symlink(entry), results);
+  }
+}
+
+void read_result(ExportedResult& result, const std::vector<Verdict>& verdicts) {
+  const fs::path folder = fs::absolute(result.file).parent_path();
+  result.name = folder_name(folder);
+  const Calibration calibration = read_calibration(result.file);
+  result.input = input_of_result(folder);
+  result.uuid = calibration.uuid.empty() ? result.name : calibration.uuid;
+  result.time_offset = calibration.time_offset.value_or(0);
+  for (const CameraResult& found : calibration.cameras) {
+    if (!found.pose || std::ranges::count(verdicts, found.verdict) == 0) {
+      ++result.left_out;
+      continue;
+    }
+    result.views.push_back({found.camera.name, found.camera.serial, found.camera.mount, found.verdict, *found.pose,
+                            found.covariance ? sigma_of(*found.covariance) : PoseGap{NAN, NAN}});
+  }
+}
+
+void settle_duplicates(std::vector<ExportedResult>& results) {
+  std::unordered_map<std::string, const ExportedResult*> newest;
+  std::unordered_map<std::string, int> uses_of_name;
+  for (ExportedResult& result : results) {
+    if (const int uses = ++uses_of_name[result.name]; uses > 1) result.name += fmt::format("~{}", uses);
+    if (!result.error.empty()) continue;
+    const auto [place, is_first] = newest.emplace(result.uuid, &result);
+    if (!is_first && stamp_of(result.file).nanoseconds > stamp_of(place->second->file).nanoseconds)
+      place->second = &result;
+  }
+  for (ExportedResult& result : results) {
+    if (result.error.empty() && newest.at(result.uuid) != &result) result.newer = newest.at(result.uuid)->file;
+  }
+}
+
+}  // namespace
+
+std::string ExportedResult::relative_path() const {
+  const fs::path path = input;
+  const fs::path outcome = path.parent_path().parent_path();
+  if (outcome.filename() != "success" && outcome.filename() != "failure") return path.filename();
+  return path.lexically_relative(outcome.parent_path().parent_path());
+}
+
+std::vector<ExportedResult> collect_results(const fs::path& path, const std::vector<Verdict>& verdicts) {
+  std::vector<ExportedResult> results;
+  if (std::error_code error; fs::is_regular_file(path, error)) {
+    results.push_back({.file = path});
+  } else if (!path.empty()) {
+    find_results(path, true, results);
+  }
+  if (results.empty()) {
+    throw InputError(
+        path,
+        fmt::format("{} no {}", input_exists(path) ? "holds" : "does not exist, so there is", kCalibrationFileName),
+        "Give the folder that calibrate, submit or nightly had as --out");
+  }
+  parallel_for(results.size(), [&](std::size_t index) {
+    try {
+      read_result(results[index], verdicts);
+    } catch (const InputError& error) {
+      results[index].error = error.what();
+    }
+  });
+  settle_duplicates(results);
+  return results;
+}
+
+std::string pose_cells(const Pose& pose) {
+  Eigen::Quaterniond turn(pose.linear());
+  if (turn.w() < 0) turn.coeffs() *= -1;
+  const Vector3 centre = pose.translation();
+  const Vector3 angles = rpy_of(pose.linear());
+  const std::array values{centre.x(), centre.y(), centre.z(), angles.x(), angles.y(),
+                          angles.z(), turn.x(),   turn.y(),   turn.z(),   turn.w()};
+  return fmt::format("{:.9f}", fmt::join(values, ","));
+}
+
+}  // namespace rigfit

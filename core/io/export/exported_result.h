@@ -1,0 +1,45 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "core/depth/result.h"
+
+namespace rigfit {
+
+// As little of a calib_ba.json as the exports need, since a dataset has 100,000 of them.
+struct ExportedResult {
+  struct View {
+    Camera camera() const { return {.name = name, .serial = serial, .mount = mount}; }
+
+    std::string name;
+    std::string serial;
+    Mount mount = Mount::base;
+    Verdict verdict = Verdict::good;
+    Pose pose;      // mount_from_camera
+    PoseGap sigma;  // NaN where the method gives none
+  };
+
+  std::string file;
+  std::string name;   // its folder's, made unique
+  std::string input;  // empty where the folder does not record it
+  std::string uuid;
+  double time_offset = 0;
+  std::vector<View> views;  // with a verdict that was asked for
+  int left_out = 0;         // cameras with another
+  std::string newer;        // the result that stands for its uuid, where that is another
+  std::string error;        // why it could not be read
+
+  // <lab>/<success or failure>/<date>/<episode> for an input that lies as in DROID, and else its folder's name.
+  std::string relative_path() const;
+};
+
+// The results at or under `path`, in the order of their paths. Throws InputError if there is none.
+std::vector<ExportedResult> collect_results(const std::filesystem::path& path, const std::vector<Verdict>& verdicts);
+
+// A pose as x, y, z, Euler angles and a quaternion whose w is not negative.
+constexpr const char* kPoseColumns = "x,y,z,roll,pitch,yaw,qx,qy,qz,qw";
+std::string pose_cells(const Pose& pose);
+
+}  // namespace rigfit

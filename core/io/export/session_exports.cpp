@@ -1,0 +1,115 @@
+#include "core/io/export/session_exports.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "core/base/error.h"
+#include "core/base/text.h"
+#include "core/io/csv.h"
+#include "core/io/depth/droid_trajectory.h"
+#include "core/io/depth/hdf5_file.h"
+#include "core/io/depth/rig_session.h"
+#include "core/io/depth/session_reader.h"
+#include "core/io/files.h"
+
+namespace rigfit {
+namespace {
+
+using View = ExportedResult::View;
+
+RecordedRobot read_droid_robot(const std::filesystem::path& file) {
+  DroidTrajectory trajectory = read_droid_trajectory(file);
+  const std::string arm = lower_case(Hdf5File(file).label("robot_serial_number")).starts_with("fr3") ? "fr3" : "panda";
+  RecordedRobot robot{.motion = std::move(trajectory.motion), .base_link = arm + "_link0", .ee_link = arm + "_link8"};
+  for (DroidTrajectory::Camera& camera : trajectory.cameras) robot.delays[camera.serial] = std::move(camera.delays);
+  return robot;
+}
+
+RecordedRobot read_rig_robot(const std::filesystem::path& file) {
+  RecordedRobot robot{.motion = read_rig_session(file).motion};
+  if (!robot.motion.robot) return robot;
+  const std::vector<Link>& links = robot.motion.robot->tree.links;
+  robot.base_link = links.front().name;
+  if (robot.motion.ee_link) robot.ee_link = links[*robot.motion.ee_link].name;
+  return robot;
+}
+
+// A launch file gives a meaning to quotes, spaces and `$(`, so a user's name keeps only these letters and `others`.
+std::string ros_name(std::string name, std::string_view others = "") {
+  const auto is_unsafe = [&](char letter) {
+    return !std::isalnum(static_cast<unsigned char>(letter)) && others.find(letter) == others.npos;
+  };
+  std::ranges::replace_if(name, is_unsafe, '_');
+  return name;
+}
+
+std::string frame_argument(const char* name, const std::string& link, const char* usual_link) {
+  return fmt::format("  - arg:\n      name: \"{}\"\n      default: \"{}\"\n", name,
+                     link.empty() ? usual_link : ros_name(link, "/-."));
+}
+
+std::string publisher(const View& view, const std::string& name) {
+  const Vector3 centre = view.pose.translation();
+  const Eigen::Quaterniond turn(view.pose.linear());
+  return fmt::format(
+      "  - node:  # {}\n"
+      "      pkg: \"tf2_ros\"\n"
+      "      exec: \"static_transform_publisher\"\n"
+      "      name: \"rigfit_{}\"\n"
+      "      args: \"--x {:.9f} --y {:.9f} --z {:.9f} --qx {:.9f} --qy {:.9f} --qz {:.9f} --qw {:.9f}"
+      " --frame-id $(var {}) --child-frame-id {}_optical_frame\"\n",
+      name_of(view.verdict), name, centre.x(), centre.y(), centre.z(), turn.x(), turn.y(), turn.z(), turn.w(),
+      view.mount == Mount::base ? "base_frame" : "ee_frame", name);
+}
+
+}  // namespace
+
+RecordedRobot read_recorded_robot(const ExportedResult& result) {
+  if (result.input.empty() || !input_exists(result.input)) {
+    throw InputError(result.file,
+                     result.input.empty() ? "has no .input file beside it to name its session"
+                                          : fmt::format("is the result of {}, which is not there", result.input),
+                     "Export where the session lies as it did when it was calibrated");
+  }
+  const std::filesystem::path file = session_file(result.input);
+  return extension_of(file) == ".json" ? read_rig_robot(file) : read_droid_robot(file);
+}
+
+std::string wrist_table(const ExportedResult& result, const RecordedRobot& robot) {
+  std::string rows;
+  for (const View& view : result.views) {
+    if (view.mount != Mount::ee) continue;
+    const auto delays = robot.delays.find(view.serial);
+    if (robot.motion.timed && delays == robot.delays.end()) {
+      throw InputError(result.input, fmt::format("has no camera {}, which {} has", view.serial, result.file),
+                       "Calibrate it again");
+    }
+    for (int row = 0; row < int(robot.motion.frames.size()); ++row) {
+      const double delay = robot.motion.timed ? delays->second[row] + result.time_offset : 0;
+      const std::optional<Pose> base_from_ee = robot.motion.posture(row, delay).base_from_ee;
+      if (!base_from_ee) continue;
+      rows += fmt::format("{},{},{},{}\n", row, csv_cell(view.name), pose_cells(*base_from_ee * view.pose),
+                          csv_cell(1000 * delay, 2));
+    }
+  }
+  return rows.empty() ? "" : fmt::format("row,camera,{},exposure_after_row_ms\n{}", kPoseColumns, rows);
+}
+
+std::string ros_launch_text(const ExportedResult& result, const RecordedRobot& robot) {
+  if (result.views.empty()) return "";
+  const bool is_droid = !result.views.front().serial.empty();
+  std::string text = "# Each child frame is a camera's optical frame: z forward, x right, y down.\nlaunch:\n" +
+                     frame_argument("base_frame", robot.base_link, is_droid ? "panda_link0" : "base_link") +
+                     frame_argument("ee_frame", robot.ee_link, is_droid ? "panda_link8" : "tool0");
+  std::set<std::string> names;
+  for (const View& view : result.views) {
+    std::string name = ros_name(view.name);
+    while (!names.insert(name).second) name += '_';
+    text += publisher(view, name);
+  }
+  return text;
+}
+
+}  // namespace rigfit

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <map>
+
+#include "core/io/export/exported_result.h"
+
+namespace rigfit {
+
+// What a result's own exports need of its input.
+struct RecordedRobot {
+  Motion motion;
+  std::map<std::string, std::vector<double>> delays;  // by serial: seconds from each row to the camera's stamp
+  std::string base_link;                              // as ROS calls them; empty where the input does not tell
+  std::string ee_link;
+};
+
+// Throws InputError if the input is unknown, gone or unreadable.
+RecordedRobot read_recorded_robot(const ExportedResult& result);
+
+// CSV: each wrist camera's pose in the base frame, at the instant that it exposed each row. Empty if there is none.
+std::string wrist_table(const ExportedResult& result, const RecordedRobot& robot);
+
+// A ROS 2 launch file in YAML that publishes each camera's optical frame. Empty if there is no camera.
+std::string ros_launch_text(const ExportedResult& result, const RecordedRobot& robot);
+
+}  // namespace rigfit

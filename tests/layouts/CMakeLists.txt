@@ -1,0 +1,2 @@
+find_package(HighFive REQUIRED CONFIG)
+rigfit_tests(layouts HighFive::HighFive ${ZIP_LIBRARY})
