@@ -20,5 +20,8 @@ add_subdirectory(cuda)
 add_subdirectory(core)
 add_subdirectory(service)
 
+add_executable(match_pair EXCLUDE_FROM_ALL benchmarks/match_pair.cpp)
+target_link_libraries(match_pair PRIVATE rigfit_core)
+
 enable_testing()
 add_subdirectory(tests)

@@ -10,6 +10,7 @@ set_source_files_properties(base/version.cpp PROPERTIES COMPILE_DEFINITIONS RIGF
 # SIMD loops are built for SSE2, AVX2 and AVX-512; Highway's other variants gain nothing here. -O3 unrolls their small
 # fixed loops, which keeps the values in registers.
 set_source_files_properties(depth/surface/cpu_matcher.cpp depth/surface/depth_map.cpp geometry/nearest_neighbours.cpp
+  depth/stereo/cpu_matcher.cpp depth/stereo/pictures.cpp
   PROPERTIES COMPILE_OPTIONS -O3
   COMPILE_DEFINITIONS "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_AVX3_DL|HWY_AVX3_ZEN4|HWY_AVX3_SPR|HWY_AVX10_2)")
 target_link_libraries(rigfit_solve
@@ -28,6 +29,7 @@ target_link_libraries(rigfit_core
 
 add_subdirectory(bake)
 add_subdirectory(io/urdf)
+add_subdirectory(io/video)
 add_subdirectory(io/zip)
 add_subdirectory(markers)
 add_subdirectory(chamfer)

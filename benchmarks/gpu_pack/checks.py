@@ -1,4 +1,4 @@
-"""Checks both depth methods and the queue on a GPU: tests, agreement with the CPU, and the speeds set for an H100.
+"""Checks the depth methods, stereo and the queue on a GPU: tests, agreement with the CPU, and speeds set for an H100.
 
 Exits with 1 if any check fails. Logs and the benchmark's JSON go to --out.
 """
@@ -138,6 +138,15 @@ def first_usable_gpu(rigfit: Path) -> int:
     return int(names[0].split()[0].removeprefix("cuda:")) if names else 0
 
 
+def stereo_checks(rigfit: Path, out: Path) -> Iterator[Check]:
+    file = out / "stereo.json"
+    options = "--methods stereo --sources memory --sessions 1 --devices cpu,cuda:0 --out".split()
+    ran = subprocess.run([str(rigfit), "bench", *options, str(file)]).returncode == 0
+    rows = json.loads(file.read_text())["stereo"] if ran else []
+    yield at_most("stereo, unlike the CPU's", figure(rows, "percent_unlike_cpu", camera="wristcam"), 0.2, "% of cells")
+    yield at_least("stereo, from memory", figure(rows, "pairs_per_s", camera="wristcam"), 1000, "pairs/s")
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="the unpacked pack, or a build folder")
@@ -164,6 +173,7 @@ def main() -> int:
         *surface_checks(rigfit, args.out),
         *chamfer_checks(rigfit, args.out),
         *queue_checks(rigfit, args.out),
+        *stereo_checks(rigfit, args.out),
     ]
     print(f"\nOn {gpu['name'].replace('cuda:0', f'cuda:{number}')}:")
     for check in checks:

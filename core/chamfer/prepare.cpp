@@ -104,6 +104,7 @@ Problem prepare_problem(const Session& session, const Settings& settings) {
       if (mount && session.cameras[camera].start) problem.views.push_back({camera, frame, *mount});
     }
   }
+  for (const Problem::View& view : problem.views) expect_read(session, view.camera, view.frame);
   parallel_for(problem.views.size(), [&](std::size_t view) {
     problem.views[view].cloud = CloudIndex(points_of(session, problem.views[view], settings));
   });

@@ -29,6 +29,9 @@ ChamferMetric::ChamferMetric(const Session& session, const ChamferSampling& samp
   const std::vector<int> frames = evenly_spaced(shared_frames(session, sampling.frames), sampling.frames);
   const std::size_t cameras = session.cameras.size();
   frames_.assign(frames.size(), std::vector<View>(cameras));
+  for (std::size_t camera = 0; camera < cameras; ++camera) {
+    for (const int frame : frames) expect_read(session, camera, frame);
+  }
   parallel_for(frames.size() * cameras, [&](std::size_t task) {
     const std::size_t camera = task % cameras;
     const int frame = frames[task / cameras];

@@ -36,11 +36,18 @@ std::optional<Pose> base_from_mount(const Session& session, std::size_t camera, 
   return session.motion.posture(frame).base_from_ee;
 }
 
+void expect_read(const Session& session, std::size_t camera, int frame) {
+  const DepthStream& stream = session.depth[camera];
+  if (stream.expect && stream.exposures.contains(frame)) stream.expect(frame);
+}
+
 std::vector<Eigen::Vector3f> sample_points(const DepthImage& image, const ChamferSampling& sampling) {
   const Pinhole& lens = image.lens;
   std::vector<Eigen::Vector3f> points;
-  for (int v = 0; v < image.height; v += sampling.stride) {
-    for (int u = 0; u < image.width; u += sampling.stride) {
+  const int stride = std::max(sampling.stride, image.shrunk);  // in the camera's own pixels
+  for (int row = 0; row < image.height * image.shrunk; row += stride) {
+    for (int column = 0; column < image.width * image.shrunk; column += stride) {
+      const int u = column / image.shrunk, v = row / image.shrunk;
       const double z = image.values[std::size_t(v) * image.width + u] * image.metres_per_unit;
       if (z > 0 && z < sampling.max_depth) {
         points.emplace_back(float((u - lens.cx) / lens.fx * z), float((v - lens.cy) / lens.fy * z), float(z));

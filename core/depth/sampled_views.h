@@ -26,4 +26,7 @@ std::vector<Eigen::Vector3f> sample_points(const DepthImage& image, const Chamfe
 // How many of a cloud's distances are averaged.
 inline int kept_count(int points, double keep) { return std::max(1, int(points * keep)); }
 
+// Call it for all the frames that are about to be read, before the first of them is.
+void expect_read(const Session& session, std::size_t camera, int frame);
+
 }  // namespace rigfit

@@ -137,6 +137,7 @@ Json run_plan(const Plan& plan, const Inputs& inputs) {
   Json report{{"throughput", Json::array()}, {"plain", Json::array()}, {"kernels", Json::array()}};
   Runner runner(plan, inputs, report);
   for (const std::string& method : plan.methods) {
+    if (method == "stereo") continue;
     for (const int points : cloud_sizes(plan, method)) {
       for (const int batch : plan.batches) {
         runner.run({.method = method,
@@ -152,7 +153,8 @@ Json run_plan(const Plan& plan, const Inputs& inputs) {
 std::string tables_of(const Json& report) {
   return table_of("Throughput, with each phase's time for one session", report["throughput"]) +
          table_of("The chamfer method against plain torch::cdist and topk", report["plain"]) +
-         table_of("Kernels", report["kernels"]);
+         table_of("Kernels", report["kernels"]) +
+         table_of("Depth from stereo pairs in memory", report.value("stereo", Json::array()));
 }
 
 }  // namespace rigfit::bench

@@ -11,6 +11,7 @@
 #include "core/base/version.h"
 #include "core/depth/device_check.h"
 #include "service/bench/report.h"
+#include "service/bench/stereo_rates.h"
 #include "service/cli/commands.h"
 
 namespace rigfit {
@@ -66,6 +67,7 @@ void run_bench(const Arguments& arguments) {
               {"sessions", arguments.sessions},
               {"width", arguments.width}};
   report.update(bench::run_plan(plan, inputs));
+  if (std::ranges::count(plan.methods, "stereo") > 0) report["stereo"] = bench::time_stereo(plan, arguments.width);
   report["settings"] = *plan.settings.record;
   if (arguments.as_json) {
     fmt::print("{}", json_text(report));
@@ -83,7 +85,9 @@ void add_bench_command(Command& root) {
   bench::Plan& plan = arguments->plan;
   Command command = root.subcommand("bench", "Time both depth methods on simulated sessions",
                                     "rigfit bench --devices cuda:0 --batches 1,32 --out bench.json");
-  command.option("--methods", &plan.methods, "Which to time").comma_separated().one_of({"surface", "chamfer"});
+  command.option("--methods", &plan.methods, "Which to time; stereo is the matcher for videos")
+      .comma_separated()
+      .one_of({"surface", "chamfer", "stereo"});
   command.option("--devices", &arguments->devices, "Of cpu and cuda:N; all that there are by default")
       .comma_separated();
   command.option("--sources", &plan.sources, "Where the depth comes from")

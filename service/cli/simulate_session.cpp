@@ -12,6 +12,7 @@ void add_simulate_session_command(Command& root) {
   struct Arguments {
     std::filesystem::path out;
     SessionRecipe recipe;
+    bool stereo = false;
   };
   const auto arguments = std::make_shared<Arguments>();
   std::string kinds_help = "What is special about it";
@@ -25,13 +26,17 @@ void add_simulate_session_command(Command& root) {
   command.option("--seed", &recipe.seed, "The same seed gives the same session")
       .within(0, std::numeric_limits<int>::max());
   command.option("--kind", &recipe.kind, kinds_help);
-  command.option("--width", &recipe.width, "Of the depth, in pixels; DROID records at 1280").within(160, 4096);
+  command.option("--width", &recipe.width, "Of the depth or of one eye, in pixels; DROID records at 1280")
+      .within(160, 4096);
   command.option("--rows", &recipe.rows, "Of trajectory.h5").within(2, 100'000);
   command.option("--every", &recipe.every, "Write depth for one row in this many").within(1, 100'000);
   command.option("--noise", &recipe.noise, "Times the depth noise of a good stereo network").within(0, 10);
+  command.flag("--stereo", &arguments->stereo,
+               "Write side-by-side videos of every row, as in the download, and no depth");
   command.on_run([arguments] {
     const SimulatedSession simulated = simulate_session(arguments->recipe);
-    write_droid_session(arguments->out, simulated.session, simulated.truth);
+    write_droid_session(arguments->out, simulated.session, simulated.truth,
+                        arguments->stereo ? simulated.stereo_pair : nullptr);
     fmt::print("{}\n", arguments->out.string());
     return ExitStatus::done;
   });

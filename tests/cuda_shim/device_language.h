@@ -70,6 +70,11 @@ inline unsigned __ballot_sync(unsigned mask, bool vote) {
 }
 inline bool __any_sync(unsigned mask, bool vote) { return __ballot_sync(mask, vote) != 0; }
 
+inline int __reduce_min_sync(unsigned mask, int value) {
+  for (const std::uint64_t brought : rigfit::shim::meet_warp(mask, value)) value = std::min(value, int(brought));
+  return value;
+}
+
 // Lanes give way only at barriers, so a plain update is atomic.
 template <class T>
 T atomicAdd(T* address, T value) {

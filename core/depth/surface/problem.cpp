@@ -5,6 +5,7 @@
 #include "core/base/parallel.h"
 #include "core/depth/calibration.h"
 #include "core/depth/frame_choice.h"
+#include "core/depth/sampled_views.h"
 #include "core/depth/surface/sampling.h"
 
 namespace rigfit::surface {
@@ -43,6 +44,7 @@ std::vector<std::vector<int>> rank_all_frames(const Session& session, int count)
 }
 
 void read_views(const Session& session, const SurfaceSettings& settings, std::vector<View>& views) {
+  for (const View& view : views) expect_read(session, view.camera, view.frame);
   parallel_for(views.size(), [&](std::size_t index) {
     View& view = views[index];
     view.map = reduce_depth(session.depth[view.camera].read(view.frame), settings.cells_per_view);

@@ -1,6 +1,7 @@
 #include "core/io/depth/droid_depth.h"
 
 #include "core/io/depth/droid_layouts.h"
+#include "core/io/depth/stereo_video.h"
 
 namespace rigfit {
 namespace {
@@ -21,7 +22,7 @@ std::optional<DepthSource> find_exported_depth(const DroidEpisode& episode, cons
 
 std::optional<DepthSource> find_droid_depth(const DroidEpisode& episode, const DroidTrajectory::Camera& camera) {
   if (auto exported = find_exported_depth(episode, camera)) return exported;
-  return std::nullopt;
+  return find_stereo_video(episode, camera);
 }
 
 }  // namespace rigfit

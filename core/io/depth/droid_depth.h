@@ -26,6 +26,8 @@ struct DepthSource {
   std::filesystem::path path;
   std::vector<int> rows;                    // of the trajectory, that have depth
   std::function<DepthImage(int row)> read;  // as DepthStream::read
+  std::function<GreyImage(int row)> picture;
+  std::function<void(int row)> expect;
 };
 
 // The first layout that holds depth for the camera. Throws InputError if that one is unusable.

@@ -118,6 +118,8 @@ Session read_droid_session(const fs::path& trajectory_file, const ReadOptions& o
     stream.label = source->path;
     for (const int row : source->rows) stream.exposures[row] = role.camera->delays[row];
     stream.read = std::move(source->read);
+    stream.picture = std::move(source->picture);
+    stream.expect = std::move(source->expect);
   }
   if (std::ranges::all_of(session.depth, [](const DepthStream& stream) { return stream.exposures.empty(); })) {
     refuse_episode_without_depth(folder, depth_folder, session);

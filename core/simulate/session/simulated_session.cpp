@@ -7,6 +7,7 @@
 #include "core/base/error.h"
 #include "core/geometry/ray_caster.h"
 #include "core/simulate/session/stereo_noise.h"
+#include "core/simulate/session/stereo_pair.h"
 #include "core/simulate/session/workcell.h"
 
 namespace rigfit {
@@ -109,23 +110,44 @@ World invent_world(const SessionRecipe& recipe) {
   return world;
 }
 
-DepthImage render(const World& world, int index, int frame) {
+// The room and the robot as they were when a camera exposed a frame.
+struct Moment {
+  RayCaster caster;
+  Pose base_from_camera;
+};
+
+Moment moment_of(const World& world, int index, int frame) {
   const TrueCamera& camera = world.cameras[index];
   const RobotPosture posture = world.motion.posture(frame, kStampDelay + world.time_offset);
   const bool grasping = world.motion.frames[frame].joints.back() > 0.55;
-  const RayCaster caster(
-      std::array{world.room, dressed_robot(world.motion, posture, world.cameras[kWrist].pose, grasping)});
   const Pose mounted = 2 * frame < world.recipe.rows ? camera.pose : camera.later_pose;
-  const Eigen::Isometry3f pose = (index == kWrist ? *posture.base_from_ee * mounted : mounted).cast<float>();
+  return {RayCaster(std::array{world.room, dressed_robot(world.motion, posture, world.cameras[kWrist].pose, grasping)}),
+          index == kWrist ? *posture.base_from_ee * mounted : mounted};
+}
 
-  DepthImage image{
-      .width = world.recipe.width, .height = int(std::lround(world.recipe.width * 9 / 16.0)), .lens = camera.lens};
+int height_of(const SessionRecipe& recipe) { return int(std::lround(recipe.width * 9 / 16.0)); }
+
+// A video's height has to be even.
+GreyImage render_pair(const World& world, int index, int frame) {
+  const TrueCamera& camera = world.cameras[index];
+  const Moment moment = moment_of(world, index, frame);
+  return photograph_pair(moment.caster,
+                         {moment.base_from_camera, camera.lens, world.recipe.width, height_of(world.recipe) / 2 * 2,
+                          camera.faults.baseline, world.recipe.noise, std::uint32_t(camera.faults.warp_seed + frame)});
+}
+
+DepthImage render(const World& world, int index, int frame) {
+  const TrueCamera& camera = world.cameras[index];
+  const Moment moment = moment_of(world, index, frame);
+  const Eigen::Isometry3f pose = moment.base_from_camera.cast<float>();
+
+  DepthImage image{.width = world.recipe.width, .height = height_of(world.recipe), .lens = camera.lens};
   std::vector<float> depth;
   depth.reserve(std::size_t(image.width) * image.height);
   for (int y = 0; y < image.height; ++y) {
     for (int x = 0; x < image.width; ++x) {
       const Vector3 ray((x - camera.lens.cx) / camera.lens.fx, (y - camera.lens.cy) / camera.lens.fy, 1);
-      const auto hit = caster.cast(pose.translation(), pose.linear() * ray.cast<float>());
+      const auto hit = moment.caster.cast(pose.translation(), pose.linear() * ray.cast<float>());
       depth.push_back(hit ? hit->distance : 0);
     }
   }
@@ -169,6 +191,7 @@ SimulatedSession simulate_session(const SessionRecipe& recipe) {
                                        .depth_correction = DepthCorrection{own.faults.alpha - 1, own.faults.beta}});
     ++index;
   }
+  simulated.stereo_pair = [world](int camera, int row) { return render_pair(*world, camera, row); };
   return simulated;
 }
 

@@ -25,6 +25,7 @@ const std::vector<SessionKind>& session_kinds();
 struct SimulatedSession {
   Session session;  // renders each depth frame when it is asked for
   Calibration truth;
+  std::function<GreyImage(int camera, int row)> stereo_pair;  // renders both eyes, side by side
 };
 
 // A DROID rig at a table. The same recipe always gives the same session.

@@ -34,7 +34,8 @@ class SmoothField {
   std::vector<float> values_;
 };
 
-// A 1-2-1 filter across and down.
+}  // namespace
+
 void smear(std::vector<float>& values, std::size_t width) {
   for (const std::size_t step : {std::size_t{1}, width}) {
     const std::vector<float> before = values;
@@ -44,8 +45,6 @@ void smear(std::vector<float>& values, std::size_t width) {
     }
   }
 }
-
-}  // namespace
 
 void add_stereo_noise(const std::vector<float>& true_depth, const StereoFaults& faults, Random& random,
                       DepthImage& image) {

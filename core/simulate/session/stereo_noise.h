@@ -18,6 +18,9 @@ struct StereoFaults {
   std::uint64_t warp_seed = 0;  // for the error that stays the same in every frame
 };
 
+// A 1-2-1 filter across and down.
+void smear(std::vector<float>& values, std::size_t width);
+
 // Fills `image` from the true depth, in which 0 is a miss, as a stereo matcher would: with ripples, smeared edges,
 // holes, and patches at a wrong depth.
 void add_stereo_noise(const std::vector<float>& true_depth, const StereoFaults& faults, Random& random,

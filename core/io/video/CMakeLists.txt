@@ -1,0 +1,6 @@
+rigfit_sources(sources .)
+rigfit_module(video ${sources})
+foreach(name avformat avcodec avutil)
+  find_library(${name}_LIBRARY ${name} REQUIRED)
+  target_link_libraries(rigfit_video PRIVATE ${${name}_LIBRARY})
+endforeach()

@@ -1,0 +1,206 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/base/error.h"
+#include "core/io/input_log.h"
+#include "core/io/video/ffmpeg.h"
+
+namespace rigfit::ffmpeg {
+namespace {
+
+namespace fs = std::filesystem;
+using Demuxer = std::unique_ptr<AVFormatContext, Free<avformat_close_input>>;
+using Reader = std::unique_ptr<AVIOContext, Free<avio_closep>>;
+using Parameters = std::unique_ptr<AVCodecParameters, Free<avcodec_parameters_free>>;
+
+constexpr int kMaxWidth = 8192;
+constexpr int kMaxHeight = 4096;
+constexpr int kMaxFrames = 200'000;
+constexpr const char* kFetchAgain = "Download or copy the video again";
+constexpr const char* kCheckTheVideo = "Check that it is the episode's own video";
+
+// One coded frame. They lie in the order of decoding.
+struct Sample {
+  std::int64_t position = 0;
+  int size = 0;
+  std::int64_t time = 0;
+  bool key = false;
+  bool shown = true;  // not so where a video was trimmed without coding it again
+  int start = 0;      // the sample that decoding must begin at
+};
+
+// With the protocol named, a colon in the path is just a character.
+std::string url_of(const fs::path& file) { return "file:" + fs::absolute(file).string(); }
+
+Demuxer open_demuxer(const fs::path& file) {
+  note_input(file);
+  if (std::error_code error; !fs::is_regular_file(file, error) || fs::file_size(file, error) == 0) {
+    throw InputError(file, "is empty, or not a file", kFetchAgain);
+  }
+  AVFormatContext* context = allocated(avformat_alloc_context());
+  context->flags |= AVFMT_FLAG_NOPARSE | AVFMT_FLAG_NOFILLIN;
+  check(av_opt_set(context, "protocol_whitelist", "file", 0));
+  const int result = avformat_open_input(&context, url_of(file).c_str(), av_find_input_format("mp4"), nullptr);
+  if (result == AVERROR_INVALIDDATA || result == AVERROR_EOF) {
+    throw InputError(file, "is cut short, or not an MP4 video", kFetchAgain);
+  }
+  if (result < 0) throw InputError(file, "cannot be read: " + text_of(result), "Check that it is a readable MP4 file");
+  return Demuxer(context);
+}
+
+AVStream& video_stream(const fs::path& file, AVFormatContext& demuxer) {
+  const int index = av_find_best_stream(&demuxer, AVMEDIA_TYPE_VIDEO, -1, -1, nullptr, 0);
+  if (index < 0) throw InputError(file, "holds no video", kFetchAgain);
+  AVStream& stream = *demuxer.streams[index];
+  if (avformat_index_get_entries_count(&stream) > kMaxFrames) {
+    throw InputError(file, fmt::format("is longer than the limit of {} frames", kMaxFrames), kCheckTheVideo);
+  }
+  if (!avcodec_find_decoder(stream.codecpar->codec_id)) {
+    throw InputError(file, "is coded in a way that FFmpeg cannot decode", "Convert it to H.264");
+  }
+  return stream;
+}
+
+// The file's own index lacks the times at which frames are shown, so this passes over every packet.
+std::vector<Sample> list_samples(const fs::path& file, AVFormatContext& demuxer, const AVStream& stream) {
+  std::vector<Sample> samples;
+  for (const Packet packet(allocated(av_packet_alloc())); av_read_frame(&demuxer, packet.get()) >= 0;) {
+    if (packet->stream_index == stream.index && (packet->flags & AV_PKT_FLAG_CORRUPT) == 0) {
+      samples.push_back({packet->pos, packet->size, packet->pts, (packet->flags & AV_PKT_FLAG_KEY) != 0,
+                         (packet->flags & AV_PKT_FLAG_DISCARD) == 0});
+    }
+    av_packet_unref(packet.get());
+  }
+  const int listed = avformat_index_get_entries_count(&stream);
+  if (std::ssize(samples) < listed) {
+    throw InputError(file, fmt::format("is cut short after {} of its {} frames", samples.size(), listed), kFetchAgain);
+  }
+  // A frame that follows a key frame but is shown before it may lean on the run before.
+  for (int index = 0, key = 0, key_before = 0; Sample& sample : samples) {
+    if (sample.key) key_before = std::exchange(key, index);
+    sample.start = sample.time < samples[key].time ? key_before : key;
+    ++index;
+  }
+  return samples;
+}
+
+class Mp4Video : public Video {
+ public:
+  explicit Mp4Video(const fs::path& file) : file_(file), coding_(allocated(avcodec_parameters_alloc())) {
+    const Demuxer demuxer = open_demuxer(file);
+    const AVStream& stream = video_stream(file, *demuxer);
+    check(avcodec_parameters_copy(coding_.get(), stream.codecpar));
+    samples_ = list_samples(file, *demuxer, stream);
+    for (int index = 0; index < std::ssize(samples_); ++index) {
+      if (samples_[index].shown) shown_.push_back(index);
+    }
+    std::ranges::stable_sort(shown_, {}, [&](int index) { return samples_[index].time; });
+    if (shown_.empty()) throw InputError(file, "holds no frames", kFetchAgain);
+    if (width() == 0) read_size();
+    if (width() > kMaxWidth || height() > kMaxHeight) {
+      throw InputError(file, fmt::format("is {}x{}, past the limit of {}x{}", width(), height(), kMaxWidth, kMaxHeight),
+                       kCheckTheVideo);
+    }
+  }
+
+  int width() const override { return coding_->width; }
+  int height() const override { return coding_->height; }
+  int frames() const override { return int(shown_.size()); }
+  int run_of(int frame) const override { return samples_[shown_.at(frame)].start; }
+
+  // Each packet carries its sample's number as its time, and the decoder hands that on to the picture.
+  std::map<int, GreyImage> decode(const std::set<int>& frames) const override {
+    std::map<std::int64_t, int> frame_of;
+    for (const int frame : frames) frame_of[shown_.at(frame)] = frame;
+    const int start = run_of(*frames.begin()), last = int(frame_of.rbegin()->first);
+    const auto damaged = [&] {
+      return InputError(file_, fmt::format("is damaged at or before frame {}", *frames.rbegin()), kFetchAgain);
+    };
+    const auto matters = [&](std::int64_t index) { return samples_.at(index).time >= samples_[start].time; };
+    const Reader reader = open_reader();
+    const Codec decoder = open_decoder();
+    const Frame picture(allocated(av_frame_alloc()));
+    std::map<int, GreyImage> images;
+    for (int index = start; index <= last + 1; ++index) {
+      const Packet packet = index <= last ? read_sample(*reader, index) : nullptr;  // null drains the decoder
+      decoder->skip_frame = frame_of.contains(index) ? AVDISCARD_DEFAULT : AVDISCARD_NONREF;
+      if (avcodec_send_packet(decoder.get(), packet.get()) < 0 && packet && matters(index)) throw damaged();
+      while (avcodec_receive_frame(decoder.get(), picture.get()) >= 0) {
+        if (picture->pts < start || picture->pts > last) continue;
+        if (picture->decode_error_flags != 0 && matters(picture->pts)) throw damaged();
+        if (frame_of.contains(picture->pts)) images[frame_of[picture->pts]] = brightness_of(*picture);
+      }
+    }
+    if (images.size() < frames.size()) throw damaged();
+    return images;
+  }
+
+ private:
+  // The demuxer leaves the size of MPEG-4 part 2 to be read from the stream.
+  void read_size() {
+    const std::unique_ptr<AVCodecParserContext, decltype(&av_parser_close)> parser(av_parser_init(coding_->codec_id),
+                                                                                   &av_parser_close);
+    if (!parser) return;
+    parser->flags |= PARSER_FLAG_COMPLETE_FRAMES;
+    const Codec decoder = open_decoder();
+    const Packet first = read_sample(*open_reader(), 0);
+    std::uint8_t* parsed = nullptr;
+    int parsed_size = 0;
+    av_parser_parse2(parser.get(), decoder.get(), &parsed, &parsed_size, first->data, first->size, 0, 0, 0);
+    coding_->width = decoder->width;
+    coding_->height = decoder->height;
+  }
+
+  Reader open_reader() const {
+    AVIOContext* reader = nullptr;
+    const int result = avio_open(&reader, url_of(file_).c_str(), AVIO_FLAG_READ);
+    if (result < 0) throw InputError(file_, "cannot be read: " + text_of(result), "Check that it is still there");
+    return Reader(reader);
+  }
+
+  Codec open_decoder() const {
+    Codec decoder(allocated(avcodec_alloc_context3(avcodec_find_decoder(coding_->codec_id))));
+    check(avcodec_parameters_to_context(decoder.get(), coding_.get()));
+    decoder->thread_count = 1;
+    decoder->max_pixels = std::int64_t{kMaxWidth} * kMaxHeight;
+    if (avcodec_open2(decoder.get(), nullptr, nullptr) < 0) throw InputError(file_, "has a bad header", kFetchAgain);
+    return decoder;
+  }
+
+  Packet read_sample(AVIOContext& reader, int index) const {
+    const Sample& sample = samples_[index];
+    Packet packet(allocated(av_packet_alloc()));
+    if (avio_seek(&reader, sample.position, SEEK_SET) < 0 ||
+        av_get_packet(&reader, packet.get(), sample.size) < sample.size) {
+      throw InputError(file_, "became shorter while it was read", "Wait until it has been copied whole");
+    }
+    packet->pts = index;
+    return packet;
+  }
+
+  GreyImage brightness_of(const AVFrame& picture) const {
+    const AVPixFmtDescriptor& format = *av_pix_fmt_desc_get(AVPixelFormat(picture.format));
+    if ((format.flags & (AV_PIX_FMT_FLAG_RGB | AV_PIX_FMT_FLAG_PAL)) != 0 || format.comp[0].depth != 8 ||
+        format.comp[0].step != 1) {
+      throw InputError(file_, fmt::format("has pixels of the kind {}", format.name), "Convert it to 8-bit yuv420p");
+    }
+    if (picture.width != width() || picture.height != height()) {
+      throw InputError(file_, "has frames of another size than its header gives", kFetchAgain);
+    }
+    GreyImage image{width(), height(), std::vector<std::uint8_t>(std::size_t(width()) * height())};
+    av_image_copy_plane(image.values.data(), width(), picture.data[0], picture.linesize[0], width(), height());
+    return image;
+  }
+
+  fs::path file_;
+  Parameters coding_;
+  std::vector<Sample> samples_;
+  std::vector<int> shown_;  // each frame's sample
+};
+
+}  // namespace
+
+std::unique_ptr<Video> open_mp4(const fs::path& file) { return std::make_unique<Mp4Video>(file); }
+
+}  // namespace rigfit::ffmpeg

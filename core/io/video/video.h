@@ -1,0 +1,43 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <memory>
+#include <set>
+#include <string>
+
+#include "core/depth/grey_image.h"
+
+namespace rigfit {
+
+// An MP4 file's frames, numbered in the order that they are shown. Its rate and timestamps count for nothing else.
+class Video {
+ public:
+  virtual ~Video() = default;
+
+  virtual int width() const = 0;
+  virtual int height() const = 0;
+  virtual int frames() const = 0;
+
+  // Frames of one run are decoded from the same key frame. Runs are numbered from 0, with gaps.
+  virtual int run_of(int frame) const = 0;
+
+  // The brightness of some frames of one run. Any number of threads may call it. Throws InputError.
+  virtual std::map<int, GreyImage> decode(const std::set<int>& frames) const = 0;
+};
+
+struct VideoCoding {
+  std::string encoder = "libx264";  // FFmpeg's name for it
+  std::string options = "preset=superfast:crf=18:g=12:bf=0";
+};
+
+struct VideoModule {
+  // Throws InputError if the file is not a whole MP4 video.
+  std::unique_ptr<Video> (*open)(const std::filesystem::path& file);
+
+  // An MP4 file's content. It asks for each frame once, in order, and they must all have one even size.
+  std::string (*encode)(int frames, const std::function<GreyImage(int)>& frame, const VideoCoding& coding);
+};
+
+}  // namespace rigfit

@@ -1,0 +1,33 @@
+#include "core/io/video_frames.h"
+
+#include "core/base/module.h"
+
+namespace rigfit {
+
+const VideoModule& video_module() {
+  static const VideoModule module = load_module<VideoModule>("video");
+  return module;
+}
+
+VideoFrames::VideoFrames(const std::filesystem::path& file) : video_(video_module().open(file)) {
+  for (int frame = 0; frame < video_->frames(); ++frame) runs_.try_emplace(video_->run_of(frame));
+}
+
+void VideoFrames::expect(int frame) {
+  Run& run = runs_.at(video_->run_of(frame));
+  const std::scoped_lock lock(run.mutex);
+  run.expected.insert(frame);
+}
+
+GreyImage VideoFrames::read(int frame) {
+  Run& run = runs_.at(video_->run_of(frame));
+  const std::scoped_lock lock(run.mutex);
+  if (!run.decoded.contains(frame)) {
+    run.expected.insert(frame);
+    run.decoded.merge(video_->decode(run.expected));
+    run.expected.clear();
+  }
+  return std::move(run.decoded.extract(frame).mapped());
+}
+
+}  // namespace rigfit

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <mutex>
+
+#include "core/io/video/video.h"
+
+namespace rigfit {
+
+// Loads FFmpeg on first use.
+const VideoModule& video_module();
+
+// Hands out a video's frames in any order, to any number of threads. A frame costs the decoding of all that lie
+// between it and its key frame, which may be hundreds, so those that are expected share one pass.
+class VideoFrames {
+ public:
+  explicit VideoFrames(const std::filesystem::path& file);
+
+  const Video& video() const { return *video_; }
+  void expect(int frame);
+  GreyImage read(int frame);
+
+ private:
+  struct Run {
+    std::mutex mutex;
+    std::set<int> expected;
+    std::map<int, GreyImage> decoded;  // and not yet read
+  };
+
+  std::unique_ptr<Video> video_;
+  std::map<int, Run> runs_;
+};
+
+}  // namespace rigfit
