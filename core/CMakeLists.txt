@@ -28,8 +28,10 @@ target_link_libraries(rigfit_core
           hwy::hwy libdeflate::libdeflate_shared)
 
 add_subdirectory(bake)
+add_subdirectory(io/image)
 add_subdirectory(io/urdf)
 add_subdirectory(io/video)
 add_subdirectory(io/zip)
 add_subdirectory(markers)
 add_subdirectory(chamfer)
+add_subdirectory(report)

@@ -26,6 +26,7 @@ struct WorkerOptions {
   std::vector<int> gpus;
   int slots_per_gpu = 0;
   int job_timeout = 600;  // seconds
+  bool report = false;    // nightly's workers then also make the reports
 };
 
 struct PageOptions {
@@ -94,6 +95,9 @@ struct Commands {
 };
 
 inline const Commands& commands() { return load_module<Commands>("batch"); }
+
+// The method of a job whose input is a result, and whose work is its report.
+constexpr const char* kReportMethod = "report";
 
 inline const std::vector<std::string> kSessionMethods{"surface", "chamfer"};
 inline const std::vector<std::string> kSceneMethods{"reprojection", "hybrid", "global_ba", "sequential_fk",

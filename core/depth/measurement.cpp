@@ -8,17 +8,6 @@ namespace {
 
 using surface::OverlapDistances;
 
-surface::RigState calibrated_state(const surface::Problem& problem, const Calibration& calibration) {
-  surface::RigState state = surface::starting_state(problem);
-  state.time_offset = calibration.time_offset.value_or(0);
-  for (std::size_t camera = 0; camera < problem.cameras.size(); ++camera) {
-    const CameraResult* result = calibration.find(problem.cameras[camera]);
-    state.mount_from_camera[camera] = result && !problem.views_of[camera].empty() ? result->pose : std::nullopt;
-    if (result) state.depth[camera] = result->depth_correction.value_or(DepthCorrection());
-  }
-  return state;
-}
-
 std::vector<PairMeasurement> measure(const surface::Problem& problem, const ChamferMetric& metric,
                                      const surface::RigState& state) {
   const OverlapDistances overlaps(problem, state, 1);
@@ -46,7 +35,7 @@ Measurement measure_session(const Session& session, const Settings& settings,
   const surface::Problem problem = surface::prepare_problem(session, settings.surface);
   const ChamferMetric metric(session, settings.measure);
   Measurement measurement{.before = measure(problem, metric, surface::starting_state(problem))};
-  if (calibration) measurement.after = measure(problem, metric, calibrated_state(problem, *calibration));
+  if (calibration) measurement.after = measure(problem, metric, surface::calibrated_state(problem, *calibration));
   return measurement;
 }
 

@@ -4,20 +4,23 @@
 #include <libdeflate.h>
 
 #include <algorithm>
+#include <fstream>
 
+#include "core/base/error.h"
 #include "core/io/files.h"
 
 namespace rigfit {
 namespace fs = std::filesystem;
 namespace {
 
+constexpr std::array kResultFiles{"calib_ba.json", "robot_state.json"};
 constexpr std::size_t kMaxNameBytes = 200;
 constexpr std::size_t kMaxPathBytes = 1 << 20;
 
 std::string safe_name(std::string name) {
   const auto unsafe = [](unsigned char letter) { return letter < ' ' || letter == '/' || letter == '\\'; };
   std::ranges::replace_if(name, unsafe, '_');
-  const bool is_a_summary = name == "summary.json" || name == "summary.csv";  // which nightly writes beside results
+  const bool is_a_summary = name == "summary.json" || name == "summary.csv" || name == kReportPage;  // of the dataset
   if (name.empty() || name.starts_with('.') || is_a_summary) name.insert(0, "_");
   std::size_t length = std::min(name.size(), kMaxNameBytes);
   while (length > 1 && (name[length] & 0xC0) == 0x80) --length;  // not inside a UTF-8 character
@@ -36,6 +39,25 @@ bool claim(const fs::path& folder, const std::string& owner) {
   return (is_free && create_file_atomically(owner_file(folder), owner)) || owned_by(folder, owner);
 }
 
+// The output folder may hold the user's own files too.
+bool is_our_page(const fs::path& file) {
+  std::string start(256, '\0');
+  std::ifstream(file).read(start.data(), std::ssize(start));
+  return start.find(R"(<meta name="generator" content="rigfit">)") != std::string::npos;
+}
+
+// Links are followed to results but no further, so that they cannot lead in a circle.
+void collect_results(const fs::path& folder, bool descend, std::vector<fs::path>& files) {
+  if (const std::optional<fs::path> file = result_in(folder)) return files.push_back(*file);
+  std::error_code error;
+  if (!descend || !fs::is_directory(folder, error) || folder.filename() == "lost+found") return;
+  try {
+    for (const fs::path& entry : list_folder(folder)) collect_results(entry, !fs::is_symlink(entry, error), files);
+  } catch (const InputError&) {
+    files.push_back(folder / kResultFiles[0]);
+  }
+}
+
 }  // namespace
 
 std::string input_of_result(const fs::path& folder) {
@@ -52,6 +74,40 @@ fs::path claim_result_folder(const fs::path& out, const std::string& name, const
   fs::path folder = out / safe_name(name);
   for (std::uint32_t attempt = 0; !claim(folder, owner); ++attempt) folder = hashed(attempt);
   return folder;
+}
+
+std::optional<fs::path> result_in(const fs::path& folder) {
+  for (const char* name : kResultFiles) {
+    if (std::error_code error; fs::exists(folder / name, error)) return folder / name;
+  }
+  return std::nullopt;
+}
+
+std::vector<fs::path> find_results(const fs::path& folder) {
+  std::vector<fs::path> files;
+  collect_results(folder, true, files);
+  return files;
+}
+
+void require_source(const fs::path& result_file, const fs::path& source) {
+  if (std::error_code error; fs::exists(source, error)) return;
+  throw InputError(result_file, fmt::format("was made from {}, which is no longer there", source.string()),
+                   "Put that back (a symbolic link will do), or solve it again where it is now");
+}
+
+bool has_report(const fs::path& result_file) {
+  std::error_code error;
+  const fs::file_time_type made = fs::last_write_time(result_file.parent_path() / kReportPage, error);
+  return !error && made >= fs::last_write_time(result_file, error);
+}
+
+void remove_outdated_reports(const fs::path& result_file) {
+  const fs::path folder = result_file.parent_path();
+  std::error_code error;
+  for (const char* name : {kReportPage, kOrthoPicture, kCloudFiles[0], kCloudFiles[1]})
+    fs::remove(folder / name, error);
+  const fs::path dataset_page = folder.parent_path() / kReportPage;
+  if (fs::exists(result_file, error) && is_our_page(dataset_page)) fs::remove(dataset_page, error);
 }
 
 }  // namespace rigfit

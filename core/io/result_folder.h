@@ -1,9 +1,17 @@
 #pragma once
 
+#include <array>
 #include <filesystem>
+#include <optional>
 #include <string>
+#include <vector>
 
 namespace rigfit {
+
+// A report's files, beside the result. The page is written last. A dataset's page has the same name, one folder up.
+constexpr const char* kReportPage = "report.html";
+constexpr const char* kOrthoPicture = "ortho.png";
+constexpr std::array kCloudFiles{"before.ply", "after.ply"};
 
 // Creates and returns the folder under `out` for the results of `input`, called `name` as far as that is a safe file
 // name. A hidden file in it records the input. Where another input holds the name, a hash of this one's path is added.
@@ -12,5 +20,21 @@ std::filesystem::path claim_result_folder(const std::filesystem::path& out, cons
 
 // The input that a result's folder records; empty if it records none.
 std::string input_of_result(const std::filesystem::path& folder);
+
+// The calib_ba.json or robot_state.json in a folder.
+std::optional<std::filesystem::path> result_in(const std::filesystem::path& folder);
+
+// Those in a folder, or else at any depth below it, in order. Hidden folders are passed over. One that cannot be listed
+// counts as holding a calib_ba.json, so that reading it fails and it is not missed in silence.
+std::vector<std::filesystem::path> find_results(const std::filesystem::path& folder);
+
+// Throws InputError if a file or folder that a result was made from has gone.
+void require_source(const std::filesystem::path& result_file, const std::filesystem::path& source);
+
+// Whether a finished report lies beside the result, and is no older.
+bool has_report(const std::filesystem::path& result_file);
+
+// For a result that is about to be written: removes its report, and the dataset's page if that lists the old result.
+void remove_outdated_reports(const std::filesystem::path& result_file);
 
 }  // namespace rigfit

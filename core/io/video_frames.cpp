@@ -23,10 +23,13 @@ GreyImage VideoFrames::read(int frame) {
   Run& run = runs_.at(video_->run_of(frame));
   const std::scoped_lock lock(run.mutex);
   if (!run.decoded.contains(frame)) {
-    run.expected.insert(frame);
-    run.decoded.merge(video_->decode(run.expected));
-    run.expected.clear();
+    std::set<int> missing(run.expected.begin(), run.expected.end());
+    missing.insert(frame);
+    std::erase_if(missing, [&](int other) { return run.decoded.contains(other); });
+    run.decoded.merge(video_->decode(missing));
   }
+  run.expected.extract(frame);
+  if (run.expected.contains(frame)) return run.decoded.at(frame);
   return std::move(run.decoded.extract(frame).mapped());
 }
 

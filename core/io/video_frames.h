@@ -22,8 +22,8 @@ class VideoFrames {
  private:
   struct Run {
     std::mutex mutex;
-    std::set<int> expected;
-    std::map<int, GreyImage> decoded;  // and not yet read
+    std::multiset<int> expected;       // once for each read to come
+    std::map<int, GreyImage> decoded;  // and still expected
   };
 
   std::unique_ptr<Video> video_;

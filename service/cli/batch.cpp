@@ -90,6 +90,8 @@ void add_nightly(Command& root) {
   command.option("DATASET", &arguments->dataset, "A folder that holds sessions and scenes at any depth").required();
   add_work_options(command, arguments->work);
   add_worker_options(command, arguments->workers);
+  command.flag("--report", &arguments->workers.report,
+               "Also make the reports that are missing, and the dataset's page");
   batch::SlurmOptions& slurm = arguments->slurm;
   command.flag("--slurm", &slurm.used, "Spread the work over a Slurm cluster, as an array job");
   command.option("--slurm-tasks", &slurm.tasks, "Tasks in the array; 0 is one for every 500 inputs").within(0, 1000);
@@ -108,6 +110,7 @@ void add_worker(Command& root) {
   command.option("--read", &errand->read, "Only read the sessions under this folder, for a benchmark");
   command.option("--shard", &errand->shard, "Run one Slurm task's part of a nightly");
   add_worker_options(command, errand->workers);
+  command.flag("--report", &errand->workers.report, "Make the reports of a shard");
 }
 
 }  // namespace

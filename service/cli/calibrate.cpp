@@ -19,6 +19,7 @@ struct Arguments : SessionOptions {
   fs::path out = "artifacts";
   std::string method = "surface";
   std::string device = "auto";
+  bool report = false;
 };
 
 void print(const CameraResult& result) {
@@ -43,15 +44,17 @@ ExitStatus calibrate(const Arguments& arguments) {
   const Device device = choose_device(arguments.device);
   for (const std::string& refusal : device.refusals) spdlog::warn("{}", refusal);
   const Method& method = find_method(arguments.method);
+  const ReadOptions reading = arguments.reading(device.gpu);
   Calibration calibration;
   with_threads(arguments.threads, [&] {
-    const Session session = read_session(arguments.session, arguments.reading(device.gpu));
+    const Session session = read_session(arguments.session, reading);
     calibration = method.calibrate(session, settings.values, device);
   });
-  const fs::path file =
-      write_calibration(arguments.out, session_identity(arguments.session), calibration, *settings.record, device.name);
+  const fs::path file = write_calibration(arguments.out, session_identity(arguments.session), calibration,
+                                          *settings.record, device.name, reading);
   for (const CameraResult& result : calibration.cameras) print(result);
   fmt::print("{}\n", file.string());
+  if (arguments.report) add_report(file, arguments.threads, device.gpu);
   return is_trusted(calibration) ? ExitStatus::done : ExitStatus::untrusted;
 }
 
@@ -66,6 +69,7 @@ void add_calibrate_command(Command& root) {
   command.option("--out", &arguments->out, "Writes calib_ba.json under this folder, in one named for the uuid");
   command.option("--method", &arguments->method, "How to calibrate").one_of({"surface", "chamfer"});
   command.option("--device", &arguments->device, "auto, cpu, cuda or cuda:N");
+  command.flag("--report", &arguments->report, "Also write report.html, ortho.png, before.ply and after.ply");
   command.on_run([arguments] { return calibrate(*arguments); });
 }
 

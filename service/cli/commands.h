@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "service/cli/command.h"
 
 namespace rigfit {
@@ -12,10 +14,14 @@ void add_doctor_command(Command& root);
 void add_export_command(Command& root);
 void add_measure_command(Command& root);
 void add_pose_command(Command& root);
+void add_report_command(Command& root);
 void add_simulate_scene_command(Command& root);
 void add_study_command(Command& root);
 void add_simulate_session_command(Command& root);
 void add_evaluate_command(Command& root);
+
+// What --report does for a result that was just written. If that fails it warns, because the result stands.
+void add_report(const std::filesystem::path& result_file, int threads, std::optional<int> gpu = {});
 
 ExitStatus evaluate_session(const std::filesystem::path& result_file, const std::filesystem::path& truth_file,
                             bool json);

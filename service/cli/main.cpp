@@ -12,6 +12,7 @@ void declare_commands(rigfit::Command& root) {
   rigfit::add_measure_command(root);
   rigfit::add_export_command(root);
   rigfit::add_pose_command(root);
+  rigfit::add_report_command(root);
   rigfit::add_simulate_session_command(root);
   rigfit::add_simulate_scene_command(root);
   rigfit::add_evaluate_command(root);

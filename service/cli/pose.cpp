@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <memory>
 
+#include "core/base/error.h"
 #include "core/base/parallel.h"
 #include "core/markers/module.h"
 #include "service/cli/commands.h"
@@ -15,6 +16,7 @@ struct Arguments {
   markers::PoseJob job{.out = "artifacts"};
   std::string stage;
   int threads = 0;
+  bool report = false;
 };
 
 const std::vector<std::string> kStageNames{"1", "2", "3", "3b", "4"};
@@ -32,6 +34,9 @@ ExitStatus pose(Arguments arguments) {
   if (!arguments.stage.empty()) {
     arguments.job.stage = markers::Stage(std::ranges::find(kStageNames, arguments.stage) - kStageNames.begin());
   }
+  if (arguments.report && arguments.job.stage.value_or(markers::Stage::joints) != markers::Stage::joints) {
+    throw InputError("--report needs the joints, which only stage 4 finds", "Give it with --stage 4, or with no stage");
+  }
   markers::PoseOutcome outcome;
   with_threads(arguments.threads, [&] { outcome = markers::jobs().pose(arguments.job); });
   for (const std::string& warning : outcome.warnings) spdlog::warn("{}", warning);
@@ -40,6 +45,7 @@ ExitStatus pose(Arguments arguments) {
   for (const markers::JointSummary& joint : outcome.joints) print_joint(joint, name_width);
   spdlog::info("reading and detection took {:.3f} s; the results are in {}", outcome.detection_seconds,
                outcome.folder.string());
+  if (arguments.report) add_report(outcome.folder / "robot_state.json", arguments.threads);
   return outcome.trusted ? ExitStatus::done : ExitStatus::untrusted;
 }
 
@@ -61,6 +67,7 @@ void add_pose_command(Command& root) {
       .one_of(kStageNames);
   command.option("--turned", &job.turned, "The joints that were turned between the scenes").comma_separated();
   command.option("--threads", &arguments->threads, "0 uses every core").within(0, 1024);
+  command.flag("--report", &arguments->report, "Also write report.html");
   command.on_run([arguments] { return pose(*arguments); });
 }
 

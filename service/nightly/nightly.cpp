@@ -1,8 +1,12 @@
 #include "service/nightly/nightly.h"
 
+#include <fmt/format.h>
+
 #include <utility>
 
 #include "core/base/error.h"
+#include "core/io/result_folder.h"
+#include "core/report/module.h"
 #include "service/jobs/discovery.h"
 #include "service/jobs/messages.h"
 #include "service/jobs/recipes.h"
@@ -20,28 +24,56 @@ namespace fs = std::filesystem;
 // Each save waits for the disk. What a kill loses of the last one is solved again.
 constexpr double kSecondsBetweenSaves = 1;
 
-// Runs the due inputs through a private queue. Throws if some are left.
-void solve_here(State& state, const WorkerOptions& options) {
+using Runs = std::vector<std::pair<Job, Answer>>;
+
+// Runs the inputs through a private queue. Throws if some are left.
+void run_here(std::vector<Input> inputs, const Recipes& recipes, const WorkerOptions& options,
+              const std::function<void(const Runs&)>& save) {
   Queue queue;
-  queue.database().write([&] { queue.submit(state.due_inputs(), state.recipes(), 0); });
+  queue.database().write([&] { queue.submit(std::exchange(inputs, {}), recipes, 0); });
   if (queue.is_idle()) return;
   ProgressDisplay display(queue);
   const std::unique_ptr<Machine> machine = make_local_machine();
-  std::vector<std::pair<Job, Answer>> unsaved;
+  Runs unsaved;
   Supervisor supervisor(queue, *machine, options,
                         [&](const Job& job, const Answer& answer) { unsaved.emplace_back(job, answer); });
   double next_save = 0;
   supervisor.run(true, [&] {
     display.update();
     if (unsaved.empty() || machine->now() < next_save) return;
-    state.record(std::exchange(unsaved, {}));
+    save(std::exchange(unsaved, {}));
     next_save = machine->now() + kSecondsBetweenSaves;
   });
-  state.record(unsaved);
+  save(unsaved);
   if (display.conclude().left() == 0) return;
   throw std::runtime_error(
       std::string(machine->stop_requests() > 0 ? "stopped by a signal" : "results cannot be written") +
       ". The next rigfit nightly goes on from here.");
+}
+
+void solve_here(State& state, const WorkerOptions& options) {
+  run_here(state.due_inputs(), state.recipes(), options, [&](const Runs& runs) { state.record(runs); });
+}
+
+// Each report is a job of its own, so that not even a crash in one costs a result. A new result never has a report.
+void add_missing_reports(State& state, const WorkerOptions& options) {
+  const Recipe recipe{.out = state.recipes().session.out, .method = kReportMethod};
+  std::vector<Input> results;
+  state.for_each([&](const Record& record) {
+    const fs::path file = fs::path(recipe.out) / record.result.file;
+    // It counts as a scene, which is the kind that needs no GPU.
+    if (record.present && record.error.empty() && !has_report(file)) results.push_back({Kind::scene, file, file});
+  });
+  inform("reports to make: " + std::to_string(results.size()));
+  run_here(std::move(results), {recipe, recipe}, options, [](const Runs&) {});
+}
+
+void add_dataset_page(const fs::path& out) {
+  try {
+    fmt::println("{}", report::reports().dataset(out).string());
+  } catch (const InputError& error) {
+    warn(error.what());
+  }
 }
 
 }  // namespace
@@ -65,6 +97,10 @@ ExitStatus nightly(const Nightly& nightly) {
   }
   const bool all_solved = write_summary(state, found.unlisted, dataset, out);
   state.forget_changes();
+  if (nightly.workers.report) {
+    add_missing_reports(state, nightly.workers);
+    add_dataset_page(out);
+  }
   return !report_unlisted(found.unlisted) && all_solved ? ExitStatus::done : ExitStatus::failure;
 }
 
@@ -72,6 +108,7 @@ ExitStatus run_shard(const fs::path& shard, const WorkerOptions& workers) {
   if (!fs::exists(shard)) throw InputError(shard, "is missing", "Give --out a folder that every node can reach");
   State state(shard);
   solve_here(state, workers);
+  if (workers.report) add_missing_reports(state, workers);
   return ExitStatus::done;
 }
 

@@ -122,6 +122,7 @@ std::string submit_array(const fs::path& folder, std::size_t tasks, int gpus, co
                                  fmt::format("--slots-per-gpu={}", workers.slots_per_gpu),
                                  fmt::format("--job-timeout={}", workers.job_timeout)});
   if (!workers.gpus.empty()) command.push_back(fmt::format("--gpus={}", fmt::join(workers.gpus, ",")));
+  if (workers.report) command.emplace_back("--report");
   return ask_slurm(command);
 }
 

@@ -26,8 +26,14 @@ function show(status) {
   const [ended, left] = [counts.done + counts.failed, counts.queued + counts.running];
   element("bar").value = ended / Math.max(1, ended + left);
   element("pace").textContent = pace(status, left);
-  fillTable("devices", status.devices.map((device) => [device.name, device.workers, device.fault ?? "in use"]));
-  fillTable("failures", status.failures.map((f) => [f.count, f.cause, `job ${f.example_job}, ${f.example_input}`]));
+  fillTable(
+    "devices",
+    status.devices.map((device) => [device.name, device.workers, device.fault ?? "in use"]),
+  );
+  fillTable(
+    "failures",
+    status.failures.map((f) => [f.count, f.cause, `job ${f.example_job}, ${f.example_input}`]),
+  );
   element("trouble").hidden = status.failures.length === 0;
 }
 
@@ -36,7 +42,7 @@ let shown = "";
 async function refresh() {
   try {
     const text = await (await fetch("status.json")).text();
-    if (text !== shown) show(JSON.parse(text));  // redrawing would drop the reader's selection
+    if (text !== shown) show(JSON.parse(text)); // redrawing would drop the reader's selection
     shown = text;
     element("lost").hidden = true;
   } catch {

@@ -15,6 +15,8 @@
 #include "core/io/settings_file.h"
 #include "core/io/write_faults.h"
 #include "core/markers/module.h"
+#include "core/report/module.h"
+#include "service/batch.h"
 #include "service/jobs/footprint.h"
 
 namespace rigfit::batch {
@@ -53,6 +55,7 @@ struct Run {
   InputLog inputs;
   Answer answer;
   LoadedSettings settings;
+  ReadOptions reading;
   std::unique_ptr<Method::Job> problem;  // of a session that was read
 };
 
@@ -76,10 +79,11 @@ void prepare_session(Run& run, const Device& device, JsonCache& cache) {
   run.settings = parse_settings(recipe.settings, "the submitted settings");
   // A batch may mix DROID episodes with rigs whose session.json holds their intrinsics.
   const bool needs_intrinsics = !recipe.side_file.empty() && !find_entry(run.job.input, "session.json");
-  Session session = read_session(run.job.input, {.intrinsics = needs_intrinsics ? recipe.side_file : "",
-                                                 .gpu = device.gpu,
-                                                 .cache = &cache,
-                                                 .starts = recipe.starts});
+  run.reading = {.intrinsics = needs_intrinsics ? recipe.side_file : "",
+                 .gpu = device.gpu,
+                 .cache = &cache,
+                 .starts = recipe.starts};
+  Session session = read_session(run.job.input, run.reading);
   run.answer.result.scene_id = read_scene_id(run.job.input);
   for (DepthStream& stream : session.depth) {
     if (!stream.read) continue;
@@ -93,8 +97,9 @@ void prepare_session(Run& run, const Device& device, JsonCache& cache) {
 
 void finish_session(Run& run, const Device& device) {
   const Calibration calibration = find_method(run.job.recipe.method).finish(*run.problem);
-  run.note_result(write_calibration(run.job.recipe.out, run.job.input, calibration, *run.settings.record, device.name),
-                  is_trusted(calibration));
+  run.note_result(
+      write_calibration(run.job.recipe.out, run.job.input, calibration, *run.settings.record, device.name, run.reading),
+      is_trusted(calibration));
   run.answer.result.uuid = calibration.uuid;
   for (const CameraResult& camera : calibration.cameras) {
     run.answer.result.cameras.push_back(facts_of(camera));
@@ -121,6 +126,10 @@ void solve_scene(Run& run) {
   }
 }
 
+void report_result(Run& run, JsonCache& cache) {
+  run.note_result(report::reports().result(run.job.input, {.cache = &cache}), true);
+}
+
 class DeviceSolver : public Solver {
  public:
   explicit DeviceSolver(int gpu) : device_(choose_device(gpu < 0 ? "cpu" : fmt::format("cuda:{}", gpu))) {}
@@ -136,7 +145,7 @@ class DeviceSolver : public Solver {
   }
 
  private:
-  std::vector<Answer> solve(std::vector<Run>& runs) const {
+  std::vector<Answer> solve(std::vector<Run>& runs) {
     std::map<std::string, std::vector<Method::Job*>> by_method;
     for (const Run& run : runs) {
       if (run.problem) by_method[run.job.recipe.method].push_back(run.problem.get());
@@ -145,7 +154,10 @@ class DeviceSolver : public Solver {
     std::vector<Answer> answers(runs.size());
     parallel_for(runs.size(), [&](std::size_t index) {
       Run& run = runs[index];
-      run.attempt([&] { run.job.kind == Kind::session ? finish_session(run, device_) : solve_scene(run); });
+      run.attempt([&] {
+        if (run.job.recipe.method == kReportMethod) return report_result(run, cache_);
+        run.job.kind == Kind::session ? finish_session(run, device_) : solve_scene(run);
+      });
       answers[index] = std::move(run.answer);
       answers[index].job = run.job.id;
       answers[index].footprint = footprint_of(run.inputs, run.job.input);

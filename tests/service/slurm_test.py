@@ -102,7 +102,7 @@ class SlurmTest(ServiceTest):
 
     def test_what_a_cancelled_task_leaves_is_submitted_again(self) -> None:
         gate = self.gate(self.sessions(3)[1])
-        with background(self.log, *self.nightly) as nightly:
+        with background(self.log, *self.nightly, "--report") as nightly:
             worker = gate.next_worker()
             slurm("scancel", "--me")
             until(lambda: worker not in gate.waiting())
@@ -110,6 +110,8 @@ class SlurmTest(ServiceTest):
             self.assertEqual(nightly.wait(), 0, self.log.read_text())
         self.assertEqual(self.log.read_text().count("submitted Slurm job"), 2)
         self.assert_all_solved(3)
+        self.assertRegex((self.out / ".nightly/shard-0.log").read_text(), "reports to make: [1-3]")
+        self.assertEqual(len(list(self.out.rglob("report.html"))), 4)
 
     def test_a_refused_request_is_explained(self) -> None:
         self.sessions(1)

@@ -28,6 +28,17 @@ Overlap summarise(const std::vector<float>& distances) {
 
 }  // namespace
 
+RigState calibrated_state(const Problem& problem, const Calibration& calibration) {
+  RigState state = starting_state(problem);
+  state.time_offset = calibration.time_offset.value_or(0);
+  for (std::size_t camera = 0; camera < problem.cameras.size(); ++camera) {
+    const CameraResult* result = calibration.find(problem.cameras[camera]);
+    state.mount_from_camera[camera] = result && !problem.views_of[camera].empty() ? result->pose : std::nullopt;
+    if (result) state.depth[camera] = result->depth_correction.value_or(DepthCorrection());
+  }
+  return state;
+}
+
 OverlapDistances::OverlapDistances(const Problem& problem, const RigState& state, int stride) {
   Workspace workspace(problem, make_cpu_matcher());
   std::vector<bool> fixed(problem.cameras.size());
@@ -51,12 +62,14 @@ Overlap OverlapDistances::between(std::pair<int, int> pair) const {
   return distances_.contains(pair) ? summarise(distances_.at(pair)) : Overlap();
 }
 
-Overlap OverlapDistances::of_camera(int camera) const {
+Overlap OverlapDistances::of_camera(int camera) const { return summarise(all_of_camera(camera)); }
+
+std::vector<float> OverlapDistances::all_of_camera(int camera) const {
   std::vector<float> all;
   for (const auto& [pair, distances] : distances_) {
     if (pair.first == camera || pair.second == camera) all.insert(all.end(), distances.begin(), distances.end());
   }
-  return summarise(all);
+  return all;
 }
 
 }  // namespace rigfit::surface

@@ -109,11 +109,21 @@ Json calibration_json(const Calibration& calibration, const Json& settings, cons
 }
 
 std::filesystem::path write_calibration(const std::filesystem::path& out, const std::filesystem::path& input,
-                                        const Calibration& calibration, const Json& settings,
-                                        const std::string& device) {
+                                        const Calibration& calibration, const Json& settings, const std::string& device,
+                                        const ReadOptions& reading) {
   std::filesystem::path file = claim_result_folder(out, calibration.uuid, input) / kCalibrationFileName;
-  write_json(file, calibration_json(calibration, settings, device));
+  Json json = calibration_json(calibration, settings, device);
+  if (!reading.intrinsics.empty()) json["intrinsics"] = std::filesystem::weakly_canonical(reading.intrinsics).string();
+  remove_outdated_reports(file);
+  write_json(file, json);
   return file;
+}
+
+void repeat_read_options(const JsonInput& result, ReadOptions& reading) {
+  if (const auto intrinsics = result.find("intrinsics")) {
+    reading.intrinsics = intrinsics->text();
+    require_source(result.file(), reading.intrinsics);
+  }
 }
 
 bool is_trusted(const Calibration& calibration) {

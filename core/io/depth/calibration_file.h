@@ -4,9 +4,12 @@
 #include <string>
 
 #include "core/depth/result.h"
+#include "core/io/depth/read_options.h"
 #include "core/io/json_output.h"
 
 namespace rigfit {
+
+class JsonInput;
 
 constexpr const char* kCalibrationFileName = "calib_ba.json";
 
@@ -15,8 +18,11 @@ Json calibration_json(const Calibration& calibration, const Json& settings, cons
 
 // Writes it into the folder under `out` that belongs to the session in the folder `input`, and returns the file.
 std::filesystem::path write_calibration(const std::filesystem::path& out, const std::filesystem::path& input,
-                                        const Calibration& calibration, const Json& settings,
-                                        const std::string& device);
+                                        const Calibration& calibration, const Json& settings, const std::string& device,
+                                        const ReadOptions& reading = {});
+
+// Sets the options with which a result's session was read, so that it can be read in the same way again.
+void repeat_read_options(const JsonInput& result, ReadOptions& reading);
 
 // Whether the file lets every camera be used: none is `weak` or `failed`.
 bool is_trusted(const Calibration& calibration);

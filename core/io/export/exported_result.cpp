@@ -19,15 +19,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Links are followed to results but no further, so that they cannot lead in a circle.
-void find_results(const fs::path& folder, bool descend, std::vector<ExportedResult>& results) {
-  if (input_exists(folder / kCalibrationFileName)) {
-    results.push_back({.file = folder / kCalibrationFileName});
-  } else if (descend && is_input_folder(folder)) {
-    for (const fs::path& entry : list_folder(folder)) find_results(entry, !fs::is_symlink(entry), results);
-  }
-}
-
 void read_result(ExportedResult& result, const std::vector<Verdict>& verdicts) {
   const fs::path folder = fs::absolute(result.file).parent_path();
   result.name = folder_name(folder);
@@ -74,7 +65,9 @@ std::vector<ExportedResult> collect_results(const fs::path& path, const std::vec
   if (std::error_code error; fs::is_regular_file(path, error)) {
     results.push_back({.file = path});
   } else if (!path.empty()) {
-    find_results(path, true, results);
+    for (const fs::path& file : find_results(path)) {
+      if (file.filename() == kCalibrationFileName) results.push_back({.file = file});
+    }
   }
   if (results.empty()) {
     throw InputError(

@@ -12,6 +12,7 @@
 
 #include "core/base/error.h"
 #include "core/io/files.h"
+#include "core/io/image/bitmap.h"
 #include "core/io/png_rows.h"
 
 namespace rigfit::markers {
@@ -96,33 +97,6 @@ Photo decode_png(std::string_view bytes, const fs::path& file) {
   return photo;
 }
 
-std::string encode_jpeg(const Picture& picture) {
-  const JpegCodec codec(tj3Init(TJINIT_COMPRESS), tj3Destroy);
-  std::size_t size = tj3JPEGBufSize(picture.width, picture.height, TJSAMP_GRAY);
-  std::string bytes(size, '\0');
-  auto* buffer = reinterpret_cast<unsigned char*>(bytes.data());
-  if (tj3Set(codec.get(), TJPARAM_QUALITY, kJpegQuality) != 0 ||
-      tj3Set(codec.get(), TJPARAM_SUBSAMP, TJSAMP_GRAY) != 0 || tj3Set(codec.get(), TJPARAM_NOREALLOC, 1) != 0 ||
-      tj3Compress8(codec.get(), picture.pixels.data(), picture.width, 0, picture.height, TJPF_GRAY, &buffer, &size) !=
-          0) {
-    throw std::runtime_error(tj3GetErrorStr(codec.get()));
-  }
-  return bytes.substr(0, size);
-}
-
-std::string encode_png(const Picture& picture) {
-  png_image png{.version = PNG_IMAGE_VERSION,
-                .width = unsigned(picture.width),
-                .height = unsigned(picture.height),
-                .format = PNG_FORMAT_GRAY,
-                .flags = PNG_IMAGE_FLAG_FAST};
-  png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(png);
-  std::string bytes(size, '\0');
-  if (!png_image_write_to_memory(&png, bytes.data(), &size, 0, picture.pixels.data(), 0, nullptr))
-    throw std::runtime_error(png.message);
-  return bytes.substr(0, size);
-}
-
 }  // namespace
 
 Photo read_photo(const fs::path& file) {
@@ -132,7 +106,8 @@ Photo read_photo(const fs::path& file) {
 }
 
 void write_photo(const fs::path& file, const Picture& picture) {
-  write_file_atomically(file, extension_of(file) == ".png" ? encode_png(picture) : encode_jpeg(picture));
+  const Bitmap bitmap{picture.width, picture.height, 1, picture.pixels};
+  write_file_atomically(file, extension_of(file) == ".png" ? encode_png(bitmap) : encode_jpeg(bitmap, kJpegQuality));
 }
 
 Picture upright(Photo photo) {

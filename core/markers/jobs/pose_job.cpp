@@ -34,10 +34,12 @@ class Writes {
 
   // `unsolved` are the folders that get no robot_state.json from this run. One that is there may not stay beside stage
   // files that it was not solved from.
-  void commit(const std::vector<fs::path>& unsolved, std::vector<std::string>& warnings) {
+  void commit(const fs::path& first, const std::vector<fs::path>& unsolved, std::vector<std::string>& warnings) {
     for (std::future<void>& write : pending_) write.get();
+    if (std::ranges::count(unsolved, first) == 0) remove_outdated_reports(first / kRobotStateFile);
     for (const fs::path& folder : unsolved) {
       if (!fs::exists(folder / kRobotStateFile) || !staged_.would_change(folder)) continue;
+      remove_outdated_reports(folder / kRobotStateFile);
       fs::rename(folder / kRobotStateFile, folder / kOutdatedStateFile);
       warnings.push_back(fmt::format("{} was solved from other stage files, so it is now called {}",
                                      (folder / kRobotStateFile).string(), kOutdatedStateFile));
@@ -210,7 +212,7 @@ PoseOutcome run_pose(const PoseJob& job) {
     summarise(robot, state, outcome);
     std::erase(unsolved, outcome.folder);
   }
-  writes.commit(unsolved, outcome.warnings);
+  writes.commit(outcome.folder, unsolved, outcome.warnings);
   return outcome;
 }
 

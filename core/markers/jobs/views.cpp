@@ -17,13 +17,6 @@ namespace {
 
 constexpr double kLeastCameraSpread = 10;  // millimetres
 
-// A lens is calibrated on photos either as shown or as stored, depending on the program. Its shape tells which.
-Picture picture_for(const CameraFiles& camera, const Lens& lens) {
-  Photo photo = read_photo(camera.photo);
-  const bool as_stored = swaps_sides(photo.orientation) && !lens.fitted_to(photo.picture.height, photo.picture.width);
-  return as_stored ? std::move(photo.picture) : upright(std::move(photo));
-}
-
 View detect_view(const Robot& robot, const CameraFiles& camera) {
   const Lens lens = read_lens(camera.lens);
   View view{camera.name};
@@ -43,6 +36,13 @@ View detect_view(const Robot& robot, const CameraFiles& camera) {
 }
 
 }  // namespace
+
+// A lens is calibrated on photos either as shown or as stored, depending on the program. Its shape tells which.
+Picture picture_for(const CameraFiles& camera, const Lens& lens) {
+  Photo photo = read_photo(camera.photo);
+  const bool as_stored = swaps_sides(photo.orientation) && !lens.fitted_to(photo.picture.height, photo.picture.width);
+  return as_stored ? std::move(photo.picture) : upright(std::move(photo));
+}
 
 std::vector<View> detect_views(const Robot& robot, const std::vector<CameraFiles>& cameras) {
   std::vector<View> views(cameras.size());

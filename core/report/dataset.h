@@ -1,0 +1,10 @@
+#pragma once
+
+#include <filesystem>
+
+namespace rigfit::report {
+
+// Sums up the results below a folder, and returns the page.
+std::filesystem::path write_dataset_page(const std::filesystem::path& folder);
+
+}  // namespace rigfit::report

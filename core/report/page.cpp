@@ -1,0 +1,64 @@
+#include "core/report/page.h"
+
+#include <libdeflate.h>
+
+#include <memory>
+#include <stdexcept>
+
+#include "core/base/module.h"
+#include "core/io/files.h"
+#include "core/io/result_folder.h"
+
+namespace rigfit::report {
+namespace {
+
+constexpr std::size_t kMaxTemplateBytes = 16 << 20;
+constexpr std::string_view kDataTag = R"(<script type="application/json" id="data">)";
+constexpr int kQuickestDeflate = 1;
+
+std::string base64(std::string_view bytes) {
+  constexpr std::string_view kDigits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+  std::string text;
+  for (std::size_t at = 0; at < bytes.size(); at += 3) {
+    const std::size_t count = std::min<std::size_t>(3, bytes.size() - at);
+    unsigned bits = 0;
+    for (std::size_t i = 0; i < count; ++i) bits |= unsigned(std::uint8_t(bytes[at + i])) << (16 - 8 * i);
+    for (std::size_t i = 0; i < 4; ++i) text += i <= count ? kDigits[bits >> (18 - 6 * i) & 63] : '=';
+  }
+  return text;
+}
+
+}  // namespace
+
+void write_page(const std::filesystem::path& folder, const std::string& name, std::string_view data) {
+  const std::filesystem::path file = shared_file(name);
+  const std::string empty = std::filesystem::exists(file) ? read_file(file, kMaxTemplateBytes) : "";
+  const std::size_t tag = empty.find(kDataTag);
+  if (tag == std::string::npos) throw std::runtime_error(file.string() + " is missing or damaged; build rigfit again");
+  std::string page = empty.substr(0, tag + kDataTag.size());
+  page.reserve(empty.size() + data.size());
+  // Only a "<" could end the element. JSON has it only in strings, where an escape means the same.
+  for (const char letter : data) letter == '<' ? page += "\\u003c" : page += letter;
+  write_file_atomically(folder / kReportPage, page.append(empty, tag + kDataTag.size()));
+}
+
+std::string packed_bytes(std::string_view bytes) {
+  const std::unique_ptr<libdeflate_compressor, decltype(&libdeflate_free_compressor)> deflater(
+      libdeflate_alloc_compressor(kQuickestDeflate), libdeflate_free_compressor);
+  if (!deflater) throw std::bad_alloc();
+  std::string deflated(libdeflate_zlib_compress_bound(deflater.get(), bytes.size()), '\0');
+  deflated.resize(
+      libdeflate_zlib_compress(deflater.get(), bytes.data(), bytes.size(), deflated.data(), deflated.size()));
+  return base64(deflated);
+}
+
+std::string picture_address(const Bitmap& bitmap, std::size_t most_bytes) {
+  std::string jpeg;
+  for (const int quality : {80, 60, 35, 15, 5}) {
+    jpeg = encode_jpeg(bitmap, quality);
+    if (jpeg.size() <= most_bytes) break;
+  }
+  return "data:image/jpeg;base64," + base64(jpeg);
+}
+
+}  // namespace rigfit::report

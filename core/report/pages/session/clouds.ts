@@ -1,0 +1,104 @@
+import {
+  BufferGeometry,
+  Color,
+  Float32BufferAttribute,
+  Group,
+  type Object3D,
+  Plane,
+  Points,
+  PointsMaterial,
+  Vector3,
+} from "three";
+import { unpack } from "../common/data.ts";
+import { present } from "../common/dom.ts";
+import { floor, frustum, type Grid, type Stage } from "../common/stage.ts";
+import { poseRobot } from "./robot.ts";
+import { place, type Session, type Side, type View } from "./session.ts";
+
+/** In the camera's frame. Surfaces that face the camera are brighter, which gives the cloud its shape. */
+function cloudOf({ width, height, lens }: Grid, depthAt: (cell: number) => number, colour: Color): BufferGeometry {
+  const [fx, fy, cx, cy] = lens;
+  const positions: number[] = [];
+  const colours: number[] = [];
+  for (let cell = 0; cell < width * height; ++cell) {
+    const z = depthAt(cell);
+    if (z === 0) continue;
+    positions.push((((cell % width) - cx) / fx) * z, ((Math.floor(cell / width) - cy) / fy) * z, z);
+    const slope = (step: number, focal: number) =>
+      (((depthAt(cell + step) || z) - (depthAt(cell - step) || z)) * focal) / (2 * z);
+    const light = 0.45 + 0.75 / Math.hypot(1, slope(1, fx), slope(width, fy));
+    colours.push(colour.r * light, colour.g * light, colour.b * light);
+  }
+  return new BufferGeometry()
+    .setAttribute("position", new Float32BufferAttribute(positions, 3))
+    .setAttribute("color", new Float32BufferAttribute(colours, 3));
+}
+
+interface DrawnView {
+  view: View;
+  holder: Group;
+  clouds: Points[];
+  frustum: Object3D;
+}
+
+/** The clouds, the frusta and the robot in 3D. */
+export class Clouds {
+  readonly shown = { cameras: new Set<number>(), robot: true, otherFrames: false, surroundings: false };
+  private readonly drawn: DrawnView[] = [];
+  private readonly stage: Stage;
+  private readonly robot: Group;
+  private readonly material = new PointsMaterial({ size: 2, sizeAttenuation: false, vertexColors: true });
+  /** A box around the workspace. Walls outside it would hide what matters. */
+  private readonly fence: Plane[];
+
+  private constructor(stage: Stage, robot: Group, centre: Vector3, radius: number) {
+    const sides = [0, 1, 2].flatMap((axis) => [-1, 1].map((sign) => new Vector3().setComponent(axis, sign)));
+    this.fence = sides.map((inward) => new Plane(inward, radius).translate(centre));
+    stage.renderer.localClippingEnabled = true;
+    stage.scene.add(robot, floor(centre, radius));
+
+    this.stage = stage;
+    this.robot = robot;
+  }
+
+  static async create(stage: Stage, session: Session, robot: Group): Promise<Clouds> {
+    const centre = new Vector3().fromArray(session.centre);
+    const clouds = new Clouds(stage, robot, centre, session.radius);
+    const placements = session.views.map(({ sides: [before, after] }) => after.camera ?? before.camera);
+    stage.focus(
+      centre,
+      0.8 * session.radius,
+      placements.flatMap((own) => (own ? new Vector3().fromArray(own) : [])),
+    );
+    for (const view of session.views) await clouds.add(session, view);
+    return clouds;
+  }
+
+  show(side: Side, frame: number): void {
+    for (const { view, holder, clouds, frustum } of this.drawn) {
+      const isWanted = this.shown.cameras.has(view.camera) && (view.frame === frame || this.shown.otherFrames);
+      place(holder, isWanted ? view.sides[side].camera : null);
+      for (const [index, cloud] of clouds.entries()) cloud.visible = index === side;
+      frustum.visible = view.frame === frame;
+    }
+    poseRobot(this.robot, present(this.drawn.find(({ view }) => view.frame === frame)).view.sides[side].links);
+    this.robot.visible = this.shown.robot;
+    this.material.clippingPlanes = this.shown.surroundings ? null : this.fence;
+    this.stage.draw();
+  }
+
+  private async add(session: Session, view: View): Promise<void> {
+    const camera = present(session.cameras[view.camera]);
+    const depth = new Int16Array(await unpack(view.depth));
+    const correction = new Int16Array(await unpack(view.correction));
+    const clouds = [0, 1].map((side) => {
+      const depthAt = (cell: number) => ((depth[cell] ?? 0) + side * (correction[cell] ?? 0)) * session.depthUnit;
+      return new Points(cloudOf(view.cells, depthAt, new Color(camera.colour)), this.material);
+    });
+    const outline = frustum(camera.name, view.cells, session.radius / 10, camera.colour);
+    const holder = new Group().add(outline, ...clouds);
+    this.stage.scene.add(holder);
+    this.drawn.push({ view, holder, clouds, frustum: outline });
+    this.shown.cameras.add(view.camera);
+  }
+}

@@ -1,0 +1,113 @@
+import { embedded } from "../common/data.ts";
+import { attempt, badge, byId, checkbox, chosen, element, fixed, present, swatch } from "../common/dom.ts";
+import { Stage } from "../common/stage.ts";
+import { Clouds } from "./clouds.ts";
+import { Outliner } from "./outline.ts";
+import { addHistogram } from "./residuals.ts";
+import { robotOf } from "./robot.ts";
+import { type Camera, type Session, SIDE_NAMES, type Side } from "./session.ts";
+import { CameraView } from "./views.ts";
+
+function verdictCard({ name, colour, onWrist, result }: Camera): HTMLElement {
+  const gap = (word: string, mm?: number | null, deg?: number | null) =>
+    typeof mm === "number" && `${word} ${fixed(mm, 1)}\u00a0mm, ${fixed(deg, 2)}°`;
+  const figures = [gap("moved", result.shift_mm, result.shift_deg), gap("sigma", result.sigma_mm, result.sigma_deg)];
+  const about = [onWrist ? "on the wrist" : "fixed", result.serial].filter(Boolean).join(", ");
+  return element(
+    "article",
+    { className: "card" },
+    element(
+      "h3",
+      {},
+      swatch(colour),
+      element("span", {}, name, " ", element("span", { className: "faint" }, about)),
+      badge(result.verdict),
+    ),
+    element("p", {}, result.reason ?? ""),
+    element("p", { className: "faint" }, figures.filter(Boolean).join(" · ")),
+  );
+}
+
+function showVerdicts(session: Session): void {
+  document.title = `${session.uuid} · rigfit`;
+  byId("title").textContent = session.uuid;
+  const offset = session.timeOffsetMs !== null && `time offset ${fixed(session.timeOffsetMs, 1)} ms`;
+  byId("about").textContent = [session.input, `method ${session.method}`, offset].filter(Boolean).join(" · ");
+  byId("verdicts").append(...session.cameras.map(verdictCard));
+  byId("report").hidden = false;
+  for (const camera of session.cameras) addHistogram(byId("residuals"), camera, session.binEdgesMm);
+  if (session.links.length > 0) return;
+  byId("views-title").textContent = "What each camera sees";
+  byId("views-note").textContent = "The session has no model of the robot, so there is no outline.";
+}
+
+function addLayers(session: Session, { shown }: Clouds): void {
+  const cameras = [...shown.cameras]
+    .sort((a, b) => a - b)
+    .map((index) => {
+      const { name, colour } = present(session.cameras[index]);
+      return checkbox(
+        true,
+        (on) => (on ? shown.cameras.add(index) : shown.cameras.delete(index)),
+        swatch(colour),
+        name,
+      );
+    });
+  const robot =
+    session.links.length > 0 ? [checkbox(true, (on) => Object.assign(shown, { robot: on }), "Robot model")] : [];
+  // A single camera has only its own other frames to agree with.
+  shown.otherFrames = cameras.length === 1 && session.links.length === 0;
+  const frames = checkbox(shown.otherFrames, (on) => Object.assign(shown, { otherFrames: on }), "All frames at once");
+  const surroundings = checkbox(false, (on) => Object.assign(shown, { surroundings: on }), "Far surroundings");
+  byId("layers").append(...cameras, ...robot, frames, surroundings);
+}
+
+function noteAbsentCameras(session: Session, side: Side): void {
+  const lacksPose = (_: Camera, index: number) =>
+    session.views.some((view) => view.camera === index && !view.sides[side].camera);
+  const names = session.cameras.filter(lacksPose).map((camera) => camera.name);
+  byId("absent").hidden = names.length === 0;
+  byId("absent").textContent = `Not drawn, for lack of a pose ${SIDE_NAMES[side]}: ${names.join(", ")}.`;
+}
+
+async function main(): Promise<void> {
+  const session = embedded<Session>();
+  if (!session) throw new Error("This page is empty. rigfit report fills it for a session’s result.");
+  showVerdicts(session);
+
+  const robot = await robotOf(session);
+  const stage = Stage.create(byId("stage"));
+  const outliner = stage && session.links.length > 0 ? new Outliner(stage.renderer, robot) : null;
+  const clouds = stage && (await Clouds.create(stage, session, robot));
+  if (clouds) addLayers(session, clouds);
+  const views = session.cameras.map(
+    (camera, index) =>
+      new CameraView(
+        camera,
+        session.views.filter((view) => view.camera === index),
+      ),
+  );
+  byId("views").append(...views.map((view) => view.figure));
+
+  const frames = [...new Set(session.views.map((view) => view.frame))].sort((a, b) => a - b);
+  const slider = byId<HTMLInputElement>("frame");
+  Object.assign(slider, {
+    max: frames.length - 1,
+    value: frames.indexOf(session.mainFrame),
+    disabled: frames.length === 1,
+  });
+  const choice = () => [Number(chosen("side")) as Side, present(frames[slider.valueAsNumber])] as const;
+  const update = () => {
+    const [side, frame] = choice();
+    byId("frame-name").textContent = slider.ariaValueText = `frame ${frame}`;
+    noteAbsentCameras(session, side);
+    clouds?.show(side, frame);
+    for (const view of views) view.show(side, frame, outliner);
+  };
+  byId("side").addEventListener("change", update);
+  slider.addEventListener("input", update);
+  byId("layers").addEventListener("change", () => clouds?.show(...choice()));
+  update();
+}
+
+attempt(main);

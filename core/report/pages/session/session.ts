@@ -1,0 +1,74 @@
+// What core/report/session/session_page.cpp writes. Lengths are in metres, in the base frame.
+import type { Object3D } from "three";
+import type { Grid } from "../common/stage.ts";
+
+/** An index into what is given both before and after. */
+export type Side = 0 | 1;
+export const SIDE_NAMES = ["before", "after"] as const;
+
+/** x, y and z, then a quaternion's x, y, z and w. Null where it is not known. */
+export type Placement = number[] | null;
+
+export interface Histogram {
+  counts: number[];
+  medianMm: number | null;
+}
+
+export interface Camera {
+  name: string;
+  colour: string;
+  onWrist: boolean;
+  residuals: [Histogram, Histogram];
+  /** As in calib_ba.json. */
+  result: {
+    verdict: string;
+    reason?: string;
+    finding?: string;
+    serial?: string;
+    shift_mm?: number | null;
+    shift_deg?: number | null;
+    sigma_mm?: number | null;
+    sigma_deg?: number | null;
+  };
+}
+
+export interface Placements {
+  camera: Placement;
+  links: Placement[];
+}
+
+export interface View {
+  camera: number;
+  frame: number;
+  cells: Grid;
+  /** Packed 16-bit numbers in depthUnit, one for each cell. The correction is added for "after". */
+  depth: string;
+  correction: string;
+  picture: Grid;
+  pictureAddress: string;
+  sides: [Placements, Placements];
+}
+
+export interface Session {
+  uuid: string;
+  input: string;
+  method: string;
+  timeOffsetMs: number | null;
+  cameras: Camera[];
+  /** Packed 32-bit floats and indices. */
+  links: { vertices: string; triangles: string }[];
+  views: View[];
+  depthUnit: number;
+  mainFrame: number;
+  centre: number[];
+  radius: number;
+  binEdgesMm: number[];
+}
+
+/** Hides an object that has no placement. */
+export function place(object: Object3D, placement: Placement | undefined): void {
+  object.visible = Boolean(placement);
+  if (!placement) return;
+  object.position.fromArray(placement);
+  object.quaternion.fromArray(placement, 3).normalize();
+}

@@ -1,0 +1,172 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <complex>
+#include <nlohmann/json.hpp>
+
+#include "core/base/error.h"
+#include "core/base/parallel.h"
+#include "core/io/files.h"
+#include "core/io/json_output.h"
+#include "core/io/markers/lens_file.h"
+#include "core/io/markers/robot_file.h"
+#include "core/io/markers/stage_files.h"
+#include "core/io/markers/truth_files.h"
+#include "core/io/result_folder.h"
+#include "core/markers/jobs/views.h"
+#include "core/report/module.h"
+#include "core/report/page.h"
+
+// The page reads the robot and the result from their own JSON, as it does files that are dropped on it. This adds the
+// photos: see pages/viewer/scene.ts.
+namespace rigfit::report {
+namespace {
+
+namespace fs = std::filesystem;
+using namespace markers;
+
+// Of all photos together.
+constexpr double kPixels = 13e6;
+constexpr std::size_t kBytes = 3'000'000;
+
+struct SolvedView {
+  CameraFiles files;
+  Detections found;
+  Lens lens;
+  std::optional<Pose> world_from_camera;
+};
+
+// The cameras of later scenes in a series are not among this scene's, and are left out: their joints differ.
+std::vector<SolvedView> read_views(const JsonInput& state) {
+  const std::vector<JsonInput> scenes = state["scenes"].elements();
+  if (scenes.empty()) state["scenes"].fail("is empty", "Solve the scene again");
+  require_source(state.file(), scenes[0].text());
+  std::vector<std::string> names;
+  for (const JsonInput& camera : state["cameras"].members()) {
+    if (camera.key().find('/') == std::string::npos) names.push_back(camera.key());
+  }
+  std::vector<SolvedView> views;
+  for (const CameraFiles& files : list_cameras(scenes[0].text(), names)) {
+    const JsonInput camera = state["cameras"][files.name];
+    const fs::path detected = state.file().parent_path() / (files.stem + kDetectionSuffix);
+    SolvedView& view =
+        views.emplace_back(files, read_detections(files.detections.empty() ? detected : files.detections));
+    const Eigen::MatrixXd matrix = camera["camera_matrix"].matrix(3, 3);
+    view.lens = {{matrix(0, 0), matrix(1, 1)},
+                 {matrix(0, 2), matrix(1, 2)},
+                 camera["dist_coeffs"].numbers(camera["dist_coeffs"].elements().size()),
+                 camera["fisheye"].flag()};
+    if (const auto pose = camera.find("T_world_camera_mm")) view.world_from_camera = pose->pose();
+  }
+  return views;
+}
+
+// The angle by which the model's corners must be turned to lie on those seen, where the rays meet the marker's plane.
+double seen_spin(const Marker& marker, const Pose& world_from_marker, const std::vector<SolvedView>& views) {
+  std::complex<double> turn;
+  for (const SolvedView& view : views) {
+    const auto seen = std::ranges::find(view.found.markers, marker.id, &Detection::id);
+    if (!view.world_from_camera || seen == view.found.markers.end()) continue;
+    const Pose marker_from_camera = world_from_marker.inverse() * *view.world_from_camera;
+    const auto rays = view.lens.unproject(seen->corners);
+    for (int corner = 0; corner < 4 && std::ranges::all_of(rays, &std::optional<Lens::Ray>::has_value); ++corner) {
+      const Vector3 way = marker_from_camera.linear() * rays[corner]->direction.homogeneous();
+      const Vector3 hit = marker_from_camera.translation() - marker_from_camera.translation().z() / way.z() * way;
+      const Vector3 model = marker.corner(corner);
+      turn += area_of(seen->corners) * std::complex(hit.x(), hit.y()) * std::complex(model.x(), -model.y());
+    }
+  }
+  return std::arg(turn);
+}
+
+// None for a marker that a joint with no value moves.
+std::vector<std::optional<Pose>> solved_markers(const Robot& robot, const JsonInput& state,
+                                                const std::vector<SolvedView>& views) {
+  std::vector<double> joints;
+  for (const Variable& variable : robot.tree.variables) {
+    const std::optional<JsonInput> joint = state["joints"].find(variable.name);
+    if (!joint) {
+      throw InputError(state.file(), fmt::format("has no joint \"{}\", which its robot.json has", variable.name),
+                       "The robot has changed: solve the scene again");
+    }
+    const std::optional<JsonInput> value = joint->find("value");
+    joints.push_back(value ? in_base_units(*value, (*joint)["unit"], variable) : std::nan(""));
+  }
+  const std::vector<Pose> links = robot.tree.link_poses<double>(joints);
+  std::vector<std::optional<Pose>> poses;
+  for (const Marker& marker : robot.markers) {
+    Pose pose = links[marker.link] * marker.link_from_marker;
+    const bool is_known = pose.matrix().allFinite();
+    if (is_known && !marker.spin_known)
+      pose.rotate(Eigen::AngleAxisd(seen_spin(marker, pose, views), Vector3::UnitZ()));
+    poses.push_back(is_known ? std::optional(pose) : std::nullopt);
+  }
+  return poses;
+}
+
+Json corners_json(std::span<const Vector2> corners) {
+  Json list = Json::array();
+  for (const Vector2& corner : corners) list.push_back(std::array{rounded(corner.x(), 3), rounded(corner.y(), 3)});
+  return list;
+}
+
+Json reprojected_json(const Marker& marker, const Pose& world_from_marker, const SolvedView& view) {
+  Quad rays;
+  for (int corner = 0; corner < 4; ++corner) {
+    const Vector3 ahead = view.world_from_camera->inverse() * (world_from_marker * marker.corner(corner));
+    if (ahead.z() <= 0) return nullptr;
+    rays[corner] = ahead.hnormalized();
+  }
+  return corners_json(view.lens.project(rays));
+}
+
+Json photo_json(const Robot& robot, const std::vector<std::optional<Pose>>& poses, const SolvedView& view,
+                std::size_t views) {
+  Json json{{"camera", view.files.name}, {"width", view.found.width}, {"height", view.found.height}};
+  Json& markers = json["markers"] = Json::array();
+  for (const Detection& detection : view.found.markers) {
+    const std::optional<int> marker = robot.find_marker(detection.id);
+    const bool is_placed = marker && poses[*marker] && view.world_from_camera;
+    markers.push_back(
+        {{"id", detection.id},
+         {"detected", corners_json(detection.corners)},
+         {"reprojected", is_placed ? reprojected_json(robot.markers[*marker], *poses[*marker], view) : Json()}});
+  }
+  if (view.files.photo.empty()) return json;
+  Picture picture = picture_for(view.files, read_lens(view.files.lens));
+  const int factor = int(std::ceil(std::sqrt(double(picture.pixels.size() * views) / kPixels)));
+  const Bitmap small = shrunk({picture.width, picture.height, 1, std::move(picture.pixels)}, factor);
+  json["picture"] = {{"address", picture_address(small, kBytes / views)},
+                     {"width", small.width * factor},
+                     {"height", small.height * factor}};
+  return json;
+}
+
+void write_scene_report(const fs::path& state_file) {
+  const JsonInput state = JsonInput::read(state_file);
+  require_source(state_file, state["robot"].text());
+  const JsonInput robot_file = JsonInput::read(state["robot"].text());
+  const Robot robot = read_robot(robot_file);
+  const std::vector<SolvedView> views = read_views(state);
+  const std::vector<std::optional<Pose>> poses = solved_markers(robot, state, views);
+  std::vector<Json> photos(views.size());
+  parallel_for(views.size(), [&](std::size_t i) { photos[i] = photo_json(robot, poses, views[i], views.size()); });
+
+  const fs::path folder = state_file.parent_path();
+  const bool has_markers = fs::exists(folder / kMarkerPosesFile);
+  const Json data{{"name", folder_name(state["scenes"].elements()[0].text())},
+                  {"robot", robot_file.raw()},
+                  {"state", state.raw()},
+                  {"observed", has_markers ? JsonInput::read(folder / kMarkerPosesFile).raw() : Json()},
+                  {"photos", photos}};
+  write_page(folder, "viewer.html", json_line(data));
+}
+
+}  // namespace
+
+extern "C" const SceneReports* rigfit_module() {
+  static constexpr SceneReports kReports{write_scene_report};
+  return &kReports;
+}
+
+}  // namespace rigfit::report

@@ -1,0 +1,103 @@
+#include "core/report/session/canvas.h"
+
+#include <freetype/freetype.h>
+
+#include <algorithm>
+#include <bit>
+#include <stdexcept>
+
+#include "core/base/module.h"
+
+namespace rigfit::report {
+namespace {
+
+std::u32string letters_of(std::string_view utf8) {
+  std::u32string letters;
+  for (const unsigned char byte : utf8) {
+    const int ones = std::countl_one(byte);
+    const char32_t bits = byte & (0x7F >> ones);
+    if (ones == 1 && !letters.empty()) {
+      letters.back() = letters.back() << 6 | bits;
+    } else {
+      letters += bits;
+    }
+  }
+  return letters;
+}
+
+template <class Visit>
+void for_each_pixel(const Eigen::AlignedBox2f& box, const Visit& visit) {
+  if (box.isEmpty()) return;
+  for (int y = int(box.min().y()); y <= int(box.max().y()); ++y) {
+    for (int x = int(box.min().x()); x <= int(box.max().x()); ++x) visit(x, y);
+  }
+}
+
+}  // namespace
+
+struct Canvas::Font {
+  Font() {
+    const std::filesystem::path file = shared_file("DejaVuSans.ttf");
+    if (FT_Init_FreeType(&library) == 0 && FT_New_Face(library, file.c_str(), 0, &face) == 0) return;
+    FT_Done_FreeType(library);
+    throw std::runtime_error(file.string() + " is missing or damaged; build rigfit again");
+  }
+  ~Font() { FT_Done_FreeType(library); }
+
+  FT_Library library = nullptr;
+  FT_Face face = nullptr;
+};
+
+Canvas::Canvas(int width, int height)
+    : bitmap_{width, height, 3, std::vector<std::uint8_t>(std::size_t(3) * width * height, 255)},
+      whole_(Point::Zero(), Point(width - 1, height - 1)),
+      clip_(whole_),
+      font_(std::make_unique<Font>()) {}
+
+Canvas::~Canvas() = default;
+
+void Canvas::blend(int x, int y, Colour colour, float opacity) {
+  if (opacity <= 0 || !clip_.contains(Point(x, y))) return;
+  std::uint8_t* pixel = &bitmap_.pixels[3 * (std::size_t(y) * bitmap_.width + x)];
+  for (int i = 0; i < 3; ++i) pixel[i] = std::uint8_t(pixel[i] + std::min(opacity, 1.0F) * float(colour[i] - pixel[i]));
+}
+
+void Canvas::fill(const Eigen::AlignedBox2f& box, Colour colour) {
+  for_each_pixel(box.intersection(clip_), [&](int x, int y) { blend(x, y, colour, 1); });
+}
+
+void Canvas::dot(const Point& centre, float radius, Colour colour, float opacity) {
+  const Point reach = Point::Constant(radius + 0.5F);
+  for_each_pixel(clip_.intersection({centre - reach, centre + reach}), [&](int x, int y) {
+    blend(x, y, colour, opacity * std::min(1.0F, reach.x() - (Point(x, y) - centre).norm()));
+  });
+}
+
+void Canvas::line(const Point& from, const Point& to, float thickness, Colour colour) {
+  const Point way = to - from;
+  const Point reach = Point::Constant(thickness / 2 + 0.5F);
+  for_each_pixel(clip_.intersection({from.cwiseMin(to) - reach, from.cwiseMax(to) + reach}), [&](int x, int y) {
+    const Point offset = Point(x, y) - from;
+    const float along = std::clamp(offset.dot(way) / std::max(way.squaredNorm(), 1e-6F), 0.0F, 1.0F);
+    blend(x, y, colour, reach.x() - (offset - along * way).norm());
+  });
+}
+
+Canvas::Point Canvas::text(Point start, std::string_view utf8, int size, Colour colour) {
+  FT_Set_Pixel_Sizes(font_->face, 0, size);
+  for (const char32_t letter : letters_of(utf8)) {
+    if (start.x() > clip_.max().x()) break;
+    if (FT_Load_Char(font_->face, letter, FT_LOAD_RENDER | FT_LOAD_TARGET_LIGHT) != 0) continue;
+    const FT_GlyphSlotRec& glyph = *font_->face->glyph;
+    for (int y = 0; y < int(glyph.bitmap.rows); ++y) {
+      for (int x = 0; x < int(glyph.bitmap.width); ++x) {
+        blend(int(start.x()) + glyph.bitmap_left + x, int(start.y()) - glyph.bitmap_top + y, colour,
+              float(glyph.bitmap.buffer[y * glyph.bitmap.pitch + x]) / 255);
+      }
+    }
+    start.x() += float(glyph.advance.x) / 64;
+  }
+  return start;
+}
+
+}  // namespace rigfit::report

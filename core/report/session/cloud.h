@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+
+#include "core/report/session/comparison.h"
+
+namespace rigfit::report {
+
+using Colour = std::array<std::uint8_t, 3>;
+
+// The same in the clouds, the picture and the page.
+Colour camera_colour(int camera);
+
+struct CloudPoint {
+  Eigen::Vector3f position;  // in the base frame
+  int camera = 0;
+};
+using Cloud = std::vector<CloudPoint>;
+
+// The main frame, and a share of what the others see around the robot. Both sides hold the same pixels in the same
+// order, of the cameras that have a pose there.
+BothSides<Cloud> merged_clouds(const Comparison& comparison);
+
+std::string ply_file(const Cloud& cloud, const std::vector<CameraResult>& cameras);
+
+}  // namespace rigfit::report

@@ -1,0 +1,147 @@
+#include "core/report/session/comparison.h"
+
+#include <algorithm>
+#include <map>
+#include <mutex>
+
+#include "core/base/lanes.h"
+#include "core/base/parallel.h"
+#include "core/depth/surface/overlap.h"
+#include "core/report/session/backdrop.h"
+
+namespace rigfit::report {
+namespace {
+
+#include "core/depth/depth_correction-inl.h"
+
+// These bound the time that a report takes and the size of its page, however large the rig.
+constexpr int kViews = 24;
+constexpr int kVideoViews = 6;  // their depth has to be computed
+constexpr int kMostFrames = 8;
+constexpr int kCells = 400'000;
+constexpr int kMostCellsPerView = 40'000;
+
+struct Reduced {
+  surface::DepthMap map;
+  ShownView::Backdrop backdrop;
+};
+
+// What the report needs of each frame beyond what the solver does, taken as the frames go by so that each is read once.
+class FrameTap {
+ public:
+  FrameTap(Session& session, int views) : views_(views) {
+    for (int camera = 0; camera < int(session.depth.size()); ++camera) {
+      DepthStream& stream = session.depth[camera];
+      if (stream.expect) {
+        stream.expect = [expect = std::move(stream.expect)](int frame) {
+          expect(frame);
+          expect(frame);  // for the picture
+        };
+      }
+      stream.read = [this, camera, read = std::move(stream.read), picture = stream.picture](int frame) {
+        DepthImage image = read(frame);
+        Reduced reduced{surface::reduce_depth(image, cells()),
+                        picture ? backdrop_of(picture(frame), image, views_) : backdrop_of(image, views_)};
+        const std::scoped_lock lock(mutex_);
+        frames_[{camera, frame}] = std::move(reduced);
+        return image;
+      };
+    }
+  }
+
+  int cells() const { return std::min(kCells / views_, kMostCellsPerView); }
+  const Reduced& of(const surface::View& view) const { return frames_.at({view.camera, view.frame}); }
+
+ private:
+  int views_;
+  std::mutex mutex_;
+  std::map<std::pair<int, int>, Reduced> frames_;
+};
+
+// Cells at an edge are left out, because their mean depth lies between two surfaces.
+std::vector<float> shown_depth(const surface::DepthMap& map, double max_depth, int most_cells) {
+  std::vector<float> depth(std::size_t(map.width) * map.height);
+  std::vector<int> shown;
+  for (int cell = 0; cell < int(depth.size()); ++cell) {
+    const auto surfel = map.surfel(cell % map.width, cell / map.width);
+    if (surfel && surfel->point.z() < max_depth) shown.push_back(cell);
+  }
+  const std::size_t count = std::min<std::size_t>(shown.size(), most_cells);
+  for (std::size_t i = 0; i < count; ++i) {
+    const int cell = shown[i * shown.size() / count];
+    depth[cell] = map.depth(cell % map.width, cell / map.width);
+  }
+  return depth;
+}
+
+std::vector<float> corrected(std::vector<float> depth, const ShownView& view, const DepthCorrection& correction) {
+  std::array<float, kDepthTerms> coefficients{};
+  std::array<float, kDepthTerms> shapes{};
+  std::ranges::copy(correction, coefficients.begin());
+  for (int y = 0; y < view.height; ++y) {
+    for (int x = 0; x < view.width; ++x) {
+      float& z = depth[y * view.width + x];
+      if (z == 0) continue;
+      depth_shapes(z, float(2 * (x - view.lens.cx) / view.width), float(2 * (y - view.lens.cy) / view.height),
+                   shapes.data());
+      z = corrected_depth(z, shapes.data(), coefficients.data());
+    }
+  }
+  return depth;
+}
+
+ShownView shown_view(const surface::Problem& problem, const surface::View& view, const FrameTap& tap,
+                     const BothSides<surface::RigState>& states) {
+  const auto& [map, backdrop] = tap.of(view);
+  ShownView shown{view.camera, view.frame, map.width, map.height, map.lens, {}, backdrop};
+  const std::vector<float> depth = shown_depth(map, problem.settings.max_depth, tap.cells());
+  for (const int side : {kBefore, kAfter}) {
+    ShownView::Placed& placed = shown.sides[side];
+    placed.posture = problem.posture(view, states[side].time_offset);
+    placed.depth = corrected(depth, shown, states[side].depth[view.camera]);
+    if (const std::optional<Pose>& mount_from_camera = states[side].mount_from_camera[view.camera]) {
+      placed.base_from_camera = problem.base_from_mount(view, placed.posture) * *mount_from_camera;
+    }
+  }
+  return shown;
+}
+
+int most_shared_frame(const std::vector<ShownView>& views) {
+  const auto merit = [&](const ShownView& view) {
+    return std::pair(std::ranges::count(views, view.frame, &ShownView::frame), -view.frame);
+  };
+  return std::ranges::max_element(views, {}, merit)->frame;
+}
+
+}  // namespace
+
+Comparison compare(Session session, const Calibration& calibration, SurfaceSettings settings) {
+  const auto has_depth = [](const DepthStream& stream) { return !stream.exposures.empty(); };
+  const auto is_video = [](const DepthStream& stream) { return bool(stream.picture); };
+  const int live = std::max(1, int(std::ranges::count_if(session.depth, has_depth)));
+  settings.frames =
+      std::clamp((std::ranges::any_of(session.depth, is_video) ? kVideoViews : kViews) / live, 1, kMostFrames);
+  int views = 0;
+  for (const DepthStream& stream : session.depth) views += std::min(settings.frames, int(stream.exposures.size()));
+  FrameTap tap(session, std::max(views, 1));
+  const surface::Problem problem = surface::prepare_problem(session, settings);
+  const BothSides<surface::RigState> states{surface::starting_state(problem),
+                                            surface::calibrated_state(problem, calibration)};
+
+  Comparison comparison{calibration.uuid, problem.motion};
+  for (const Camera& camera : problem.cameras) comparison.cameras.push_back(*calibration.find(camera));
+  comparison.views.resize(problem.views.size());
+  parallel_for(problem.views.size(),
+               [&](std::size_t i) { comparison.views[i] = shown_view(problem, problem.views[i], tap, states); });
+  comparison.main_frame = most_shared_frame(comparison.views);
+  comparison.max_depth = settings.max_depth;
+  parallel_for(states.size(), [&](std::size_t side) {
+    const surface::OverlapDistances distances(problem, states[side], 1);
+    for (int camera = 0; camera < int(problem.cameras.size()); ++camera) {
+      comparison.residuals[side].push_back(distances.all_of_camera(camera));
+    }
+  });
+  return comparison;
+}
+
+}  // namespace rigfit::report

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/depth/result.h"
+#include "core/depth/settings.h"
+
+namespace rigfit::report {
+
+// Under the poses that the solver started from; and under the result's poses, depth corrections and time offset.
+enum Side { kBefore, kAfter };
+
+template <class T>
+using BothSides = std::array<T, 2>;
+
+// One camera's depth in one frame, averaged down to cells.
+struct ShownView {
+  struct Placed {
+    RobotPosture posture;                  // at the exposure
+    std::optional<Pose> base_from_camera;  // none if the camera has no pose on this side
+    std::vector<float> depth;              // of each cell, in metres; 0 on both sides for a cell that is not shown
+  };
+
+  int camera = 0;
+  int frame = 0;
+  int width = 0;
+  int height = 0;
+  Pinhole lens;
+  BothSides<Placed> sides;
+
+  struct Backdrop {
+    std::string address;  // of the camera's picture, or else of a picture of its depth
+    int width = 0;
+    int height = 0;
+    Pinhole lens;
+  } backdrop;
+};
+
+// All that a session's report shows.
+struct Comparison {
+  std::string uuid;
+  Motion motion;
+  std::vector<CameraResult> cameras;
+  std::vector<ShownView> views;
+  int main_frame = 0;  // the first of those that the most cameras have
+  double max_depth = 0;
+  BothSides<std::vector<std::vector<float>>> residuals;  // metres, by camera
+};
+
+// Reads a bounded number of frames. `calibration` must have every camera of the session.
+Comparison compare(Session session, const Calibration& calibration, SurfaceSettings settings);
+
+}  // namespace rigfit::report

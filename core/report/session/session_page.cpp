@@ -1,0 +1,127 @@
+#include "core/report/session/session_page.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "core/bake/simplify.h"
+#include "core/base/statistics.h"
+#include "core/io/json_output.h"
+#include "core/report/page.h"
+#include "core/report/session/ortho.h"
+
+namespace rigfit::report {
+namespace {
+
+constexpr double kTriangles = 40'000;  // of the whole robot
+constexpr double kDepthSteps = 16'000;
+constexpr double kFinestResidualMm = 0.01;
+constexpr int kBinsPerDecade = 10;
+constexpr int kBins = 37;  // up to the 50 mm at which surfaces no longer count as the same
+
+Json numbers(std::initializer_list<double> values) {
+  Json list = Json::array();
+  for (const double value : values) list.push_back(rounded(value, 6));
+  return list;
+}
+
+Json placement_json(const std::optional<Pose>& pose) {
+  if (!pose) return nullptr;
+  const Vector3 at = pose->translation();
+  const Eigen::Quaterniond turn(pose->linear());
+  return numbers({at.x(), at.y(), at.z(), turn.x(), turn.y(), turn.z(), turn.w()});
+}
+
+Json grid_json(int width, int height, const Pinhole& lens) {
+  return {{"width", width}, {"height", height}, {"lens", numbers({lens.fx, lens.fy, lens.cx, lens.cy})}};
+}
+
+Json histogram_json(const std::vector<float>& metres) {
+  std::vector<int> counts(kBins);
+  for (const float distance : metres) {
+    const double bin = kBinsPerDecade * std::log10(1000 * distance / kFinestResidualMm);
+    ++counts[std::size_t(std::clamp(bin, 0.0, kBins - 1.0))];
+  }
+  return {{"counts", counts}, {"medianMm", metres.empty() ? Json() : Json(1000 * median(metres))}};
+}
+
+Json cameras_json(const Comparison& comparison, const JsonInput& result) {
+  Json cameras = Json::array();
+  for (int index = 0; const CameraResult& camera : comparison.cameras) {
+    cameras.push_back({{"name", camera.camera.name},
+                       {"colour", fmt::format("#{:02x}", fmt::join(camera_colour(index), ""))},
+                       {"onWrist", camera.camera.mount == Mount::ee},
+                       {"result", result["cameras"][camera.camera.name].raw()},
+                       {"residuals", Json::array({histogram_json(comparison.residuals[kBefore][index]),
+                                                  histogram_json(comparison.residuals[kAfter][index])})}});
+    ++index;
+  }
+  return cameras;
+}
+
+Json links_json(const RobotModel& robot) {
+  double triangles = 0;
+  for (const LinkSurface& surface : robot.surfaces) triangles += double(surface.mesh.triangles.size());
+  Json links = Json::array();
+  for (const LinkSurface& surface : robot.surfaces) {
+    // Half goes evenly to the links, so that a plain one beside a detailed one stays whole.
+    const auto own = double(surface.mesh.triangles.size());
+    const double share = (own / std::max(triangles, 1.0) + 1.0 / double(robot.surfaces.size())) / 2;
+    const Mesh mesh = coarsened(surface.mesh, std::size_t(triangles > kTriangles ? share * kTriangles : own));
+    links.push_back({{"vertices", packed(mesh.vertices)}, {"triangles", packed(mesh.triangles)}});
+  }
+  return links;
+}
+
+// The depth after is given as its difference from that before, which packs into very little.
+Json view_json(const ShownView& view, double depth_unit) {
+  const auto steps = [&](int side, std::size_t cell) { return std::lround(view.sides[side].depth[cell] / depth_unit); };
+  std::vector<std::int16_t> depth(view.sides[kBefore].depth.size());
+  std::vector<std::int16_t> correction(depth.size());
+  for (std::size_t cell = 0; cell < depth.size(); ++cell) {
+    depth[cell] = std::int16_t(steps(kBefore, cell));
+    correction[cell] = std::int16_t(steps(kAfter, cell) - depth[cell]);
+  }
+  Json sides = Json::array();
+  for (const ShownView::Placed& placed : view.sides) {
+    Json links = Json::array();
+    for (const std::optional<Pose>& link : placed.posture.base_from_link) links.push_back(placement_json(link));
+    sides.push_back({{"camera", placement_json(placed.base_from_camera)}, {"links", links}});
+  }
+  return {{"camera", view.camera},
+          {"frame", view.frame},
+          {"cells", grid_json(view.width, view.height, view.lens)},
+          {"depth", packed(depth)},
+          {"correction", packed(correction)},
+          {"picture", grid_json(view.backdrop.width, view.backdrop.height, view.backdrop.lens)},
+          {"pictureAddress", view.backdrop.address},
+          {"sides", sides}};
+}
+
+}  // namespace
+
+std::string session_page_data(const Comparison& comparison, const JsonInput& result,
+                              const std::filesystem::path& input) {
+  const double depth_unit = comparison.max_depth / kDepthSteps;
+  const Eigen::AlignedBox3d region = region_of_interest(comparison).cast<double>();
+  const Vector3 centre = region.center();
+  Json data{{"uuid", comparison.uuid},
+            {"input", input.string()},
+            {"method", result["method"].text()},
+            {"timeOffsetMs", result.raw().value("time_offset_ms", Json())},
+            {"cameras", cameras_json(comparison, result)},
+            {"links", comparison.motion.robot ? links_json(*comparison.motion.robot) : Json::array()},
+            {"depthUnit", depth_unit},
+            {"mainFrame", comparison.main_frame},
+            {"centre", numbers({centre.x(), centre.y(), centre.z()})},
+            {"radius", region.sizes().maxCoeff() / 2}};
+  for (const ShownView& view : comparison.views) data["views"].push_back(view_json(view, depth_unit));
+  for (int bin = 0; bin <= kBins; ++bin) {
+    data["binEdgesMm"].push_back(kFinestResidualMm * std::pow(10, double(bin) / kBinsPerDecade));
+  }
+  return json_line(data);
+}
+
+}  // namespace rigfit::report

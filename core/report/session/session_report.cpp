@@ -1,0 +1,82 @@
+#include "core/report/session/session_report.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "core/base/error.h"
+#include "core/base/parallel.h"
+#include "core/io/depth/calibration_file.h"
+#include "core/io/depth/session_reader.h"
+#include "core/io/files.h"
+#include "core/io/json_input.h"
+#include "core/io/result_folder.h"
+#include "core/io/settings_file.h"
+#include "core/report/page.h"
+#include "core/report/session/ortho.h"
+#include "core/report/session/session_page.h"
+
+namespace rigfit::report {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path input_of(const fs::path& result_file) {
+  fs::path input = input_of_result(result_file.parent_path());
+  if (input.empty()) {
+    throw InputError(result_file, "lacks the hidden file .input beside it, which names its session",
+                     "Copy the whole folder of the result, or calibrate again with --report");
+  }
+  require_source(result_file, input);
+  return input;
+}
+
+// "Before" is what the solver started from, which need not be what the session stores.
+void take_starts(const JsonInput& result, const Calibration& calibration, Session& session) {
+  for (Camera& camera : session.cameras) {
+    const CameraResult* solved = calibration.find(camera);
+    if (!solved || solved->camera.serial != camera.serial) {
+      throw InputError(result.file(), fmt::format("has no result for camera {} of its session", camera.name),
+                       "The session has changed: calibrate it again");
+    }
+    const JsonInput own = result["cameras"][camera.name];
+    if (!own.raw().contains("start")) continue;
+    camera.start = own.find("start") ? std::optional(own["start"].pose()) : std::nullopt;
+  }
+}
+
+SurfaceSettings settings_of(const JsonInput& result) {
+  SurfaceSettings settings = load_settings().values.surface;
+  const auto recorded = result.find("settings");
+  const auto surface = recorded ? recorded->find("surface") : std::nullopt;
+  const auto reach = surface ? surface->find("max_depth_m") : std::nullopt;
+  if (reach) settings.max_depth = reach->number(0.01, 1000);
+  return settings;
+}
+
+}  // namespace
+
+void write_session_report(const fs::path& result_file, ReadOptions reading) {
+  const JsonInput result = JsonInput::read(result_file);
+  const Calibration calibration = read_calibration(result_file);
+  const fs::path input = input_of(result_file);
+  repeat_read_options(result, reading);
+  Session session = read_session(input, reading);
+  take_starts(result, calibration, session);
+  const Comparison comparison = compare(std::move(session), calibration, settings_of(result));
+
+  const fs::path folder = result_file.parent_path();
+  std::string page;
+  parallel_invoke([&] { page = session_page_data(comparison, result, input); },
+                  [&] {
+                    const std::array clouds = merged_clouds(comparison);
+                    for (const int side : {kBefore, kAfter}) {
+                      write_file_atomically(folder / kCloudFiles[side], ply_file(clouds[side], comparison.cameras));
+                    }
+                    write_file_atomically(folder / kOrthoPicture, encode_png(ortho_picture(comparison, clouds)));
+                  });
+  write_page(folder, "session.html", page);
+}
+
+}  // namespace rigfit::report

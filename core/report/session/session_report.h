@@ -1,0 +1,12 @@
+#pragma once
+
+#include <filesystem>
+
+#include "core/io/depth/read_options.h"
+
+namespace rigfit::report {
+
+// Reads the result's session again, and writes the clouds, the picture and the page beside the result.
+void write_session_report(const std::filesystem::path& result_file, ReadOptions reading);
+
+}  // namespace rigfit::report

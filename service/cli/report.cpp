@@ -1,0 +1,78 @@
+#include <fmt/format.h>
+#include <spdlog/spdlog.h>
+
+#include <chrono>
+#include <memory>
+
+#include "core/base/error.h"
+#include "core/base/parallel.h"
+#include "core/io/result_folder.h"
+#include "core/report/module.h"
+#include "service/cli/commands.h"
+
+namespace rigfit {
+namespace {
+
+namespace fs = std::filesystem;
+using Clock = std::chrono::steady_clock;
+
+constexpr std::chrono::seconds kBetweenProgressLines{10};
+
+struct Arguments {
+  fs::path folder;
+  bool again = false;
+  int threads = 0;
+};
+
+ExitStatus report_all(const Arguments& arguments) {
+  std::size_t failures = 0;
+  Clock::time_point last_line = Clock::now();
+  const auto progress = [&](std::size_t ended, std::size_t total, const std::string& error) {
+    if (!error.empty()) spdlog::error("{}", error);
+    failures += error.empty() ? 0 : 1;
+    if (ended < total && Clock::now() - last_line < kBetweenProgressLines) return;
+    spdlog::info("wrote {} of {} reports", ended - failures, total);
+    last_line = Clock::now();
+  };
+  report::reports().results_under(arguments.folder, arguments.again, progress);
+  fmt::println("{}", report::reports().dataset(arguments.folder).string());
+  return failures == 0 ? ExitStatus::done : ExitStatus::failure;
+}
+
+ExitStatus report_folder(const Arguments& arguments) {
+  if (std::error_code error; !fs::is_directory(arguments.folder, error)) {
+    throw InputError(arguments.folder, "is not a folder", "Give the folder of a result, or an --out that holds many");
+  }
+  const std::optional<fs::path> result = result_in(arguments.folder);
+  if (!result) return report_all(arguments);
+  fmt::println("{}", report::reports().result(*result, {}).string());
+  return ExitStatus::done;
+}
+
+}  // namespace
+
+void add_report(const fs::path& result_file, int threads, std::optional<int> gpu) {
+  try {
+    fs::path page;
+    with_threads(threads, [&] { page = report::reports().result(result_file, {.gpu = gpu}); });
+    spdlog::info("the report is {}", page.string());
+  } catch (const std::exception& error) {
+    spdlog::warn("the result was written, but not its report: {}", error.what());
+  }
+}
+
+void add_report_command(Command& root) {
+  const auto arguments = std::make_shared<Arguments>();
+  Command command =
+      root.subcommand("report", "Make the pictures and pages for results that exist", "rigfit report results");
+  command.option("DIR", &arguments->folder, "One result's folder, or a folder that holds many").required();
+  command.flag("--again", &arguments->again, "Of many results, also those that have a report");
+  command.option("--threads", &arguments->threads, "0 uses every core").within(0, 4096);
+  command.on_run([arguments] {
+    ExitStatus status = ExitStatus::failure;
+    with_threads(arguments->threads, [&] { status = report_folder(*arguments); });
+    return status;
+  });
+}
+
+}  // namespace rigfit

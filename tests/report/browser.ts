@@ -1,0 +1,86 @@
+import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { type Browser, chromium, type Locator, type Page } from "playwright-core";
+
+const SKIPPED = 77;
+const FLAGS = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--disable-quic"];
+
+export const LAPTOP = { width: 1280, height: 800 };
+export const PHONE = { width: 375, height: 740 };
+
+/** Ends the process as skipped where there is no Chromium. In CI that is a failure. */
+export async function launch(flags = FLAGS): Promise<Browser> {
+  const folders = (process.env.PATH ?? "").split(delimiter);
+  const executablePath = folders.map((folder) => join(folder, "chromium")).find((file) => existsSync(file));
+  if (executablePath) return chromium.launch({ executablePath, args: flags });
+  console.log("this cannot run here: chromium is not installed");
+  return process.exit(process.env.CI ? 1 : SKIPPED);
+}
+
+/** Opens a page from disk. Afterwards it must have said nothing, fetched nothing and taken no name as markup. */
+export async function visit(browser: Browser, file: string, work: (page: Page) => Promise<void>): Promise<void> {
+  const page = await browser.newPage({ viewport: LAPTOP, offline: true });
+  const complaints: string[] = [];
+  page.setDefaultTimeout(30_000);
+  page.on("pageerror", (error) => complaints.push(error.message));
+  page.on("console", (message) => {
+    // The software renderer remarks on its own speed whenever pixels are read.
+    if (!message.text().includes("GPU stall due to ReadPixels")) complaints.push(message.text());
+  });
+  page.on("request", (request) => {
+    if (!/^(data:|file:.*\.html$)/.test(request.url())) complaints.push(`asked for ${request.url()}`);
+  });
+  try {
+    await page.goto(pathToFileURL(file).href);
+    await work(page);
+    assert.deepEqual(complaints, []);
+    assert.equal(await page.locator("#fault:visible").allTextContents().then(String), "");
+    assert.equal(await page.locator('img[src="x"]').count(), 0);
+  } finally {
+    await page.close();
+  }
+}
+
+export async function assertFitsPhone(page: Page): Promise<void> {
+  await page.setViewportSize(PHONE);
+  await page.waitForFunction((width) => document.documentElement.scrollWidth <= width, PHONE.width, {
+    timeout: 20_000,
+  });
+}
+
+export interface Patch {
+  count: number;
+  left: number;
+  right: number;
+  top: number;
+  bottom: number;
+}
+
+/** The pixels of a canvas that have a colour's hue and are about as vivid, however they are lit. */
+export function patchOf(canvas: Locator, colour: number[]): Promise<Patch> {
+  return canvas.evaluate(async (source: HTMLCanvasElement, [r = 0, g = 0, b = 0]) => {
+    await new Promise(requestAnimationFrame);
+    const { width, height } = source;
+    const copy = new OffscreenCanvas(width, height).getContext("2d", { willReadFrequently: true });
+    copy?.drawImage(source, 0, 0);
+    const data = copy?.getImageData(0, 0, width, height).data ?? [];
+    const patch = { count: 0, left: width, right: 0, top: height, bottom: 0 };
+    for (let at = 0; at < width * height; ++at) {
+      const [red = 0, green = 0, blue = 0, alpha = 0] = [
+        data[4 * at],
+        data[4 * at + 1],
+        data[4 * at + 2],
+        data[4 * at + 3],
+      ];
+      if (alpha < 200) continue;
+      if ((red * r + green * g + blue * b) / Math.hypot(red, green, blue) / Math.hypot(r, g, b) < 0.998) continue;
+      const [x, y] = [at % width, Math.floor(at / width)];
+      ++patch.count;
+      [patch.left, patch.right] = [Math.min(patch.left, x), Math.max(patch.right, x)];
+      [patch.top, patch.bottom] = [Math.min(patch.top, y), Math.max(patch.bottom, y)];
+    }
+    return patch;
+  }, colour);
+}

@@ -1,0 +1,138 @@
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { after, test } from "node:test";
+import type { Page } from "playwright-core";
+import { assertFitsPhone, launch, patchOf, visit } from "./browser.ts";
+import { COLOURS, CUBE, CX, CY, FOCAL, SLIDES, START_ERROR, writeCubeRig } from "./cube_rig.ts";
+import { assertNear, END_TAG, rigfit, scratchFolder } from "./program.ts";
+
+const OUTLINE = [0, 255, 102];
+const ROBOT = [180, 185, 194];
+
+const browser = await launch();
+after(() => browser.close());
+const result = writeCubeRig(scratchFolder());
+rigfit(["report", result]);
+
+function visitReport(folder: string, work: (page: Page) => Promise<void>): Promise<void> {
+  return visit(browser, join(folder, "report.html"), async (page) => {
+    await page.getByText("frame 0").waitFor();
+    await work(page);
+  });
+}
+
+const choose = (page: Page, side: string) => page.locator("#side").getByText(side).click();
+
+/** Seen from above, the cube's outline runs around its top and its bottom. */
+async function assertOutline(
+  page: Page,
+  slide: number,
+  [dx, dy, dz]: readonly [number, number, number],
+): Promise<void> {
+  const edges = (middle: number, centre: number) =>
+    [1 + dz, 1 + dz - CUBE].flatMap((z) => [-1, 1].map((side) => centre + (FOCAL * (middle + (side * CUBE) / 2)) / z));
+  const [xs, ys] = [edges(slide - dx, CX), edges(dy, CY)];
+  const { left, right, top, bottom } = await patchOf(page.locator("#views canvas").first(), OUTLINE);
+  // The line is two pixels wide, one on each side of the edge.
+  assertNear(left + 0.5, Math.min(...xs), 0.6);
+  assertNear(right - 0.5, Math.max(...xs), 0.6);
+  assertNear(top + 0.5, Math.min(...ys), 0.6);
+  assertNear(bottom - 0.5, Math.max(...ys), 0.6);
+}
+
+test("verdicts, reasons and residuals are shown, with names as text", () =>
+  visitReport(result, async (page) => {
+    assert.equal(await page.title(), `${END_TAG} · rigfit`);
+    assert.deepEqual(await page.locator(".card .badge").allTextContents(), ["good", "weak", "failed"]);
+    const [good, weak, failed] = await page.locator(".card").allTextContents();
+    assert.ok(good?.includes(END_TAG) && good.includes("moved 320.2") && weak?.includes(END_TAG));
+    assert.ok(failed?.includes("sees nothing"));
+    const captions = await page.locator("#residuals figcaption").allTextContents();
+    assert.match(captions[0] ?? "", /Before: nothing overlaps.*After: median 0\.0\d mm/);
+    assert.match(captions[2] ?? "", /Before: median 30\.0\d mm.*After: nothing overlaps/);
+    const bars = await patchOf(page.locator("#residuals canvas").first(), [...COLOURS[0]]);
+    assert.ok(bars.bottom - bars.top > 80 && bars.left < 100, "a tall bar at the smallest residuals");
+    await assertFitsPhone(page);
+  }));
+
+test("the switch and the slider move the robot's outline to where it must be", () =>
+  visitReport(result, async (page) => {
+    await assertOutline(page, 0, [0, 0, 0]);
+    assert.match((await page.locator("#views figure").last().textContent()) ?? "", /lost has no pose after/);
+    await page.locator("#frame").fill("1");
+    await assertOutline(page, SLIDES[1] ?? 0, [0, 0, 0]);
+    await choose(page, "Before");
+    await assertOutline(page, SLIDES[1] ?? 0, START_ERROR);
+    assert.equal(await page.locator("#absent").textContent(), "Not drawn, for lack of a pose before: biased.");
+  }));
+
+test("the 3D view draws the clouds, frusta and robot that its controls ask for", () =>
+  visitReport(result, async (page) => {
+    const stage = page.locator("#stage canvas");
+    const drawn = (colour: readonly number[]) => patchOf(stage, [...colour]);
+    const frusta = () => page.locator(".label:visible").allTextContents();
+    assert.ok((await drawn(COLOURS[1])).count > 2000);
+    assert.equal((await drawn(COLOURS[2])).count, 0);
+    assert.deepEqual((await frusta()).sort(), [END_TAG, "biased"]);
+    await page.getByLabel("biased", { exact: true }).uncheck();
+    assert.equal((await drawn(COLOURS[1])).count, 0);
+    assert.ok((await drawn(COLOURS[0])).count > 2000);
+
+    // From the side, a floor that is too high lies higher on the screen.
+    await page.getByRole("button", { name: "Side" }).click();
+    const level = await drawn(COLOURS[0]);
+    await choose(page, "Before");
+    assert.ok((await drawn(COLOURS[0])).bottom < level.bottom - 20);
+    assert.ok((await drawn(COLOURS[2])).count > 500);
+    assert.deepEqual((await frusta()).sort(), [END_TAG, "lost"]);
+
+    await page.getByLabel("lost", { exact: true }).uncheck();
+    await page.locator("#layers").getByLabel("script").uncheck();
+    assert.equal((await drawn(COLOURS[2])).count, 0);
+    const robot = await drawn(ROBOT);
+    await page.locator("#frame").fill("1");
+    assert.ok((await drawn(ROBOT)).left > robot.right, "the cube slides further than it is wide");
+    await page.getByLabel("Robot model").uncheck();
+    assert.ok((await drawn(ROBOT)).count < robot.count / 10);
+  }));
+
+test("ortho.png shows the floor at its two heights, on the scale of its width", () =>
+  visitReport(result, async (page) => {
+    const address = `data:image/png;base64,${readFileSync(join(result, "ortho.png"), "base64")}`;
+    const floors = await page.evaluate(async (source) => {
+      const image = Object.assign(new Image(), { src: source });
+      await image.decode();
+      const context = new OffscreenCanvas(image.width, image.height).getContext("2d", { willReadFrequently: true });
+      context?.drawImage(image, 0, 0);
+      // In the side view of each half, the lowest long row of the first camera's blue.
+      return [0, 1].map((half) => {
+        const [width, height] = [Math.floor(image.width / 3), Math.floor((image.height - 52) / 2)];
+        const data = context?.getImageData(2 * width, half * height, width, height).data ?? [];
+        const isBlue = (at: number) => (data[4 * at + 2] ?? 0) - (data[4 * at] ?? 0) > 60;
+        const rows = Array.from({ length: height }, (_, y) =>
+          [...Array(width).keys()].filter((x) => isBlue(y * width + x)),
+        );
+        const y = rows.findLastIndex((row) => row.length > 15);
+        return { y, width: (rows[y]?.at(-1) ?? 0) - (rows[y]?.[0] ?? 0) };
+      });
+    }, address);
+    const [before = assert.fail(), solved = assert.fail()] = floors;
+    const pixelsPerMetre = before.width / 1.57;
+    assertNear(solved.width, before.width, 12);
+    assertNear((solved.y - before.y) / pixelsPerMetre, START_ERROR[2], 0.015);
+  }));
+
+test("a rig with no robot model has pictures without outlines", async () => {
+  const bare = writeCubeRig(scratchFolder(), false);
+  rigfit(["report", bare]);
+  await visitReport(bare, async (page) => {
+    assert.equal(await page.locator("#views img:visible").count(), 3);
+    assert.equal(await page.locator("#views canvas:visible").count(), 0);
+    const stage = page.locator("#stage canvas");
+    await page.getByLabel("biased", { exact: true }).uncheck();
+    const one = await patchOf(stage, [...COLOURS[0]]);
+    await page.getByLabel("All frames at once").check();
+    assert.ok((await patchOf(stage, [...COLOURS[0]])).count > one.count + 100);
+  });
+});
