@@ -19,7 +19,7 @@ constexpr std::array kFilesWithPaths{"episode_id_to_path.json", "cam2base_extrin
 bool lies_at(const fs::path& folder, const std::string& relative_path) {
   const std::string tail = without_colons(("/" / fs::path(relative_path) / "").lexically_normal());
   return tail.size() > 1 &&
-         std::ranges::any_of(std::array{fs::absolute(folder), fs::canonical(folder)}, [&](auto whole) {
+         std::ranges::any_of(std::array{fs::absolute(folder), fs::canonical(folder)}, [&](const fs::path& whole) {
            return without_colons((whole / "").lexically_normal()).ends_with(tail);
          });
 }
