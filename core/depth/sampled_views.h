@@ -26,6 +26,9 @@ std::vector<Eigen::Vector3f> sample_points(const DepthImage& image, const Chamfe
 // How many of a cloud's distances are averaged.
 inline int kept_count(int points, double keep) { return std::max(1, int(points * keep)); }
 
+// Moves each of the first `wanted` frames to a key frame of all the session's videos, where one is near and still free.
+std::vector<int> with_key_frames(const Session& session, std::vector<int> ranked, int wanted);
+
 // Call it for all the frames that are about to be read, before the first of them is.
 void expect_read(const Session& session, std::size_t camera, int frame);
 

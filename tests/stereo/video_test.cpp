@@ -8,6 +8,7 @@
 #include "core/base/parallel.h"
 #include "core/base/random.h"
 #include "core/depth/calibration.h"
+#include "core/depth/sampled_views.h"
 #include "core/io/depth/session_reader.h"
 #include "core/io/depth/stereo_video.h"
 #include "core/io/files.h"
@@ -79,6 +80,14 @@ TEST_CASE("the baseline goes by the lens where that tells the model, and else by
   CHECK(droid_stereo_rig({1400, 1400}, 1920, Mount::ee).baseline == 0.063);
 }
 
+TEST_CASE("frames give way to key frames nearby that all videos have") {
+  Session session{.depth = std::vector<DepthStream>(2)};
+  for (int frame = 0; frame < 60; ++frame) session.depth[0].exposures[frame] = session.depth[1].exposures[frame] = 0;
+  session.depth[0].key_frames = {0, 12, 24, 36, 48};
+  session.depth[1].key_frames = {0, 12, 24, 48};
+  CHECK(with_key_frames(session, {14, 11, 35, 22, 45, 24}, 4) == std::vector{12, 11, 35, 24, 45, 22});
+}
+
 TEST_CASE("an episode's videos may be a little short or long, and faulty ones are named") {
   const ScratchFolder scratch;
   const fs::path episode = scratch / "episode", videos = "episode/recordings/MP4";
@@ -91,6 +100,7 @@ TEST_CASE("an episode's videos may be a little short or long, and faulty ones ar
     CHECK(session.cameras[0].depth_source == "stereo");
     CHECK(number_shown(session.depth[0].picture(13)) == 13);
     CHECK(session.depth[0].picture(0).width == 320);  // twice what the intrinsics are given for
+    CHECK(session.depth[0].key_frames.front() == 0);
     return session.depth[0].exposures.size();
   };
   const std::string whole = numbered_video(19, 640, 180), name = "20000001-stereo.mp4";

@@ -3,18 +3,19 @@
 constexpr int kRefinements = 2;
 constexpr float kGreyNoise = 1.0F;       // variance of the eyes' difference that compression alone leaves
 constexpr float kMisfitShare = 0.125F;   // a cell weighs less by this share of its own squared difference,
-constexpr float kContrastShare = 0.01F;  // and of its power, so that one strong edge does not rule its window
+constexpr float kContrastShare = 0.05F;  // and of its power, so that one strong edge does not rule its window
 constexpr float kRowErrorWeight = 100;   // rectification is good to about a tenth of a cell
-constexpr float kSlopeWeight = 10;
+constexpr float kSlopeWeight = 10;       // keeps the slope where the evidence says nothing about it
 constexpr float kSeedWeight = 100;
 constexpr float kSeedReach = 1.5F;  // neighbours further than this from a cell's plane lie on another surface
 constexpr float kReach = 0.6F;
-constexpr float kMinCorrelation = 0.7F;
-constexpr float kMaxSigma = 0.2F;
+constexpr float kMinCorrelation = 0.6F;
+constexpr float kMaxSigma = 0.3F;  // as the weights have it; the true error is several times smaller
 constexpr float kMaxLastStep = 0.3F;
-constexpr float kMinSupport = 22;
+constexpr float kMinSupport = 23;       // of 25 cells,
+constexpr float kSupportReach = 0.45F;  // this near the plane
 constexpr float kMaxRipple = 0.3F;
-constexpr float kRestoredBend = 1.2F;
+constexpr float kRestoredBend = 1.5F;  // over 1, because the fit flattens curves too
 
 template <class T>
 RIGFIT_POINT T at(const Plane& plane, int x, int y) {
@@ -230,7 +231,7 @@ struct Trim {
     for (int j = -2; j <= 2; ++j) {
       for (int i = -2; i <= 2; ++i) {
         const T offset = at<T>(field.disparity, x + i, y + j) - (disparity + slope_x * float(i) + slope_y * float(j));
-        support = support + choose(magnitude(offset) < kReach, 1.0F, 0.0F);
+        support = support + choose(magnitude(offset) < kSupportReach, 1.0F, 0.0F);
       }
     }
     store(choose(support > kMinSupport - 0.5F, disparity, 0.0F), trimmed.row(y) + x);

@@ -27,7 +27,7 @@ std::vector<int> ranked_frames(const Session& session, const DepthStream& stream
   std::vector<int> ranked = frames_by_pose_variety(session.motion, shared, count);
   for (const int frame : frames_by_pose_variety(session.motion, own, count - int(ranked.size())))
     ranked.push_back(frame);
-  return ranked;
+  return with_key_frames(session, ranked, count / kMaxRounds);
 }
 
 std::vector<std::vector<int>> rank_all_frames(const Session& session, int count) {

@@ -28,6 +28,7 @@ struct DepthSource {
   std::function<DepthImage(int row)> read;  // as DepthStream::read
   std::function<GreyImage(int row)> picture;
   std::function<void(int row)> expect;
+  std::vector<int> key_frames;
 };
 
 // The first layout that holds depth for the camera. Throws InputError if that one is unusable.

@@ -120,6 +120,7 @@ Session read_droid_session(const fs::path& trajectory_file, const ReadOptions& o
     stream.read = std::move(source->read);
     stream.picture = std::move(source->picture);
     stream.expect = std::move(source->expect);
+    stream.key_frames = std::move(source->key_frames);
   }
   if (std::ranges::all_of(session.depth, [](const DepthStream& stream) { return stream.exposures.empty(); })) {
     refuse_episode_without_depth(folder, depth_folder, session);

@@ -82,7 +82,10 @@ std::optional<DepthSource> find_stereo_video(const DroidEpisode& episode, const 
   const Pinhole lens = episode.intrinsics.of(camera.serial, camera.lens).fitted_to(eye, *file);
   const stereo::Rig rig = droid_stereo_rig(lens, eye.width, camera.mount);
   DepthSource source{.kind = "stereo", .path = *file};
-  for (int row = 0; row < std::min(rows, video.frames()); ++row) source.rows.push_back(row);
+  for (int row = 0; row < std::min(rows, video.frames()); ++row) {
+    source.rows.push_back(row);
+    if (video.is_key(row)) source.key_frames.push_back(row);
+  }
   source.read = [frames, rig, gpu = episode.options.gpu](int row) {
     return stereo::compute_depth(frames->read(row), rig, gpu);
   };

@@ -108,6 +108,7 @@ class Mp4Video : public Video {
   int height() const override { return coding_->height; }
   int frames() const override { return int(shown_.size()); }
   int run_of(int frame) const override { return samples_[shown_.at(frame)].start; }
+  bool is_key(int frame) const override { return samples_[shown_.at(frame)].key; }
 
   // Each packet carries its sample's number as its time, and the decoder hands that on to the picture.
   std::map<int, GreyImage> decode(const std::set<int>& frames) const override {

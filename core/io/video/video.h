@@ -22,6 +22,7 @@ class Video {
 
   // Frames of one run are decoded from the same key frame. Runs are numbered from 0, with gaps.
   virtual int run_of(int frame) const = 0;
+  virtual bool is_key(int frame) const = 0;
 
   // The brightness of some frames of one run. Any number of threads may call it. Throws InputError.
   virtual std::map<int, GreyImage> decode(const std::set<int>& frames) const = 0;
