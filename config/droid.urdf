@@ -141,4 +141,10 @@
     <parent link="right_inner_knuckle"/><child link="right_fingertip"/><origin xyz="0.0346 0 0.0455"/>
     <axis xyz="0 1 0"/><mimic joint="gripper" multiplier="0.725"/>
   </joint>
+
+  <!-- Where DROID's stored wrist mounts cluster. A link with a wrist camera's name is one place to look for it. -->
+  <link name="wristcam"/>
+  <joint name="wristcam" type="fixed">
+    <parent link="link8"/><child link="wristcam"/><origin xyz="-0.077 0.032 0.017" rpy="-0.338 0.005 -1.573"/>
+  </joint>
 </robot>

@@ -23,4 +23,9 @@ const char* name_of(Verdict verdict) {
   return kNames[std::size_t(verdict)];
 }
 
+const char* name_of(Finding finding) {
+  constexpr std::array kNames{"confirmed", "refined", "moved", "swapped", "zeros", "no_guess", "bumped"};
+  return kNames[std::size_t(finding)];
+}
+
 }  // namespace rigfit

@@ -11,6 +11,9 @@ namespace rigfit {
 
 enum class Verdict { good, weak, failed, unchecked };
 
+// What had become of a camera's stored pose, or what happened to the camera during the recording.
+enum class Finding { confirmed, refined, moved, swapped, zeros, no_guess, bumped };
+
 // What `good` promises.
 constexpr PoseGap kPromise{0.010, radians(1)};
 
@@ -30,6 +33,7 @@ struct CameraResult {
   std::vector<int> frames;
   std::optional<Overlap> before;
   std::optional<Overlap> after;
+  std::optional<Finding> finding;  // none where the data does not tell
 };
 
 // What either method finds for a session.
@@ -48,9 +52,16 @@ inline PoseGap sigma_of(const Matrix6& covariance) {
   return {std::sqrt(covariance.diagonal().head<3>().sum()), std::sqrt(covariance.diagonal().tail<3>().sum())};
 }
 
+// Adds errors of this root-mean-square size, alike in all directions.
+inline void widen(Matrix6& covariance, const PoseGap& by) {
+  covariance.diagonal().head<3>().array() += by.distance * by.distance / 3;
+  covariance.diagonal().tail<3>().array() += by.angle * by.angle / 3;
+}
+
 // The direction in which a 3x3 covariance is widest, with that standard deviation as its length.
 Vector3 weakest_direction(const Matrix3& covariance);
 
 const char* name_of(Verdict verdict);
+const char* name_of(Finding finding);
 
 }  // namespace rigfit

@@ -22,8 +22,9 @@ struct Camera {
   std::string name;
   std::string serial;  // empty where the rig gives none
   Mount mount = Mount::base;
-  std::optional<Pose> start;  // the stored mount_from_camera
-  std::string depth_source;   // the kind of file that its depth comes from; empty if it has none
+  std::optional<Pose> start;     // the stored mount_from_camera
+  bool stored_as_zeros = false;  // which is why it has no start
+  std::string depth_source;      // the kind of file that its depth comes from; empty if it has none
 
   // The key of its pose in result and truth files.
   std::string pose_key() const { return (mount == Mount::base ? "T_base_" : "T_ee_") + name; }

@@ -28,6 +28,7 @@ struct SurfaceSettings {
   MountPriors wrist;
   PoseGap link_error;
   PoseGap tool_error;
+  double shell_error = 0;
   double time_offset = 0;
   double promise_sigmas = 0;
   double max_conflict = 0;

@@ -74,6 +74,7 @@ SurfaceSettings read_surface(const JsonInput& input) {
           .wrist = read_mount(input["wrist_camera"]),
           .link_error = read_gap(input["link_error"]),
           .tool_error = read_gap(input["tool_error"]),
+          .shell_error = metres(input["shell_error_mm"], 1e-3, 100),
           .time_offset = input["time_offset_ms"].number(1e-3, 500) / 1000,
           .promise_sigmas = input["promise_sigmas"].number(2, 100),
           .max_conflict = input["max_conflict"].number(0, 0.5)};

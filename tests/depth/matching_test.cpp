@@ -110,7 +110,7 @@ TEST_CASE("the joint equations predict how the gradient changes with every kind 
   RigState state = starting_state(problem);
   state.time_offset = *simulated.truth.time_offset;
   const std::vector<Pairing> pairings = pair_views(workspace, state, {true, true, false});
-  const Unknowns at_truth(problem, state);
+  const Unknowns at_truth(problem, state, state.mount_from_camera);
   const auto equations = [&](int unknown, double amount) {
     Unknowns moved = at_truth;
     moved.apply(amount * Eigen::VectorXd::Unit(at_truth.size(), unknown));
@@ -119,7 +119,7 @@ TEST_CASE("the joint equations predict how the gradient changes with every kind 
   const Eigen::MatrixXd hessian = equations(0, 0).hessian;
   const int tool = at_truth.part_index(*problem.motion.robot->tree.find_link("palm"));
   for (const int unknown : {2, 9, 14, 15, at_truth.depth_index(0) + kDisparityBias, at_truth.depth_index(2),
-                            at_truth.time_index(), at_truth.part_index(5) + 1, tool}) {
+                            at_truth.time_index(), at_truth.swell_index(5), at_truth.part_index(5) + 1, tool}) {
     constexpr double kStep = 1e-3;
     const Eigen::VectorXd change =
         (equations(unknown, kStep).gradient - equations(unknown, -kStep).gradient) / (2 * kStep);

@@ -65,6 +65,83 @@ TEST_CASE("every camera is recovered, whatever is wrong with its stored pose") {
   CHECK(std::abs((*result.cameras[2].depth_correction)[kDepthScale] -
                  (*simulated.truth.cameras[2].depth_correction)[kDepthScale]) < 0.008);
   CHECK(result.cameras[2].after->median_distance.value() < 0.002);
+  const std::map<std::string, Finding> findings{
+      {"good", Finding::confirmed}, {"lost", Finding::moved}, {"swapped", Finding::swapped}};
+  CHECK(result.cameras[1].finding == (findings.contains(kind) ? findings.at(kind) : Finding::refined));
+  if (kind == "swapped") CHECK_THAT(result.cameras[1].reason, ContainsSubstring("where exo1 was stored"));
+}
+
+TEST_CASE("cameras with no stored pose are found, and the result says why they had none") {
+  SimulatedSession simulated = simulate(GENERATE("typical", "still"), 12);
+  for (Camera& camera : simulated.session.cameras) camera.start.reset();
+  simulated.session.cameras[0].stored_as_zeros = true;
+  const Calibration result = calibrate(simulated.session);
+  for (int camera = 0; camera < 3; ++camera) {
+    check_good(result.cameras[camera], simulated.truth.cameras[camera]);
+    CHECK(result.cameras[camera].finding == (camera == 0 ? Finding::zeros : Finding::no_guess));
+  }
+}
+
+TEST_CASE("a wrist camera is found from its views alone, however its mount is stored") {
+  SimulatedSession simulated = simulate("typical", 13);
+  if (GENERATE(false, true)) choose_cameras(simulated, {2});
+  Camera& wrist = simulated.session.cameras.back();
+  wrist.name = "unlike_any_link";
+  wrist.start = *wrist.start * pose_from_xyz_rpy({0.1, -0.1, 0}, {0.3, 0, radians(GENERATE(90, 180))});
+  const CameraResult result = calibrate(simulated.session).cameras.back();
+  check_good(result, simulated.truth.cameras.back());
+  CHECK(result.finding == Finding::moved);
+}
+
+TEST_CASE("a camera with no start that sees only a plane gets no pose") {
+  SimulatedSession simulated = simulate("typical", 14);
+  simulated.session.cameras[1].start.reset();
+  simulated.session.depth[1].read = [read = simulated.session.depth[1].read](int frame) {
+    DepthImage image = read(frame);
+    std::ranges::fill(image.values, 600);
+    return image;
+  };
+  const Calibration result = calibrate(simulated.session);
+  CHECK(result.cameras[1].verdict == Verdict::failed);
+  for (const int camera : {0, 2}) check_good(result.cameras[camera], simulated.truth.cameras[camera]);
+}
+
+// Gives the solver another robot than the one that the depth shows.
+void change_model(Session& session, const std::function<void(RobotModel&)>& change) {
+  auto robot = std::make_shared<RobotModel>(*session.motion.robot);
+  change(*robot);
+  session.motion.robot = robot;
+}
+
+TEST_CASE("the uncertainty covers an arm whose joints lie 3 mm from their model") {
+  const int seed = GENERATE(31, 32, 33);
+  SimulatedSession simulated = simulate("typical", seed);
+  change_model(simulated.session, [random = Random(seed)](RobotModel& robot) mutable {
+    for (int joint = 1; joint <= 7; ++joint) {
+      const Vector3 way{random.normal(), random.normal(), random.normal()};
+      robot.tree.links[*robot.tree.find_link("link" + std::to_string(joint))].parent_from_joint.translate(
+          0.003 * way.normalized());
+    }
+  });
+  const Calibration result = calibrate(simulated.session);
+  for (int camera = 0; camera < 3; ++camera) {
+    const PoseGap error = gap_between(*result.cameras[camera].pose, *simulated.truth.cameras[camera].pose);
+    const PoseGap sigma = sigma_of(*result.cameras[camera].covariance);
+    CHECK(error.distance < 2.5 * sigma.distance);
+    CHECK(error.angle < 2.5 * sigma.angle);
+    CHECK(sigma.distance < 0.008);
+  }
+}
+
+TEST_CASE("an arm that is thicker than its model does not draw a camera towards it") {
+  SimulatedSession simulated = simulate("typical", 15);
+  choose_cameras(simulated, {0});
+  change_model(simulated.session, [](RobotModel& robot) {
+    for (LinkSurface& surface : robot.surfaces) {
+      for (Surfel& surfel : surface.surfels) surfel.point -= 0.003F * surfel.normal;
+    }
+  });
+  CHECK(gap_between(*calibrate(simulated.session).cameras[0].pose, *simulated.truth.cameras[0].pose).distance < 0.003);
 }
 
 TEST_CASE("the result is the same for any number of threads and in any batch") {
@@ -191,11 +268,23 @@ TEST_CASE("fixed cameras that nothing ties to the base are fitted to each other,
   }
 }
 
-TEST_CASE("a camera that was knocked during the session is not good") {
-  const SimulatedSession simulated = simulate("bumped", GENERATE(26, 27));
+TEST_CASE("a camera that was bumped is weak, with its pose for the longer part, and spoils no other") {
+  const auto [camera, row, degrees_turned] =
+      GENERATE(std::tuple(0, 80, 1.2), std::tuple(1, 1, 3.0), std::tuple(1, 150, 8.0), std::tuple(0, 70, 20.0),
+               std::tuple(2, 30, 1.5), std::tuple(2, 150, 2.5));
+  CAPTURE(camera, row);
+  const Pose step = pose_from_xyz_rpy(degrees_turned * Vector3(0.006, -0.008, 0), {0, radians(degrees_turned), 0});
+  const SimulatedSession simulated = simulate_session({.seed = 26 + row, .width = 320, .bump = {camera, row, step}});
   const Calibration result = calibrate(simulated.session);
-  CHECK(result.cameras[1].verdict == Verdict::weak);
-  check_good(result.cameras[0], simulated.truth.cameras[0]);
+  const CameraResult& bumped = result.cameras[camera];
+  CHECK(bumped.verdict == Verdict::weak);
+  CHECK(bumped.finding == Finding::bumped);
+  const Pose first = *simulated.truth.cameras[camera].pose;
+  CHECK((bumped.frames.front() >= row || bumped.frames.back() < row));
+  CHECK(gap_between(*bumped.pose, bumped.frames.front() >= row ? first * step : first).distance < 0.006);
+  CHECK(sigma_of(*bumped.covariance).distance > step.translation().norm() / 2);
+  for (const int other : {(camera + 1) % 3, (camera + 2) % 3})
+    check_good(result.cameras[other], simulated.truth.cameras[other]);
 }
 
 TEST_CASE("depth that is a few percent off in every camera gives no wrong good camera") {

@@ -1,20 +1,11 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
-#include "core/depth/surface/workspace.h"
+#include "core/depth/surface/comparer.h"
 
 namespace rigfit::surface {
-
-// A cloud and a view to compare, of which one or both belong to the camera that is being searched for.
-struct Comparison {
-  CloudData cloud;
-  std::optional<int> source;  // the cloud's view; none for the robot's model
-  int target = 0;
-  // For a view of the searched camera, its mount's pose; for anything else, its own.
-  Pose base_from_source = Pose::Identity();
-  Pose base_from_target = Pose::Identity();
-};
 
 struct Candidate {
   Pose mount_from_camera;
@@ -27,9 +18,54 @@ struct Candidate {
   }
 };
 
-// Refines many guesses at one camera's pose side by side, dropping the worse ones as it goes, and returns those that
-// end in different places, best first. `reach` is how far a guess may misplace a surface.
-std::vector<Candidate> run_contest(Workspace& workspace, int camera, const std::vector<Comparison>& comparisons,
-                                   const std::vector<Pose>& guesses, double reach);
+// How some comparisons agree at a pose, and how they pull on it.
+struct Pull {
+  Agreement agreement;
+  Matrix6 hessian = Matrix6::Zero();
+  Vector6 gradient = Vector6::Zero();
+
+  Pull& operator+=(const Pull& other);
+  Vector6 step() const;  // Gauss-Newton's, lightly damped
+};
+
+// Judges poses of one camera by some comparisons.
+class Contest {
+ public:
+  // `state` gives the depth corrections.
+  Contest(Workspace& workspace, const RigState& state, std::span<const Comparison> comparisons)
+      : workspace_(workspace), state_(state), comparisons_(comparisons) {}
+
+  // Refines many guesses side by side, dropping the worse ones as it goes, and returns those that end in different
+  // places, best first. `reach` is how far a guess may misplace a surface.
+  std::vector<Candidate> run(const std::vector<Pose>& guesses, double reach) const;
+
+  // How each pose fares where it stands.
+  std::vector<Candidate> score(const std::vector<Pose>& poses) const;
+
+  // One for each comparison.
+  std::vector<Pull> pulls(const Pose& pose, double reach) const;
+
+ private:
+  std::vector<float> match(const std::vector<Candidate>& candidates, double reach, int block_stride) const;
+  void step(std::vector<Candidate>& candidates, double reach, int block_stride) const;
+
+  Workspace& workspace_;
+  const RigState& state_;
+  std::span<const Comparison> comparisons_;
+};
+
+// What a pose must show to be believed.
+struct Standard {
+  double agreeing_per_view;
+  double agreeing_share;  // of the points that the camera should see
+  double conflict_share;
+
+  bool is_met(const Agreement& found, std::size_t views) const {
+    return found.agreeing >= agreeing_per_view * double(views) && found.agreeing >= agreeing_share * found.seen &&
+           found.conflict_share() <= conflict_share;
+  }
+};
+constexpr Standard kPlausible{8, 0.2, 0.25};
+constexpr Standard kConvincing{15, 0.3, 0.1};
 
 }  // namespace rigfit::surface

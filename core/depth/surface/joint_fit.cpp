@@ -5,6 +5,7 @@
 #include <set>
 
 #include "core/base/parallel.h"
+#include "core/depth/result.h"
 #include "core/depth/surface/uncertainty.h"
 
 namespace rigfit::surface {
@@ -37,13 +38,24 @@ bool fits_worse(const JointFit& held, const JointFit& loose) {
   return false;
 }
 
+// Links that disagree with one another may be off together too, as errors add up along an arm, and that cannot be told
+// from a moved camera. Up to kUsualMisfit, the fit's own covariance has been seen to cover it.
+PoseGap hidden_error(double arm_misfit, bool on_wrist) {
+  constexpr double kUsualMisfit = 0.0006;
+  constexpr double kLever = 0.25;  // metres
+  const double adding_up = on_wrist ? 2 : 2.6;
+  const double excess = std::sqrt(std::max(arm_misfit * arm_misfit - kUsualMisfit * kUsualMisfit, 0.0));
+  return {adding_up * excess, excess / kLever};
+}
+
 class Fitter {
  public:
-  Fitter(Workspace& workspace, const RigState& state, const std::vector<bool>& sees_robot)
+  Fitter(Workspace& workspace, const RigState& state, const std::vector<std::optional<Pose>>& starts,
+         const std::vector<bool>& sees_robot)
       : workspace_(workspace),
         problem_(workspace.problem()),
         pairings_(pair_views(workspace, state, sees_robot)),
-        unknowns_(problem_, state),
+        unknowns_(problem_, state, starts),
         noise_(pairings_.size(), kUsualNoise),
         free_(unknowns_.pose_count(), 0) {}
 
@@ -70,7 +82,8 @@ class Fitter {
 
   Linearisation step(double reach, int block_stride) {
     Linearisation linearisation(workspace_, pairings_, unknowns_, {noise_, reach, block_stride});
-    last_step_ = solve_step(linearisation.equations(), unknowns_, free_);
+    last_equations_ = linearisation.equations();
+    last_step_ = solve_step(last_equations_, unknowns_, free_);
     unknowns_.apply(last_step_);
     return linearisation;
   }
@@ -116,13 +129,13 @@ class Fitter {
 
   Assessment assess(const Linearisation& last) {
     std::set<int> frames;
-    for (const View& view : problem_.views) frames.insert(view.frame);
+    for (const Pairing& pairing : pairings_) frames.insert(problem_.views[pairing.target].frame);
     PoseUncertainty uncertainty;
     Eigen::MatrixXd scatter;
     parallel_invoke(
         [&] {
           const Linearisation noise(workspace_, pairings_, unknowns_, {.noise = noise_, .normal_noise = true});
-          uncertainty = pose_uncertainty(last.equations(), noise.equations(), unknowns_);
+          uncertainty = pose_uncertainty(last_equations_, noise.equations(), unknowns_);
         },
         [&] { scatter = frame_scatter(last, {frames.begin(), frames.end()}, unknowns_, free_); });
     uncertainty.covariance += scatter + free_ * free_.transpose();
@@ -152,24 +165,32 @@ class Fitter {
     };
     for (std::size_t i = 0; i < pairings_.size(); ++i) {
       credit(pairings_[i].target, pairings_[i].source.has_value(), last.sums(i));
-      if (pairings_[i].source) credit(*pairings_[i].source, true, last.sums(i));
+      if (const std::optional<int> source = pairings_[i].source) {
+        credit(*source, true, last.sums(i));
+        fit.scenes[*source] = pairings_[i].cloud;
+      } else if (!problem_.motion.is_tool(pairings_[i].link)) {
+        fit.cameras[problem_.views[pairings_[i].target].camera].arm.add(last.sums(i));
+      }
     }
-    for (std::size_t view = 0; view < views.size(); ++view) {
-      views[view].frame = problem_.views[view].frame;
-      fit.cameras[problem_.views[view].camera].views.push_back(views[view]);
+    for (std::size_t camera = 0; camera < fit.cameras.size(); ++camera) {
+      for (const int view : problem_.views_in_time(int(camera))) {
+        fit.cameras[camera].views.push_back({problem_.views[view].frame, views[view].robot, views[view].scene});
+      }
     }
-    for (CameraFit& camera : fit.cameras) std::ranges::sort(camera.views, {}, &ViewFit::frame);
   }
 
   JointFit summarise(const Linearisation& last, const PoseUncertainty& uncertainty) const {
-    JointFit fit{unknowns_.state(), std::vector<CameraFit>(problem_.cameras.size())};
+    JointFit fit{unknowns_.state(), std::vector<CameraFit>(problem_.cameras.size()),
+                 std::vector<CloudData>(problem_.views.size())};
     for (int camera = 0; camera < int(fit.cameras.size()); ++camera) {
       const int at = Unknowns::pose_index(camera);
       fit.cameras[camera] = {
           .covariance = uncertainty.covariance.block<6, 6>(at, at),
           .keeps_start = moves(free_, camera),
           .settled = is_within(last_step_.segment<6>(at), kUnsettled),
-          .depth_surprise = uncertainty.surprise.segment<kFirstWarp>(unknowns_.depth_index(camera)).maxCoeff()};
+          .depth_surprise = uncertainty.surprise.segment<kFirstWarp>(unknowns_.depth_index(camera)).maxCoeff(),
+          .hidden_error = hidden_error(uncertainty.arm_misfit, problem_.on_wrist(camera))};
+      widen(fit.cameras[camera].covariance, fit.cameras[camera].hidden_error);
     }
     tally(last, fit);
     return fit;
@@ -181,6 +202,7 @@ class Fitter {
   Unknowns unknowns_;
   std::vector<double> noise_;  // for each pairing
   FreeDirections free_;
+  NormalEquations last_equations_;
   Eigen::VectorXd last_step_;
 };
 
@@ -188,12 +210,14 @@ class Fitter {
 
 JointFit fit_jointly(Workspace& workspace, const std::vector<Sighting>& sightings) {
   RigState state = starting_state(workspace.problem());
+  std::vector<std::optional<Pose>> starts = state.mount_from_camera;
   std::vector<bool> sees_robot(sightings.size());
   for (std::size_t camera = 0; camera < sightings.size(); ++camera) {
     state.mount_from_camera[camera] = sightings[camera].mount_from_camera;
     sees_robot[camera] = sightings[camera].on_robot;
+    if (sightings[camera].far) starts[camera].reset();
   }
-  return Fitter(workspace, state, sees_robot).run();
+  return Fitter(workspace, state, starts, sees_robot).run();
 }
 
 }  // namespace rigfit::surface

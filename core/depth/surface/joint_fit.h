@@ -17,7 +17,9 @@ struct CameraFit {
   bool keeps_start = false;              // in some direction
   bool settled = true;
   double depth_surprise = 0;  // the largest of its depth scale's, offset's and bias's; see PoseUncertainty
+  PoseGap hidden_error;       // what the arm's misfit to its model adds to the covariance
   Agreement robot;
+  Agreement arm;  // the robot without its tool
   Agreement scene;
   std::vector<ViewFit> views;  // in the order of time
 };
@@ -25,6 +27,7 @@ struct CameraFit {
 struct JointFit {
   RigState state;
   std::vector<CameraFit> cameras;
+  std::vector<CloudData> scenes;  // each view's points without the robot; empty if nothing was matched with them
 };
 
 // Refines every found camera together with the depth corrections, the time offset and the robot's small errors.

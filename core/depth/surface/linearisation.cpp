@@ -43,12 +43,14 @@ Linearisation::Linearisation(Workspace& workspace, const std::vector<Pairing>& p
     number(6, 6, pairing.source ? Unknowns::pose_index(source.camera) : unknowns.part_index(pairing.link));
     number(12, 1, unknowns.time_index());
     number(kGeometric, kDepthTerms, unknowns.depth_index(target.camera));
-    number(kGeometric + kDepthTerms, kDepthTerms, unknowns.depth_index(source.camera));
+    number(kGeometric + kDepthTerms, kDepthTerms,
+           pairing.source ? unknowns.depth_index(source.camera) : unknowns.swell_index(pairing.link));
     chain.frames = {source.frame, target.frame};
-    chain.columns = pairing.source ? kAllColumns : kTargetColumns;
+    chain.columns = pairing.source ? kAllColumns : kModelColumns;
 
     MatchTerm& term = terms[index] =
         workspace.term(pairing.cloud, pairing.source, pairing.target, relative, unknowns.state());
+    if (!pairing.source) term.swell = float(unknowns.swell(pairing.link));
     term.noise = float(matching.noise[index]);
     term.reach = float(matching.reach);
     term.block_stride = matching.block_stride;

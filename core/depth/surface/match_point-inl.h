@@ -55,10 +55,11 @@ template <class Real>
 RIGFIT_POINT void place_source(const MatchTerm& term, const float* values, MatchEnd<Real>& end) {
   const auto& pose = term.target_from_source;
   const Triple<Real> point = load_triple<Real>(values);
-  end.normal = rotate(pose, load_triple<Real>(values + 3 * kBlockPoints));
+  const Triple<Real> normal = load_triple<Real>(values + 3 * kBlockPoints);
+  end.normal = rotate(pose, normal);
   Real length = 1.0F;
   end.depth = 0.0F;
-  end.ray = point;
+  end.ray = mix<Real>(1.0F, point, term.swell, normal);
   if (term.source_is_measured) {
     const Real inverse = 1.0F / point.z;
     const DepthModel& model = term.source_depth;
@@ -177,8 +178,10 @@ RIGFIT_POINT bool match_point(const MatchTerm& term, const float* values, Real* 
   const Real shared = choose(root_weight > 0.0F, match.residual, 0.0F) * (term.normal_noise ? 0.0F : 1.0F);
   const Real pull = shared / (target_noise * target_noise + source_noise * source_noise + 1e-9F);
   write_depth_columns<Real>(match.target, target_along, scale, pull, row + kPoseColumns * stride, stride);
-  if (term.columns > kTargetColumns) {
+  if (term.columns == kAllColumns) {
     write_depth_columns<Real>(match.source, source_along, scale, pull, row + kTargetColumns * stride, stride);
+  } else {
+    row[kTargetColumns * stride] = scale;
   }
   return true;
 }

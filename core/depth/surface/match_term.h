@@ -38,6 +38,7 @@ struct MatchTerm {
   MapData target;
   float target_from_source[3][4] = {};
   bool source_is_measured = false;  // it comes from a camera, not from the robot's model
+  float swell = 0;                  // how far the model's surface is moved outwards
   DepthModel source_depth;
   DepthModel target_depth;
   float noise = 0;            // the depth's standard deviation at one metre
@@ -49,10 +50,12 @@ struct MatchTerm {
 };
 
 // A match's row: the residual's derivatives by a step of the source in the target's frame, the residual, and its
-// derivatives by the two depth corrections. All are scaled by the root of the weight.
+// derivatives by the target's depth correction and by the source's, or a model's swell. All are scaled by the root of
+// the weight.
 constexpr int kResidualColumn = 6;
 constexpr int kPoseColumns = 7;
 constexpr int kTargetColumns = kPoseColumns + kDepthTerms;
+constexpr int kModelColumns = kTargetColumns + 1;
 constexpr int kAllColumns = kTargetColumns + kDepthTerms;
 
 // A term's sums are these tallies, and then the rows' products: the upper triangle, column by column.

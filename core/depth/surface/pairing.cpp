@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 
 #include "core/base/parallel.h"
 #include "core/depth/robot_mask.h"
@@ -51,7 +52,8 @@ void pair_with_robot(Workspace& workspace, const std::vector<Placement>& placeme
     const bool is_tool = problem.motion.is_tool(link);
     // A wrist camera sees only the tool, and only it is near enough to see the tool's detail.
     std::array<std::optional<CloudData>, 2> clouds;
-    for (int view = 0; view < int(problem.views.size()) && !robot.surfaces[link].surfels.empty(); ++view) {
+    if (robot.surfaces[link].surfels.empty()) continue;
+    for (const int view : problem.views_of | std::views::join) {
       const bool near = problem.on_wrist(problem.views[view].camera);
       if (!sees_robot[problem.views[view].camera] || (near && !is_tool)) continue;
       const auto& links = placements[view].posture.base_from_link;

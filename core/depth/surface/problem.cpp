@@ -30,7 +30,20 @@ std::vector<int> ranked_frames(const Session& session, const DepthStream& stream
   return with_key_frames(session, ranked, count / kMaxRounds);
 }
 
-std::vector<std::vector<int>> rank_all_frames(const Session& session, int count) {
+// A knock shows only between two frames that are read, so the first and the last are among the `wanted` best.
+void include_ends(const DepthStream& stream, std::size_t wanted, std::vector<int>& ranked) {
+  constexpr std::size_t kFewest = 4;  // fewer frames are all needed for their variety
+  if (wanted < kFewest || ranked.size() <= wanted) return;
+  const std::array ends{stream.exposures.begin()->first, stream.exposures.rbegin()->first};
+  const auto is_end = [&](int frame) { return std::ranges::count(ends, frame) > 0; };
+  const std::ptrdiff_t place = std::ptrdiff_t(wanted) - 2;
+  ranked.erase(std::remove_if(ranked.begin() + place, ranked.end(), is_end), ranked.end());
+  for (const int end : ends) {
+    if (std::ranges::count(ranked, end) == 0) ranked.insert(ranked.begin() + place, end);
+  }
+}
+
+std::vector<std::vector<int>> rank_all_frames(const Session& session, int wanted) {
   std::vector<std::vector<int>> ranked(session.depth.size());
   const auto same_frames = [](const DepthStream& a, const DepthStream& b) {
     return std::ranges::equal(a.exposures, b.exposures,
@@ -38,7 +51,9 @@ std::vector<std::vector<int>> rank_all_frames(const Session& session, int count)
   };
   for (std::size_t camera = 0; camera < ranked.size(); ++camera) {
     const bool as_before = camera > 0 && same_frames(session.depth[camera], session.depth[camera - 1]);
-    ranked[camera] = as_before ? ranked[camera - 1] : ranked_frames(session, session.depth[camera], count);
+    ranked[camera] =
+        as_before ? ranked[camera - 1] : ranked_frames(session, session.depth[camera], kMaxRounds * wanted);
+    include_ends(session.depth[camera], wanted, ranked[camera]);
   }
   return ranked;
 }
@@ -53,6 +68,19 @@ void read_views(const Session& session, const SurfaceSettings& settings, std::ve
 }
 
 }  // namespace
+
+bool Problem::is_near(int camera, const std::optional<Pose>& start, const Pose& pose) const {
+  constexpr double kSigmas = 1.5;
+  if (!start) return false;
+  const PoseGap gap = gap_between(*start, pose);
+  return gap.distance <= kSigmas * priors(camera).start.distance && gap.angle <= kSigmas * priors(camera).start.angle;
+}
+
+std::vector<int> Problem::views_in_time(int camera) const {
+  std::vector<int> sorted = views_of[camera];
+  std::ranges::sort(sorted, {}, [&](int view) { return views[view].frame; });
+  return sorted;
+}
 
 int Problem::nearest_view(int camera, const View& view) const {
   return *std::ranges::min_element(views_of[camera], {},
@@ -70,7 +98,7 @@ Pose Problem::base_from_mount(const View& view, const RobotPosture& posture) con
 Problem prepare_problem(const Session& session, const SurfaceSettings& settings) {
   Problem problem{settings, session.motion, session.cameras};
   problem.views_of.resize(session.cameras.size());
-  const std::vector<std::vector<int>> ranked = rank_all_frames(session, kMaxRounds * settings.frames);
+  const std::vector<std::vector<int>> ranked = rank_all_frames(session, settings.frames);
   std::vector<std::size_t> tried(ranked.size());
   for (int round = 0; round < kMaxRounds; ++round) {
     std::vector<View> views;

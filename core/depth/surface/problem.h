@@ -24,10 +24,15 @@ struct Problem {
   Motion motion;
   std::vector<Camera> cameras;
   std::vector<View> views;
-  std::vector<std::vector<int>> views_of;  // for each camera; empty for a dead one
+  std::vector<std::vector<int>> views_of;  // for each camera; the most useful first, and none for a dead one
 
   bool on_wrist(int camera) const { return cameras[camera].mount == Mount::ee; }
   const MountPriors& priors(int camera) const { return on_wrist(camera) ? settings.wrist : settings.fixed; }
+
+  // Whether `start` is no further from `pose` than a stored pose of this camera usually is.
+  bool is_near(int camera, const std::optional<Pose>& start, const Pose& pose) const;
+
+  std::vector<int> views_in_time(int camera) const;
 
   // The view of `camera` that is nearest in time to `view`.
   int nearest_view(int camera, const View& view) const;

@@ -22,12 +22,12 @@ bool stands_still(const std::vector<RobotPosture>& postures, std::size_t link, c
 
 }  // namespace
 
-std::vector<std::vector<Surfel>> sample_robot(const Problem& problem, std::span<const int> views,
-                                              bool whole_tool_only) {
+std::vector<std::vector<Surfel>> sample_robot(const Problem& problem, std::span<const int> views, double time_offset) {
   std::vector<std::vector<Surfel>> samples(views.size());
   if (!problem.motion.robot) return samples;
+  const bool whole_tool_only = problem.on_wrist(problem.views[views[0]].camera);
   std::vector<RobotPosture> postures;
-  for (const int view : views) postures.push_back(problem.posture(problem.views[view], 0));
+  for (const int view : views) postures.push_back(problem.posture(problem.views[view], time_offset));
   const std::vector<LinkSurface>& surfaces = problem.motion.robot->surfaces;
   std::vector<bool> still;
   still.reserve(surfaces.size());

@@ -9,8 +9,8 @@ namespace rigfit::surface {
 
 // A thin sample of the robot at each of one camera's views, in the base frame. The tool is sampled densely, since
 // many cameras see nothing else. Links that stand still are sampled thinly: they fit a still object in every view.
-// `whole_tool_only` gives all of the tool's surfels instead, and nothing else.
-std::vector<std::vector<Surfel>> sample_robot(const Problem& problem, std::span<const int> views, bool whole_tool_only);
+// A wrist camera gets all of the tool's surfels instead, and nothing else.
+std::vector<std::vector<Surfel>> sample_robot(const Problem& problem, std::span<const int> views, double time_offset);
 
 std::vector<Surfel> moved(std::vector<Surfel> surfels, const Pose& pose);
 

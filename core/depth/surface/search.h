@@ -12,14 +12,19 @@ struct Sighting {
   bool verified = false;                  // false where the stored pose is taken on trust, to fit the others to
   bool on_robot = false;                  // it is to be fitted to the robot's surface, not only to other views
   std::optional<Pose> rival;              // a distinctly different pose that fits about as well
+  bool far = false;                       // it is nowhere near a stored pose
 };
+
+// Where a camera may be looked for.
+enum class Scope { anywhere, near_start, nowhere };
 
 // Finds each camera by itself: fixed ones that clearly see the robot, then wrist cameras against those, and then the
 // other fixed ones against the robot and all that has been found.
-std::vector<Sighting> find_cameras(Workspace& workspace, const std::vector<bool>& left_out);
+std::vector<Sighting> find_cameras(Workspace& workspace, const std::vector<Scope>& scopes);
 
 // Finds a wrist camera again, now also against the gripper that it sees. Fingers are modelled roughly and are often
 // replaced, so this is only for a camera that the scene does not pin down.
-Sighting find_on_gripper(Workspace& workspace, const std::vector<Sighting>& sightings, int camera);
+Sighting find_on_gripper(Workspace& workspace, const std::vector<Scope>& scopes, const std::vector<Sighting>& sightings,
+                         int camera);
 
 }  // namespace rigfit::surface

@@ -2,63 +2,133 @@
 
 #include <algorithm>
 
+#include "core/depth/surface/findings.h"
 #include "core/depth/surface/verdict.h"
 
 namespace rigfit::surface {
 namespace {
 
 struct Attempt {
+  Attempt(Workspace& workspace, std::vector<Sighting> found)
+      : sightings(std::move(found)), fit(fit_jointly(workspace, sightings)) {
+    for (int camera = 0; camera < int(sightings.size()); ++camera) {
+      judgements.push_back(judge_camera(workspace.problem(), camera, sightings[camera], fit));
+    }
+  }
+
+  bool is_good(int camera) const { return judgements[camera].result.verdict == Verdict::good; }
+
   std::vector<Sighting> sightings;
   JointFit fit;
-
-  CameraResult judge(const Problem& problem, int camera) const {
-    return judge_camera(problem, camera, sightings[camera], fit);
-  }
+  std::vector<Judgement> judgements;
 };
 
-// Gives a wrist camera that the scene left weak a second chance on the gripper, and keeps that if it is then good.
-void retry_on_gripper(Workspace& workspace, Attempt& attempt, int camera) {
-  const Problem& problem = workspace.problem();
-  if (attempt.judge(problem, camera).verdict != Verdict::weak) return;
-  Attempt retry{attempt.sightings};
-  retry.sightings[camera] = find_on_gripper(workspace, attempt.sightings, camera);
-  if (!retry.sightings[camera].on_robot) return;
-  retry.fit = fit_jointly(workspace, retry.sightings);
-  const bool is_that_gripper = retry.fit.cameras[camera].robot.conflict_share() <= problem.settings.max_conflict;
-  if (is_that_gripper && retry.judge(problem, camera).verdict == Verdict::good) attempt = std::move(retry);
-}
+class Solver {
+ public:
+  Solver(Problem& problem, std::unique_ptr<Matcher> matcher)
+      : problem_(problem),
+        workspace_(problem, std::move(matcher)),
+        scopes_(problem.cameras.size(), Scope::anywhere),
+        solution_{starting_state(problem), std::vector<CameraResult>(problem.cameras.size())} {}
 
-Attempt attempt_without(Workspace& workspace, const std::vector<bool>& left_out) {
-  Attempt attempt{find_cameras(workspace, left_out)};
-  attempt.fit = fit_jointly(workspace, attempt.sightings);
-  for (int camera = 0; camera < int(left_out.size()); ++camera) {
-    if (workspace.problem().on_wrist(camera) && !left_out[camera]) retry_on_gripper(workspace, attempt, camera);
+  // A camera in trouble may have misled the others, so each remedy is followed by another attempt.
+  Solution run() {
+    for (bool again = true; again && std::ranges::count(scopes_, Scope::nowhere) < cameras();) {
+      const Attempt latest = attempt();
+      keep(latest);
+      again = cut_at_knock(latest) || recall_doubtful_moves(latest) || leave_out_contradicted(latest);
+    }
+    for (int camera = 0; camera < cameras(); ++camera) tell_of_start(problem_, camera, solution_.cameras[camera]);
+    for (const Knock& knock : knocks_) tell_of_knock(problem_, knock, solution_.cameras[knock.camera]);
+    return solution_;
   }
-  return attempt;
-}
+
+ private:
+  int cameras() const { return int(scopes_.size()); }
+  bool takes_part(int camera) const { return scopes_[camera] != Scope::nowhere; }
+
+  Attempt attempt() {
+    Attempt best(workspace_, find_cameras(workspace_, scopes_));
+    for (int camera = 0; camera < cameras(); ++camera) {
+      const bool alive = takes_part(camera) && !problem_.views_of[camera].empty();
+      if (alive && problem_.on_wrist(camera) && !best.is_good(camera)) retry_on_gripper(best, camera);
+    }
+    return best;
+  }
+
+  // Gives a wrist camera that the scene does not place a second chance on the gripper, and keeps that if it is good.
+  void retry_on_gripper(Attempt& best, int camera) {
+    std::vector<Sighting> sightings = best.sightings;
+    sightings[camera] = find_on_gripper(workspace_, scopes_, sightings, camera);
+    if (!sightings[camera].on_robot) return;
+    Attempt retry(workspace_, std::move(sightings));
+    const bool is_that_gripper = retry.fit.cameras[camera].robot.conflict_share() <= problem_.settings.max_conflict;
+    if (is_that_gripper && retry.is_good(camera)) best = std::move(retry);
+  }
+
+  void keep(const Attempt& latest) {
+    solution_.state.time_offset = latest.fit.state.time_offset;
+    for (int camera = 0; camera < cameras(); ++camera) {
+      if (!takes_part(camera)) continue;
+      const CameraResult& result = solution_.cameras[camera] = latest.judgements[camera].result;
+      solution_.state.mount_from_camera[camera] = result.depth_correction ? result.pose : std::nullopt;
+      solution_.state.depth[camera] = latest.fit.state.depth[camera];
+    }
+  }
+
+  // The side of the knock with more views stays.
+  bool cut_at_knock(const Attempt& latest) {
+    std::optional<Knock> knock = find_knock(workspace_, latest.fit);
+    for (int camera = 0; camera < cameras() && !knock; ++camera) {
+      if (takes_part(camera) && !latest.judgements[camera].located) knock = find_break(workspace_, camera);
+    }
+    if (!knock) return false;
+    std::vector<int>& views = problem_.views_of[knock->camera];
+    const auto is_before = [&](int view) { return problem_.views[view].frame <= knock->last_before; };
+    const auto is_after = [&](int view) { return problem_.views[view].frame >= knock->first_after; };
+    const bool keep_before = std::ranges::count_if(views, is_before) >= std::ranges::count_if(views, is_after);
+    std::erase_if(views, [&](int view) { return keep_before ? !is_before(view) : !is_after(view); });
+    knocks_.push_back(*knock);
+    return true;
+  }
+
+  // Among all the poses in a room, some will fit a few planes by chance.
+  bool recall_doubtful_moves(const Attempt& latest) {
+    const bool tied_to_base = std::ranges::none_of(latest.sightings, [](const Sighting& sighting) {
+      return sighting.mount_from_camera && !sighting.verified && !sighting.far;
+    });
+    bool any = false;
+    for (int camera = 0; camera < cameras(); ++camera) {
+      const Judgement& judgement = latest.judgements[camera];
+      if (latest.sightings[camera].far && (judgement.contradicted || (tied_to_base && !judgement.located))) {
+        scopes_[camera] = Scope::near_start;
+        any = true;
+      }
+    }
+    return any;
+  }
+
+  bool leave_out_contradicted(const Attempt& latest) {
+    bool any = false;
+    for (int camera = 0; camera < cameras(); ++camera) {
+      if (!latest.judgements[camera].contradicted) continue;
+      scopes_[camera] = Scope::nowhere;
+      any = true;
+    }
+    return any;
+  }
+
+  Problem& problem_;
+  Workspace workspace_;
+  std::vector<Scope> scopes_;
+  std::vector<Knock> knocks_;
+  Solution solution_;
+};
 
 }  // namespace
 
-Solution solve_problem(Workspace& workspace) {
-  const Problem& problem = workspace.problem();
-  const auto cameras = int(problem.cameras.size());
-  Solution solution{starting_state(problem), std::vector<CameraResult>(cameras)};
-
-  // A camera that the data contradicts may have misled the others, so they are solved again without it.
-  std::vector<bool> left_out(cameras);
-  for (bool again = true; again && std::ranges::count(left_out, false) > 0;) {
-    const Attempt attempt = attempt_without(workspace, left_out);
-    again = false;
-    solution.state.time_offset = attempt.fit.state.time_offset;
-    for (int camera = 0; camera < cameras; ++camera) {
-      if (left_out[camera]) continue;
-      solution.cameras[camera] = attempt.judge(problem, camera);
-      solution.state.mount_from_camera[camera] = attempt.fit.state.mount_from_camera[camera];
-      solution.state.depth[camera] = attempt.fit.state.depth[camera];
-      if (contradiction(problem.settings, attempt.fit.cameras[camera])) again = left_out[camera] = true;
-    }
-  }
-  return solution;
+Solution solve_problem(Problem& problem, std::unique_ptr<Matcher> matcher) {
+  return Solver(problem, std::move(matcher)).run();
 }
 
 }  // namespace rigfit::surface

@@ -13,6 +13,7 @@ struct Solution {
 };
 
 // Searches, fits and judges, and goes back over the cameras that the first attempt leaves in doubt.
-Solution solve_problem(Workspace& workspace);
+// A camera that was knocked keeps only its views on one side of the knock.
+Solution solve_problem(Problem& problem, std::unique_ptr<Matcher> matcher);
 
 }  // namespace rigfit::surface

@@ -28,8 +28,7 @@ class SurfaceMethod : public Method {
   void solve(std::span<Job* const> batch, const Device& device) const override {
     parallel_for(batch.size(), [&](std::size_t index) {
       auto& job = dynamic_cast<SurfaceJob&>(*batch[index]);
-      Workspace workspace(job.problem, device.gpu ? make_cuda_matcher(*device.gpu) : make_cpu_matcher());
-      job.solution = solve_problem(workspace);
+      job.solution = solve_problem(job.problem, device.gpu ? make_cuda_matcher(*device.gpu) : make_cpu_matcher());
     });
   }
 

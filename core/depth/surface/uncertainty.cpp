@@ -35,6 +35,22 @@ void add_free_direction(FreeDirections& free, VectorXd direction, const VectorXd
   free.rightCols<1>() = direction / std::sqrt(direction.dot(direction.cwiseProduct(weights)));
 }
 
+// The squares of the links' shifts, over how many of them the depth has really measured. A link counts for less if it
+// is so far off that its prior has given way.
+double arm_misfit(const Unknowns& unknowns, const double* learnt_variance) {
+  const VectorXd deviation = unknowns.deviation();
+  double squares = 0;
+  double measured = 0;
+  double firmest = 0;
+  for (const int at : unknowns.arm_shift_indices()) {
+    const double weight = unknowns.prior_weights()[at];
+    squares += weight * deviation[at] * deviation[at];
+    measured += weight * learnt_variance[at];
+    firmest = std::max(firmest, weight);
+  }
+  return measured > 0 ? std::sqrt(squares / (firmest * measured)) : 0;
+}
+
 }  // namespace
 
 VectorXd solve_step(NormalEquations equations, const Unknowns& unknowns, const FreeDirections& free) {
@@ -60,16 +76,17 @@ PoseUncertainty pose_uncertainty(const NormalEquations& equations, const NormalE
   doubtful.diagonal().head(poses) += weights;
 
   // How all unknowns give way to a pull on each pose, and then the modes that split that into true and doubtful shares.
-  const MatrixXd inverse = stiffness.ldlt().solve(MatrixXd::Identity(unknowns.size(), unknowns.time_index()));
+  const MatrixXd inverse = stiffness.ldlt().solve(MatrixXd::Identity(unknowns.size(), unknowns.size()));
   const MatrixXd response = inverse.leftCols(poses);
   const MatrixXd compliance = response.topRows(poses);
   const Eigen::GeneralizedSelfAdjointEigenSolver<MatrixXd> modes(response.transpose() * doubtful * response,
                                                                  compliance);
 
   PoseUncertainty result{MatrixXd::Zero(poses, poses), FreeDirections(poses, 0)};
-  const Eigen::ArrayXd prior_variance = unknowns.prior_weights().head(inverse.cols()).array().inverse();
+  const Eigen::ArrayXd prior_variance = unknowns.prior_weights().array().inverse();
   const Eigen::ArrayXd learnt = (prior_variance - inverse.diagonal().array()).max(kLeastLearnt * prior_variance);
-  result.surprise = unknowns.deviation().head(inverse.cols()).array().abs() / learnt.sqrt();
+  result.surprise = unknowns.deviation().array().abs() / learnt.sqrt();
+  result.arm_misfit = arm_misfit(unknowns, learnt.data());
   for (int mode = 0; mode < poses; ++mode) {
     const VectorXd direction = compliance * modes.eigenvectors().col(mode);
     const double share = modes.eigenvalues()[mode];

@@ -16,9 +16,10 @@ Eigen::VectorXd solve_step(NormalEquations equations, const Unknowns& unknowns, 
 struct PoseUncertainty {
   Eigen::MatrixXd covariance;  // of all cameras' poses
   FreeDirections free;
-  // For each camera's unknowns, how many standard deviations the depth puts it from its prior, allowing for the doubt
+  // For each unknown, how many standard deviations the depth puts it from its prior, allowing for the doubt
   // in both.
   Eigen::VectorXd surprise;
+  double arm_misfit = 0;  // how far the arm's links lie from their model along an axis, as a root mean square
 };
 
 // Noisy normals make a plane seem to resist sliding along itself. `noise` is that false stiffness, measured from the

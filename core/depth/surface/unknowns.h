@@ -7,10 +7,12 @@
 namespace rigfit::surface {
 
 // The joint fit's unknowns as one vector of steps: every camera's pose, every camera's depth correction, the time
-// offset, and a small rigid offset for each part of the robot. A part is a link, or the whole tool.
+// offset, the swell of the arm and of the tool, and a small rigid offset for each part of the robot. A part is a link,
+// or the whole tool.
 class Unknowns {
  public:
-  Unknowns(const Problem& problem, RigState state);
+  // `starts` are the means of the poses' priors. Where there is none, the pose in `state` stands in.
+  Unknowns(const Problem& problem, RigState state, const std::vector<std::optional<Pose>>& starts);
 
   const RigState& state() const { return state_; }
   int size() const { return int(prior_weights_.size()); }
@@ -19,7 +21,13 @@ class Unknowns {
   static int pose_index(int camera) { return 6 * camera; }
   int depth_index(int camera) const { return pose_count() + kDepthTerms * camera; }
   int time_index() const { return depth_index(cameras()); }
-  int part_index(int link) const { return time_index() + 1 + 6 * part_of_[link]; }
+  int swell_index(int link) const { return time_index() + 1 + int(problem_.motion.is_tool(link)); }
+  int part_index(int link) const { return parts_index() + 6 * part_of_[link]; }
+
+  // Where each part of the arm has its shift.
+  std::vector<int> arm_shift_indices() const;
+
+  double swell(int link) const { return swells_[int(problem_.motion.is_tool(link))]; }
 
   // The frame in which a link's part is offset, and that offset.
   Pose base_from_part(int link, const RobotPosture& posture) const;
@@ -39,11 +47,14 @@ class Unknowns {
   };
 
   int cameras() const { return int(problem_.cameras.size()); }
+  int parts_index() const { return time_index() + 3; }
   void find_parts();
+  void weigh_parts();
 
   const Problem& problem_;
   RigState state_;
   std::vector<Pose> starts_;
+  Eigen::Vector2d swells_ = Eigen::Vector2d::Zero();
   std::vector<Part> parts_;
   std::vector<int> part_of_;  // for each link that has a surface
   Eigen::VectorXd prior_weights_;

@@ -26,9 +26,7 @@ void keep_start(const Problem& problem, int camera, CameraResult& result) {
           : "check the depth's unit, the intrinsics, and that each depth frame goes with its joints; or turn it to the "
             "arm";
   if (!result.camera.start) {
-    result.reason = problem.on_wrist(camera)
-                        ? "a wrist camera needs a starting pose; give a guess"
-                        : fmt::format("it has no stored pose and was not found; give a guess, or {}", remedy);
+    result.reason = fmt::format("the search did not find it; give a guess, or {}", remedy);
     return;
   }
   const PoseGap error = problem.priors(camera).start;
@@ -59,7 +57,7 @@ std::optional<int> frame_out_of_line(const CameraFit& fit) {
   for (const ViewFit& view : fit.views) {
     if ((view.*part).seen < kEnoughSeen) continue;
     frames.push_back(view.frame);
-    shares.push_back((view.*part).agreeing / (view.*part).seen);
+    shares.push_back((view.*part).agreeing_share());
   }
   if (shares.empty()) return std::nullopt;
   const double limit = kOutOfLine * quantile(shares, 0.75);
@@ -71,6 +69,7 @@ std::optional<int> frame_out_of_line(const CameraFit& fit) {
 // only glimpses the robot is judged by the scene, unless the glimpse is far off: thin fingers are often seen through.
 double conflict_share(const CameraFit& fit) {
   constexpr double kFarOff = 0.35;
+  if (fit.arm.agreeing >= kFirmlyOnRobot) return fit.arm.conflict_share();  // the tool may be another one
   if (fit.robot.agreeing >= kFirmlyOnRobot || fit.scene.seen < kGlimpse) return fit.robot.conflict_share();
   const bool glimpse_is_off = fit.robot.seen >= kGlimpse && fit.robot.conflict_share() > kFarOff;
   return std::max(fit.scene.conflict_share(), glimpse_is_off ? fit.robot.conflict_share() : 0);
@@ -80,7 +79,6 @@ double conflict_share(const CameraFit& fit) {
 std::optional<std::string> doubt(const Problem& problem, const Sighting& sighting, const CameraFit& fit,
                                  const CameraResult& result) {
   const SurfaceSettings& settings = problem.settings;
-  if (auto reason = contradiction(settings, fit)) return reason;
   const char* remedy = "record the wrist turning about several axes, over a scene with objects";
   if (result.camera.mount == Mount::base) {
     remedy =
@@ -95,6 +93,9 @@ std::optional<std::string> doubt(const Problem& problem, const Sighting& sightin
     return fmt::format("nothing that it sees constrains it {}, so there it keeps its start; {}", weakest, remedy);
   }
   const PoseGap sigma = sigma_of(*result.covariance);
+  if (fit.hidden_error.distance > sigma.distance / std::numbers::sqrt2) {
+    remedy = "the arm's links lie millimetres from their model: check it and the joint values, and uncover the arm";
+  }
   if (!(settings.promise_sigmas * sigma.distance <= kPromise.distance &&
         settings.promise_sigmas * sigma.angle <= kPromise.angle)) {
     return fmt::format("it is pinned down only to {:.1f} mm and {:.2f} degrees, least {}; {}", 1000 * sigma.distance,
@@ -108,8 +109,6 @@ std::optional<std::string> doubt(const Problem& problem, const Sighting& sightin
   if (!fit.settled) return fmt::format("the fit was still moving it when it stopped; {}", remedy);
   return std::nullopt;
 }
-
-}  // namespace
 
 std::optional<std::string> contradiction(const SurfaceSettings& settings, const CameraFit& fit) {
   constexpr double kMaxSurprise = 4;
@@ -132,29 +131,41 @@ std::optional<std::string> contradiction(const SurfaceSettings& settings, const 
   return std::nullopt;
 }
 
-CameraResult judge_camera(const Problem& problem, int camera, const Sighting& sighting, const JointFit& fit) {
+}  // namespace
+
+Judgement judge_camera(const Problem& problem, int camera, const Sighting& sighting, const JointFit& fit) {
+  constexpr PoseGap kRoughly{0.03, radians(3)};
+  constexpr double kRefuted = 0.5;  // a share of conflicts that leaves nothing to be said for a pose
   CameraResult result{.camera = problem.cameras[camera]};
-  for (const int view : problem.views_of[camera]) result.frames.push_back(problem.views[view].frame);
-  std::ranges::sort(result.frames);
+  for (const int view : problem.views_in_time(camera)) result.frames.push_back(problem.views[view].frame);
   if (result.frames.empty()) {
     result.reason =
         "it has no valid depth; check that its files are there, under its name or serial, and are not empty";
-    return result;
+    return {result};
   }
-  result.pose = fit.state.mount_from_camera[camera];
-  if (!result.pose) {
+  const CameraFit& own = fit.cameras[camera];
+  const std::optional<Pose>& pose = fit.state.mount_from_camera[camera];
+  if (!pose || conflict_share(own) > kRefuted) {
     keep_start(problem, camera, result);
-    return result;
+    return {result, pose.has_value()};
   }
-  result.covariance = along_mount_axes(fit.cameras[camera].covariance, *result.pose);
+  result.pose = pose;
+  result.covariance = along_mount_axes(own.covariance, *pose);
   result.depth_correction = fit.state.depth[camera];
-  const std::optional<std::string> reason = doubt(problem, sighting, fit.cameras[camera], result);
-  result.verdict = reason ? Verdict::weak : Verdict::good;
+  result.verdict = Verdict::weak;
+  if (const auto reason = contradiction(problem.settings, own)) {
+    result.reason = *reason;
+    widen(*result.covariance, kRoughly);  // the fit's own figure assumes what the data denies
+    return {result, true};
+  }
+  const std::optional<std::string> reason = doubt(problem, sighting, own, result);
+  if (!reason) result.verdict = Verdict::good;
   result.reason = reason.value_or(fmt::format(
       "it agrees with {} over {} frames",
-      fit.cameras[camera].robot.agreeing >= kGlimpse ? "the robot's surface" : "the other views of the scene",
-      result.frames.size()));
-  return result;
+      own.robot.agreeing >= kGlimpse ? "the robot's surface" : "the other views of the scene", result.frames.size()));
+  if (sighting.rival) widen(*result.covariance, gap_between(*pose, *sighting.rival));
+  const PoseGap sigma = sigma_of(*result.covariance);
+  return {result, false, sigma.distance < kRoughly.distance && sigma.angle < kRoughly.angle};
 }
 
 }  // namespace rigfit::surface

@@ -5,10 +5,12 @@
 
 namespace rigfit::surface {
 
-// A camera's pose, uncertainty, verdict and reason.
-CameraResult judge_camera(const Problem& problem, int camera, const Sighting& sighting, const JointFit& fit);
+struct Judgement {
+  CameraResult result;
+  bool contradicted = false;  // the data speaks against the fit, as opposed to merely not pinning it down
+  bool located = false;       // good or not, it is within a few centimetres and nowhere else
+};
 
-// What in the data speaks against a camera's fit, as opposed to merely not pinning it down.
-std::optional<std::string> contradiction(const SurfaceSettings& settings, const CameraFit& fit);
+Judgement judge_camera(const Problem& problem, int camera, const Sighting& sighting, const JointFit& fit);
 
 }  // namespace rigfit::surface

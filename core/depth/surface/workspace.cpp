@@ -12,6 +12,10 @@ void Agreement::add(const float* sums) {
   conflicts += sums[kConflicts];
 }
 
+Agreement& Agreement::operator+=(const Agreement& other) {
+  return *this = {seen + other.seen, agreeing + other.agreeing, conflicts + other.conflicts};
+}
+
 Workspace::Workspace(const Problem& problem, std::unique_ptr<Matcher> matcher)
     : problem_(problem), matcher_(std::move(matcher)) {
   for (const View& view : problem.views) {

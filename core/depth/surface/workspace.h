@@ -19,6 +19,8 @@ struct Agreement {
   double conflicts = 0;
 
   void add(const float* sums);
+  Agreement& operator+=(const Agreement& other);
+  double agreeing_share() const { return agreeing / std::max(seen, 1.0); }
   double conflict_share() const { return conflicts / std::max(conflicts + agreeing, 1.0); }
 };
 
@@ -35,7 +37,9 @@ class Workspace {
   MatchTerm term(CloudData cloud, std::optional<int> source, int target, const Pose& target_from_source,
                  const RigState& state) const;
 
-  std::vector<float> sum(std::span<const MatchTerm> terms, int columns) { return matcher_->sum(terms, columns); }
+  std::vector<float> sum(std::span<const MatchTerm> terms, int columns) {
+    return terms.empty() ? std::vector<float>() : matcher_->sum(terms, columns);
+  }
 
  private:
   DepthModel depth_model(int view, const RigState& state) const;

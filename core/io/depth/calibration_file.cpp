@@ -55,6 +55,7 @@ Json overlap_json(const Overlap& overlap) {
 Json camera_json(const CameraResult& result) {
   Json json{{"verdict", name_of(result.verdict)},
             {"reason", result.reason},
+            {"finding", result.finding ? Json(name_of(*result.finding)) : Json()},
             {"sigma_mm", nullptr},
             {"sigma_deg", nullptr},
             {"shift_mm", nullptr},
@@ -66,6 +67,7 @@ Json camera_json(const CameraResult& result) {
   }
   if (!result.camera.serial.empty()) json["serial"] = result.camera.serial;
   if (!result.camera.depth_source.empty()) json["depth_source"] = result.camera.depth_source;
+  json["start"] = result.camera.start ? pose_json(*result.camera.start) : Json();
   json["frames"] = result.frames;
   if (result.before && result.after) {
     json["residual_mm"] = {{"before", overlap_json(*result.before)}, {"after", overlap_json(*result.after)}};
@@ -87,6 +89,12 @@ void read_details(const JsonInput& input, CameraResult& result) {
     if (input["verdict"].text() == name_of(verdict)) result.verdict = verdict;
   }
   if (const auto reason = input.find("reason")) result.reason = reason->text();
+  if (const auto finding = input.find("finding")) {
+    for (int number = 0; number <= int(Finding::bumped); ++number) {
+      if (finding->text() == name_of(Finding(number))) result.finding = Finding(number);
+    }
+  }
+  if (const auto start = input.find("start")) result.camera.start = start->pose();
   if (const auto serial = input.find("serial")) result.camera.serial = serial->text();
   if (const auto matrix = input.find("covariance_mm_deg"))
     result.covariance = matrix->matrix(6, 6).cwiseQuotient(covariance_units());

@@ -111,6 +111,7 @@ Session read_droid_session(const fs::path& trajectory_file, const ReadOptions& o
     if (!role.camera) continue;
     camera.serial = role.camera->serial;
     camera.start = role.camera->stored;
+    camera.stored_as_zeros = role.camera->stored_as_zeros;
     stream.label = depth_folder / camera.serial;
     std::optional<DepthSource> source = find_droid_depth(episode, *role.camera);
     if (!source) continue;

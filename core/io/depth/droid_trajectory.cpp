@@ -68,7 +68,8 @@ DroidTrajectory::Camera read_camera(const Hdf5File& file, const std::string& ser
       throw InputError(file.path(), fmt::format("{} lies {:.0f} m away", stored_name(camera), stored.head<3>().norm()),
                        "Give it in metres");
     }
-    if (!stored.isZero(0)) camera.stored = pose_from_xyz_rpy(stored.head<3>(), stored.tail<3>());
+    camera.stored_as_zeros = stored.isZero(0);
+    if (!camera.stored_as_zeros) camera.stored = pose_from_xyz_rpy(stored.head<3>(), stored.tail<3>());
   }
   if (const std::string name = "observation/camera_intrinsics/" + serial + "_left"; file.has(name)) {
     const std::vector<double> k = file.read(name, 9, 1).values;

@@ -17,6 +17,7 @@ struct DroidTrajectory {
     std::optional<Pose> stored;   // mount_from_camera; absent where it is missing or all zeros
     std::optional<Pinhole> lens;  // newer recordings only
     std::vector<double> delays;   // for each row, seconds from its robot state to the camera's stamp
+    bool stored_as_zeros = false;
   };
 
   Motion motion;

@@ -52,7 +52,10 @@ Camera read_camera(const JsonInput& input) {
     }
   }
   Camera camera{.name = input.key(), .mount = mount == "base" ? Mount::base : Mount::ee};
-  if (const auto guess = input.find("guess")) camera.start = read_pose(*guess);
+  if (const auto guess = input.find("guess")) {
+    camera.stored_as_zeros = guess->matrix(4, 4).topRows<3>().isZero(0);
+    if (!camera.stored_as_zeros) camera.start = read_pose(*guess);
+  }
   return camera;
 }
 

@@ -19,7 +19,6 @@ constexpr double kStampDelay = -0.055;  // seconds from a row's robot state to i
 struct TrueCamera {
   Camera camera;
   Pose pose;
-  Pose later_pose;  // in the second half of the session
   Pinhole lens;
   StereoFaults faults;
 };
@@ -86,11 +85,9 @@ void choose_starts(Random& random, const std::string& kind, std::vector<TrueCame
     own.camera.start = kind == "good"  ? own.pose
                        : kind == "far" ? pushed(random, own.pose, far, 0.8)
                                        : pushed(random, own.pose, usual);
-    own.later_pose = own.pose;
   }
   if (kind == "lost") cameras[1].camera.start = pushed(random, cameras[1].pose, {1.2, radians(120)}, 0.5);
   if (kind == "swapped") std::swap(cameras[0].camera.start, cameras[1].camera.start);
-  if (kind == "bumped") cameras[1].later_pose = pushed(random, cameras[1].pose, {0.05, radians(4)}, 0.3);
 }
 
 World invent_world(const SessionRecipe& recipe) {
@@ -106,6 +103,9 @@ World invent_world(const SessionRecipe& recipe) {
     camera.faults.warp_seed = random.index(1 << 30);
   }
   choose_starts(random, recipe.kind, world.cameras);
+  if (recipe.kind == "bumped") {
+    world.recipe.bump = {1, recipe.rows / 2, pushed(random, Pose::Identity(), {0.05, radians(4)}, 0.3)};
+  }
   world.time_offset = random.normal(0, 0.012);
   return world;
 }
@@ -120,7 +120,8 @@ Moment moment_of(const World& world, int index, int frame) {
   const TrueCamera& camera = world.cameras[index];
   const RobotPosture posture = world.motion.posture(frame, kStampDelay + world.time_offset);
   const bool grasping = world.motion.frames[frame].joints.back() > 0.55;
-  const Pose mounted = 2 * frame < world.recipe.rows ? camera.pose : camera.later_pose;
+  const Bump& bump = world.recipe.bump;
+  const Pose mounted = index == bump.camera && frame >= bump.row ? camera.pose * bump.step : camera.pose;
   return {RayCaster(std::array{world.room, dressed_robot(world.motion, posture, world.cameras[kWrist].pose, grasping)}),
           index == kWrist ? *posture.base_from_ee * mounted : mounted};
 }

@@ -7,6 +7,13 @@
 
 namespace rigfit {
 
+// From this row on, a camera's pose is its first one times `step`.
+struct Bump {
+  int camera = 0;
+  int row = 0;
+  Pose step = Pose::Identity();
+};
+
 struct SessionRecipe {
   int seed = 0;
   std::string kind = "typical";  // one of session_kinds()
@@ -14,6 +21,7 @@ struct SessionRecipe {
   int rows = 160;
   int every = 8;     // rows between depth frames
   double noise = 1;  // times that of a good stereo network; at 0 the depth has no bias either
+  Bump bump;
 };
 
 struct SessionKind {
