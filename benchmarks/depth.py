@@ -197,19 +197,28 @@ def speed(bench: Bench, sessions: list[Path], long_session: Path) -> bool:
     )
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("benchmark", choices=["accuracy", "real", "speed"])
+def parser_for(description: str, benchmarks: list[str], first_seed: int) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("benchmark", choices=benchmarks)
     parser.add_argument("--tools", type=Path, required=True, help="the folder with make_session.py and baseline_icp.py")
     parser.add_argument("--data", type=Path, required=True, help="the folder with depth/ and droid_recordings/")
     parser.add_argument("--python", default=sys.executable, help="a Python that can run those tools")
     parser.add_argument("--rigfit", type=Path, default=Path("build/bin/rigfit"))
     parser.add_argument("--work", type=Path, default=Path("build/benchmarks/depth"), help="keeps the sessions")
-    parser.add_argument("--first-seed", type=int, default=2001)
+    parser.add_argument("--first-seed", type=int, default=first_seed)
+    return parser
+
+
+def bench_from(args: argparse.Namespace) -> Bench:
+    args.work.mkdir(parents=True, exist_ok=True)
+    return Bench(args.rigfit.resolve(), args.work, args.python, args.tools, args.data)
+
+
+def main() -> int:
+    parser = parser_for(__doc__, ["accuracy", "real", "speed"], first_seed=2001)
     parser.add_argument("--rounds", type=int, default=6, help="sessions of each kind")
     args = parser.parse_args()
-    args.work.mkdir(parents=True, exist_ok=True)
-    bench = Bench(args.rigfit.resolve(), args.work, args.python, args.tools, args.data)
+    bench = bench_from(args)
     if args.benchmark == "accuracy":
         met = accuracy(bench, bench.sessions(args.first_seed, args.rounds))
     elif args.benchmark == "real":

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 from unittest import mock
 
-ROWS, EVERY = 160, 8
+ROWS, EVERY = 160, 12
 Arm = list[Any]  # the robot's meshes: eight links, and then the gripper's parts
 
 
@@ -163,7 +163,8 @@ def bumped(v: Variation) -> None:
     """One camera is knocked by 10-80 mm and 1-8 degrees between two frames. The truth is its later pose."""
     name, last_frame = v.rng.choice(["ext1", "ext2", "wrist"]), v.rng.integers(1, ROWS // EVERY)
     size = (3 if name == "wrist" else 8) ** v.rng.uniform(0, 1)  # more would bury it in the flange
-    push, rig, frames = v.push(10 * size, size), {}, iter(range(1, ROWS))
+    push, frames = v.push(10 * size, size), iter(range(1, ROWS))
+    rig: dict[str, Any] = {}
 
     def knock(depth: object, _rng: object, _depth: object, camera: object, _warp: object) -> object:
         if camera is rig[name] and next(frames) == last_frame:

@@ -1,0 +1,122 @@
+"""Measures `rigfit calibrate` on sessions that are wrong or unusual.
+
+lost   20 sessions with a camera carried elsewhere or two exchanged: verdicts, findings and time on one core
+mixed  200 sessions of the generator's kinds and of depth_cases.py's: the promise, and errors against sigmas
+
+Exits with 1 if a target is missed.
+"""
+
+import json
+import os
+import sys
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+from depth import Bench, bench_from, check, error_of, parser_for
+from timing import timed
+
+CASES = """typical far good bare still lost swapped recording averted unseen hand lookalike cloth shells fat bent noisy
+    zeros remounted bumped""".split()  # noqa: SIM905
+Camera = dict[str, Any]
+
+
+def generate(bench: Bench, cases: list[str], first_seed: int, count: int, width: int) -> list[Path]:
+    sessions = [bench.work / f"{cases[index % len(cases)]}_{first_seed + index}" for index in range(count)]
+    options = ["--tools", bench.tools, "--data", bench.data, "--width", width]
+    timed(bench.python, "-B", Path(__file__).with_name("depth_cases.py"), *options, *sessions)
+    return sessions
+
+
+def solve(bench: Bench, session: Path) -> list[Camera]:
+    file, cost = bench.calibrate(session)
+    results = json.loads(file.read_text())["cameras"]
+    bumped = json.loads((session / "truth.json").read_text()).get("bumped")
+    case = session.name.split("_")[0]
+    return [
+        errors
+        | {"case": case, "name": name, "finding": results[name]["finding"], "bumped": name == bumped, "cost": cost}
+        for name, errors in zip(results, bench.errors(file, session / "truth.json"), strict=True)
+    ]
+
+
+def is_good(camera: Camera) -> bool:
+    return bool(camera["verdict"] == "good")
+
+
+def breaks_promise(camera: Camera) -> bool:
+    return is_good(camera) and (error_of(camera, "mm") > 10 or error_of(camera, "deg") > 1 or camera["bumped"])
+
+
+def sigmas(camera: Camera, unit: str) -> float:
+    return error_of(camera, unit) / float(camera[f"sigma_{unit}"])
+
+
+def is_covered(camera: Camera) -> bool:
+    return max(sigmas(camera, "mm"), sigmas(camera, "deg")) <= 2
+
+
+def print_table(cameras: list[Camera]) -> None:
+    print("| Case | Good | Median error of those | Worst | Within two sigmas |\n|---|---|---|---|---|")
+    for case in [*dict.fromkeys(camera["case"] for camera in cameras), "all"]:
+        group = [camera for camera in cameras if case in (camera["case"], "all")]
+        posed = [camera for camera in group if camera["verdict"] != "failed"]
+        errors = [[error_of(camera, unit) for camera in group if is_good(camera)] or [0] for unit in ("mm", "deg")]
+        figures = " | ".join(f"{pick(errors[0]):.1f} mm, {pick(errors[1]):.2f}°" for pick in (median, max))
+        covered = f"{sum(map(is_covered, posed))} of {len(posed)}"
+        print(f"| {case} | {sum(map(is_good, group))} of {len(group)} | {figures} | {covered} |")
+
+
+def lost(cameras: list[Camera]) -> bool:
+    expected = {("lost", "exo2"): "moved", ("swapped", "exo1"): "swapped", ("swapped", "exo2"): "swapped"}
+    told = [
+        camera["finding"] == expected[key]
+        for camera in cameras
+        if (key := (camera["case"], camera["name"])) in expected
+    ]
+    seconds = [camera["cost"].wall_seconds for camera in cameras]
+    print(f"the finding is right for {sum(told)} of {len(told)} cameras")
+    return all(
+        [
+            check("at least 90% of cameras good", sum(map(is_good, cameras)) >= 0.9 * len(cameras)),
+            check("none breaks the promise", not any(map(breaks_promise, cameras))),
+            check(f"at most 2 s: median {median(seconds):.2f} s, worst {max(seconds):.2f} s", max(seconds) <= 2),
+        ]
+    )
+
+
+def mixed(cameras: list[Camera]) -> bool:
+    posed = [camera for camera in cameras if camera["verdict"] != "failed"]
+    broken, good = sum(map(breaks_promise, cameras)), sum(map(is_good, cameras))
+    covered = sum(map(is_covered, posed)) / len(posed)
+    middle = [median(sigmas(camera, unit) for camera in posed) for unit in ("mm", "deg")]
+    for truly, words in ((True, "that were bumped"), (False, "others")):
+        told = [camera["finding"] == "bumped" for camera in cameras if camera["bumped"] == truly]
+        print(f"the finding is bumped for {sum(told)} of the {len(told)} {words}")
+    return all(
+        [
+            check(f"at most 1% of good cameras break the promise: {broken} of {good}", broken <= 0.01 * good),
+            check(f"at least 95% of errors within two sigmas: {covered:.1%}", covered >= 0.95),
+            check(
+                f"median error at least 0.3 sigma: {middle[0]:.2f} in mm, {middle[1]:.2f} in degrees",
+                min(middle) >= 0.3,
+            ),
+        ]
+    )
+
+
+def main() -> int:
+    args = parser_for(__doc__, ["lost", "mixed"], first_seed=5001).parse_args()
+    bench = bench_from(args)
+    if args.benchmark == "lost":
+        sessions = generate(bench, ["lost", "swapped"], args.first_seed, 20, 1280)
+    else:
+        sessions = generate(bench, CASES, args.first_seed + 100, 200, 640)
+    os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+    cameras = [camera for session in sessions for camera in solve(bench, session)]
+    print_table(cameras)
+    return 0 if (lost if args.benchmark == "lost" else mixed)(cameras) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
