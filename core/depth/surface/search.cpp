@@ -22,8 +22,6 @@ constexpr double kLostWristReach = 0.16;
 constexpr double kRoomRange = 2.0;  // metres from the base that a camera with no usable start is looked for
 constexpr double kSelfCalibrating = radians(10);  // a wrist that turns this much finds its mount from its own views
 
-// Much of a wrist camera's view is the table, which a wrong mount can fit too.
-constexpr Standard kBeyondDoubt{15, 0.6, 0.05};
 constexpr PoseGap kRivalGap{0.03, radians(3)};
 
 bool is_about_as_good(const Candidate& other, const Candidate& best) {
@@ -74,22 +72,26 @@ class Search {
     parallel_for(fixed.size(), [&](std::size_t i) { find_on_robot(fixed[i]); });
     std::vector<int> lone_wrists;
     for (const int camera : unverified(Mount::ee)) {
-      find_wrist(camera, {});
+      find_wrist(camera);
       if (!sightings_[camera].verified || !has_partners(camera)) lone_wrists.push_back(camera);
     }
     for (const int camera : unverified(Mount::base)) find_anywhere(camera);
     for (const int camera : unverified(Mount::base)) find_beside_stored(camera);
     for (const int camera : lone_wrists) {
-      if (has_partners(camera)) find_wrist(camera, {});
+      if (has_partners(camera)) find_wrist(camera);
     }
     return sightings_;
   }
 
-  Sighting run_on_gripper(int camera) {
+  Sighting retry(int camera, Retry how) {
     record(camera, {});
-    const std::vector<Comparison> gripper = compare_with_robot(camera, sample_robot(problem_, views_of(camera), 0));
-    if (!gripper.empty()) find_wrist(camera, gripper);
-    sightings_[camera].on_robot = sightings_[camera].mount_from_camera.has_value();
+    if (how == Retry::every_mount) {
+      find_wrist(camera, {}, false);
+    } else if (const auto gripper = compare_with_robot(camera, sample_robot(problem_, views_of(camera), 0));
+               !gripper.empty()) {
+      find_wrist(camera, gripper);
+      sightings_[camera].on_robot = sightings_[camera].mount_from_camera.has_value();
+    }
     return sightings_[camera];
   }
 
@@ -152,7 +154,7 @@ class Search {
     accept(camera, hunt.ranked, false);
   }
 
-  void find_wrist(int camera, std::vector<Comparison> comparisons) {
+  void find_wrist(int camera, std::vector<Comparison> comparisons = {}, bool try_start = true) {
     const std::span<const int> views = views_of(camera);
     const Pose first = comparer_.searched(views[0]).base_from_side;
     double turn = 0;
@@ -166,20 +168,23 @@ class Search {
       turn = std::max(turn, gap_between(first, own.base_from_side).angle);
     }
     const Contest contest(workspace_, comparer_.known(), comparisons);
+    const bool anywhere = scopes_[camera] == Scope::anywhere;
     std::vector<Candidate> ranked;
-    if (const std::optional<Pose>& start = problem_.cameras[camera].start) {
-      ranked = contest.run(sideways_guesses(*start, problem_.priors(camera).start.distance), kWristReach);
-    }
-    std::vector<Candidate> elsewhere;
-    if (scopes_[camera] == Scope::anywhere && !meets(kBeyondDoubt, camera, ranked)) {
-      elsewhere = try_every_mount(camera, contest);
-    }
-    const bool moved = !meets(kPlausible, camera, ranked) ||
-                       (meets(kConvincing, camera, elsewhere) && !is_about_as_good(ranked[0], elsewhere[0]));
-    accept(camera, moved ? elsewhere : ranked, moved);
+    if (try_start) ranked = try_near_start(camera, contest);
+    if (anywhere && !meets(kPlausible, camera, ranked)) ranked = try_every_mount(camera, contest);
+    accept(camera, ranked, anywhere);
     if (has_partners(camera) || turn >= kSelfCalibrating) return;
     sightings_[camera].verified = false;
     comparer_.place(camera, std::nullopt);
+  }
+
+  std::vector<Candidate> try_near_start(int camera, const Contest& contest) const {
+    const std::optional<Pose>& start = problem_.cameras[camera].start;
+    if (!start) return {};
+    std::vector<Pose> guesses = sideways_guesses(*start, problem_.priors(camera).start.distance);
+    const std::optional<Pose> mount = modelled_mount(problem_, camera);
+    if (mount && scopes_[camera] == Scope::anywhere) guesses.push_back(*mount);
+    return contest.run(guesses, kWristReach);
   }
 
   std::vector<Candidate> try_every_mount(int camera, const Contest& contest) const {
@@ -296,9 +301,9 @@ std::vector<Sighting> find_cameras(Workspace& workspace, const std::vector<Scope
   return Search(workspace, scopes, std::vector<Sighting>(scopes.size())).run();
 }
 
-Sighting find_on_gripper(Workspace& workspace, const std::vector<Scope>& scopes, const std::vector<Sighting>& sightings,
-                         int camera) {
-  return Search(workspace, scopes, sightings).run_on_gripper(camera);
+Sighting find_wrist_again(Workspace& workspace, const std::vector<Scope>& scopes,
+                          const std::vector<Sighting>& sightings, int camera, Retry how) {
+  return Search(workspace, scopes, sightings).retry(camera, how);
 }
 
 }  // namespace rigfit::surface

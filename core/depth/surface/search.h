@@ -22,9 +22,12 @@ enum class Scope { anywhere, near_start, nowhere };
 // other fixed ones against the robot and all that has been found.
 std::vector<Sighting> find_cameras(Workspace& workspace, const std::vector<Scope>& scopes);
 
-// Finds a wrist camera again, now also against the gripper that it sees. Fingers are modelled roughly and are often
-// replaced, so this is only for a camera that the scene does not pin down.
-Sighting find_on_gripper(Workspace& workspace, const std::vector<Scope>& scopes, const std::vector<Sighting>& sightings,
-                         int camera);
+// Second chances for a wrist camera that the first search does not pin down.
+enum class Retry {
+  on_gripper,  // also against the gripper, whose fingers are modelled roughly and are often replaced
+  every_mount  // without its start, near which a wrong mount may fit the table
+};
+Sighting find_wrist_again(Workspace& workspace, const std::vector<Scope>& scopes,
+                          const std::vector<Sighting>& sightings, int camera, Retry how);
 
 }  // namespace rigfit::surface

@@ -51,19 +51,22 @@ class Solver {
     Attempt best(workspace_, find_cameras(workspace_, scopes_));
     for (int camera = 0; camera < cameras(); ++camera) {
       const bool alive = takes_part(camera) && !problem_.views_of[camera].empty();
-      if (alive && problem_.on_wrist(camera) && !best.is_good(camera)) retry_on_gripper(best, camera);
+      for (const Retry how : {Retry::on_gripper, Retry::every_mount}) {
+        if (alive && problem_.on_wrist(camera) && !best.is_good(camera)) retry(best, camera, how);
+      }
     }
     return best;
   }
 
-  // Gives a wrist camera that the scene does not place a second chance on the gripper, and keeps that if it is good.
-  void retry_on_gripper(Attempt& best, int camera) {
+  // Keeps a wrist camera's second chance if it is then good.
+  void retry(Attempt& best, int camera, Retry how) {
     std::vector<Sighting> sightings = best.sightings;
-    sightings[camera] = find_on_gripper(workspace_, scopes_, sightings, camera);
-    if (!sightings[camera].on_robot) return;
-    Attempt retry(workspace_, std::move(sightings));
-    const bool is_that_gripper = retry.fit.cameras[camera].robot.conflict_share() <= problem_.settings.max_conflict;
-    if (is_that_gripper && retry.is_good(camera)) best = std::move(retry);
+    const Sighting& found = sightings[camera] = find_wrist_again(workspace_, scopes_, sightings, camera, how);
+    const bool is_new = how == Retry::on_gripper ? found.on_robot : found.far && found.verified;
+    if (!is_new) return;
+    Attempt again(workspace_, std::move(sightings));
+    const bool is_that_gripper = again.fit.cameras[camera].robot.conflict_share() <= problem_.settings.max_conflict;
+    if (is_that_gripper && again.is_good(camera)) best = std::move(again);
   }
 
   void keep(const Attempt& latest) {

@@ -7,7 +7,7 @@
 namespace rigfit::surface {
 namespace {
 
-constexpr int kResidualStride = 7;  // a median needs only a few thousand points
+constexpr int kResidualStride = 13;  // a median needs only a few thousand points
 
 struct SurfaceJob : Method::Job {
   std::string uuid;
