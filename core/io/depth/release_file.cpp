@@ -75,6 +75,7 @@ void apply_release_starts(Session& session, const ReadOptions& options) {
     const std::optional<Pose> start = entry ? start_in(*entry, camera) : std::nullopt;
     if (!start) continue;
     camera.start = start;
+    camera.stored_as_zeros = false;
     has_any = true;
   }
   if (!has_any && options.warn) {
