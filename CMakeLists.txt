@@ -20,8 +20,17 @@ add_subdirectory(cuda)
 add_subdirectory(core)
 add_subdirectory(service)
 
-add_executable(match_pair EXCLUDE_FROM_ALL benchmarks/match_pair.cpp)
-target_link_libraries(match_pair PRIVATE rigfit_core)
+include(cmake/install.cmake)
 
-enable_testing()
-add_subdirectory(tests)
+option(BUILD_TESTING "Build the tests, the benchmarks' programs and the example" ON)
+if(BUILD_TESTING)
+  add_executable(match_pair EXCLUDE_FROM_ALL benchmarks/match_pair.cpp)
+  target_link_libraries(match_pair PRIVATE rigfit_core)
+
+  # So that the linters see it. Users and the tests build it against an installed tree.
+  add_library(example OBJECT examples/calibrate_session.cpp)
+  target_link_libraries(example PRIVATE rigfit_core)
+
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -9,6 +9,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 set(RIGFIT_SHARE_DIRECTORY ${PROJECT_BINARY_DIR}/share/rigfit)
 
 # -O2 compiles Eigen much sooner than -O3, and the hot loops are vectorised by hand.
@@ -28,6 +29,13 @@ function(rigfit_sources result)
   set(${result} ${files} PARENT_SCOPE)
 endfunction()
 
+# Lets an installed target find our other parts from where it lies, in the build tree too. If the two paths differed,
+# CMake would pad the first with empty entries, and the loader takes those for the working directory.
+function(rigfit_search_beside target)
+  list(TRANSFORM ARGN PREPEND $ORIGIN/ OUTPUT_VARIABLE folders)
+  set_target_properties(${target} PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "${folders}")
+endfunction()
+
 # A part with libraries that are slow to load. It becomes lib/rigfit/<name>.so: see core/base/module.h.
 function(rigfit_module name)
   add_library(rigfit_${name} SHARED ${ARGN})
@@ -35,6 +43,8 @@ function(rigfit_module name)
     PREFIX "" OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/rigfit)
   target_link_libraries(rigfit_${name} PUBLIC rigfit_core)
   add_dependencies(product rigfit_${name})
+  rigfit_search_beside(rigfit_${name} . ..)
+  install(TARGETS rigfit_${name} DESTINATION lib/rigfit)
 endfunction()
 
 # Compiles a text file into a target as `std::string_view rigfit::<function>()`.

@@ -21,9 +21,10 @@ file(GLOB sources CONFIGURE_DEPENDS io/*.cpp io/arrays/*.cpp io/depth/*.cpp io/e
   simulate/*.cpp simulate/session/*.cpp)
 add_library(rigfit_core SHARED ${sources})
 set_target_properties(rigfit_core PROPERTIES OUTPUT_NAME rigfit)
+rigfit_search_beside(rigfit_core .)
 rigfit_embed_text(rigfit_core default_settings_text ${PROJECT_SOURCE_DIR}/config/settings.jsonc)
 target_link_libraries(rigfit_core
-  PUBLIC rigfit_options Eigen3::Eigen fmt::fmt nlohmann_json::nlohmann_json
+  PUBLIC $<BUILD_LOCAL_INTERFACE:rigfit_options> Eigen3::Eigen fmt::fmt nlohmann_json::nlohmann_json
   PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,rigfit_solve> HighFive::HighFive
           hwy::hwy libdeflate::libdeflate_shared)
 

@@ -4,6 +4,7 @@ rigfit_sources(sources bench cli)
 add_executable(rigfit ${sources})
 target_link_libraries(rigfit PRIVATE rigfit_core CLI11::CLI11 spdlog::spdlog)
 add_dependencies(product rigfit)
+rigfit_search_beside(rigfit ../lib)
 
 find_library(SQLITE_LIBRARY sqlite3 REQUIRED)
 

@@ -1,4 +1,5 @@
 find_package(Catch2 3 REQUIRED CONFIG)
+find_package(Python 3.12 REQUIRED COMPONENTS Interpreter)
 include(Catch)
 
 # Tests spend their time in the product, so they are compiled for a quick build.

@@ -2,7 +2,6 @@ find_package(HighFive REQUIRED CONFIG)
 rigfit_tests(service rigfit_batch HighFive::HighFive)
 
 # These run the program as a user would. `isolated` ones mount disks or start servers, in namespaces of their own.
-find_package(Python 3.12 REQUIRED COMPONENTS Interpreter)
 function(rigfit_script_test runner name)
   add_test(NAME "service: ${name}" COMMAND Python::Interpreter -B -m ${runner} tests.service.${name}_test
     WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
