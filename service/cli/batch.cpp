@@ -53,7 +53,7 @@ void add_submit(Command& root) {
 void add_serve(Command& root) {
   auto [command, arguments] =
       declare(root, &Commands::serve, "serve", "Run a queue's jobs on this machine's GPUs and cores",
-              "rigfit serve --queue queue.db --until-idle --port 8080");
+              "rigfit serve --queue queue.db --until-idle");
   command.option("--queue", &arguments->queue, "The queue's file").required();
   command.flag("--until-idle", &arguments->until_idle, "Stop when no job is left");
   add_worker_options(command, arguments->workers);
@@ -101,8 +101,8 @@ void add_nightly(Command& root) {
 }
 
 void add_worker(Command& root) {
-  auto [command, errand] =
-      declare(root, &Commands::run_errand, "worker", "Started by serve and nightly, not by hand", "");
+  auto [command, errand] = declare(root, &Commands::run_errand, "worker", "Started by serve and nightly, not by hand",
+                                   "rigfit worker --list-gpus");
   command.option("--supervisor", &errand->supervisor, "The process that sends the jobs");
   command.option("--gpu", &errand->gpu, "The GPU to solve on; -1 for the CPU");
   command.option("--threads", &errand->threads, "CPU threads");

@@ -83,8 +83,9 @@ void run_bench(const Arguments& arguments) {
 void add_bench_command(Command& root) {
   const auto arguments = std::make_shared<Arguments>();
   bench::Plan& plan = arguments->plan;
-  Command command = root.subcommand("bench", "Time both depth methods on simulated sessions",
-                                    "rigfit bench --devices cuda:0 --batches 1,32 --out bench.json");
+  Command command =
+      root.subcommand("bench", "Time both depth methods on simulated sessions",
+                      "rigfit bench --methods surface --batches 1 --sessions 1 --width 640 --out bench.json");
   command.option("--methods", &plan.methods, "Which to time; stereo is the matcher for videos")
       .comma_separated()
       .one_of({"surface", "chamfer", "stereo"});

@@ -62,9 +62,8 @@ ExitStatus calibrate(const Arguments& arguments) {
 
 void add_calibrate_command(Command& root) {
   const auto arguments = std::make_shared<Arguments>();
-  Command command =
-      root.subcommand("calibrate", "Recover a session's camera poses from its depth",
-                      "rigfit calibrate droid/AUTOLab/success/2023-08-12/Sat_Aug_12_16:26:07_2023 --out results");
+  Command command = root.subcommand("calibrate", "Recover a session's camera poses from its depth",
+                                    "rigfit calibrate episode --out results");
   arguments->add_to(command);
   command.option("--out", &arguments->out, "Writes calib_ba.json under this folder, in one named for the uuid");
   command.option("--method", &arguments->method, "How to calibrate").one_of({"surface", "chamfer"});

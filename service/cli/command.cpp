@@ -7,6 +7,18 @@
 #include "core/base/version.h"
 
 namespace rigfit {
+namespace {
+
+constexpr const char* kExampleHeading = "Example:";
+
+// The commands' own examples go on from these files.
+constexpr const char* kFirstSteps = R"(
+  rigfit simulate session episode --seed 1
+  rigfit calibrate episode --out results
+  rigfit simulate scene scene --seed 1
+  rigfit pose scene --robot scene/robot.json --out results)";
+
+}  // namespace
 
 Option& Option::required() {
   option_->required()->default_str("");
@@ -31,7 +43,12 @@ Option& Option::comma_separated() {
 Command Command::subcommand(const std::string& name, const std::string& description, const std::string& example) {
   CLI::App* command = app_->get_subcommand_no_throw(name);
   if (!command) command = app_->add_subcommand(name, description)->require_subcommand(0);
-  if (!example.empty()) command->footer("Example:\n  " + example);
+  if (!example.empty()) {
+    command->footer(kExampleHeading + ("\n  " + example));
+    // A group, such as `simulate`, shows the examples of its commands.
+    const std::string above = app_->get_footer();
+    if (app_->get_parent()) app_->footer((above.empty() ? kExampleHeading : above) + "\n  " + example);
+  }
   app_->require_subcommand(1);
   return {command, chosen_};
 }
@@ -58,6 +75,7 @@ ExitStatus run_command_line(int argc, char** argv, const std::function<void(Comm
   std::function<ExitStatus()> chosen;
   Command root(&app, &chosen);
   declare(root);
+  app.footer(std::string(kExampleHeading) + kFirstSteps);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

@@ -14,7 +14,7 @@ void add_evaluate_command(Command& root) {
   };
   const auto arguments = std::make_shared<Arguments>();
   Command command = root.subcommand("evaluate", "Show a result's errors against the truth",
-                                    "rigfit evaluate results/<uuid>/calib_ba.json episode/truth.json");
+                                    "rigfit evaluate results/*/calib_ba.json episode/truth.json");
   command.option("RESULT", &arguments->result, "A calib_ba.json or a robot_state.json").required();
   command.option("TRUTH", &arguments->truth, "The session's truth.json, or the scene's pose.json").required();
   command.option("--robot", &arguments->robot, "The robot.json of a robot_state.json, if it has moved since");

@@ -90,7 +90,7 @@ ExitStatus measure(const Arguments& arguments) {
 void add_measure_command(Command& root) {
   const auto arguments = std::make_shared<Arguments>();
   Command command = root.subcommand("measure", "Show how well a session's views agree",
-                                    "rigfit measure episode --use-calib results/<uuid>/calib_ba.json");
+                                    "rigfit measure episode --use-calib results/*/calib_ba.json");
   arguments->add_to(command);
   command.option("--use-calib", &arguments->calibration, "A calib_ba.json to compare with the stored poses");
   command.flag("--json", &arguments->json, "Print JSON");

@@ -55,7 +55,7 @@ void add_pose_command(Command& root) {
   const auto arguments = std::make_shared<Arguments>();
   markers::PoseJob& job = arguments->job;
   Command command = root.subcommand("pose", "Find a robot's joint values from photos of its markers",
-                                    "rigfit pose scene --robot robot.json --out results");
+                                    "rigfit pose scene --robot scene/robot.json --out results");
   command.option("SCENE", &job.scenes, "A folder of photos and lenses; several of one pose with --turned").required();
   command.option("--robot", &job.robot, "The robot.json with the links, joints and markers").required();
   command.option("--out", &job.out, "Results go into a folder of the scene's name under this one");

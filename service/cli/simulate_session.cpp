@@ -20,7 +20,7 @@ void add_simulate_session_command(Command& root) {
 
   Command command = root.subcommand("simulate", "Make an input with known truth")
                         .subcommand("session", "Write a DROID episode with depth, and its truth.json",
-                                    "rigfit simulate session episode --seed 1 --kind far");
+                                    "rigfit simulate session episode --seed 1");
   SessionRecipe& recipe = arguments->recipe;
   command.option("OUT", &arguments->out, "A new or empty folder").required();
   command.option("--seed", &recipe.seed, "The same seed gives the same session")

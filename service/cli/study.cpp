@@ -44,7 +44,7 @@ void add_study_command(Command& root) {
   markers::StudyJob& job = arguments->job;
   Command command = root.subcommand("study", "See how a choice changes the accuracy")
                         .subcommand("cameras", "Solve marker scenes with subsets of three up to all cameras",
-                                    "rigfit study cameras --scenes 5 --out study");
+                                    "rigfit study cameras scene --robot scene/robot.json --out study");
   command.option("SCENE", &job.scenes, "Folders that hold their truth in pose.json; without any, scenes are simulated");
   command.option("--robot", &job.robot, "A robot.json; simulations default to the example arm");
   command.option("--out", &job.out, "Where the table and the box plot go");
