@@ -140,7 +140,7 @@ def first_usable_gpu(rigfit: Path) -> int:
 
 def stereo_checks(rigfit: Path, out: Path) -> Iterator[Check]:
     file = out / "stereo.json"
-    options = "--methods stereo --sources memory --sessions 1 --devices cpu,cuda:0 --out".split()
+    options = ["--methods", "stereo", "--sources", "memory", "--sessions", "1", "--devices", "cpu,cuda:0", "--out"]
     ran = subprocess.run([str(rigfit), "bench", *options, str(file)]).returncode == 0
     rows = json.loads(file.read_text())["stereo"] if ran else []
     yield at_most("stereo, unlike the CPU's", figure(rows, "percent_unlike_cpu", camera="wristcam"), 0.2, "% of cells")

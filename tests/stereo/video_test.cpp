@@ -65,6 +65,17 @@ TEST_CASE("every frame of a video is the one asked for, in any order and from an
   }
 }
 
+TEST_CASE("expected frames are decoded in one pass, and kept until their last read") {
+  const ScratchFolder scratch;
+  VideoFrames frames(scratch.write("clip.mp4", numbered_video(10, 144, 64)));
+  for (const int frame : {7, 3, 3}) frames.expect(frame);
+  CHECK(number_shown(frames.read(3)) == 3);
+  fs::remove(scratch / "clip.mp4");
+  CHECK(number_shown(frames.read(3)) == 3);
+  CHECK(number_shown(frames.read(7)) == 7);
+  CHECK_THROWS_AS(frames.read(3), InputError);
+}
+
 TEST_CASE("a damaged frame is refused, not patched up") {
   const ScratchFolder scratch;
   std::string content = numbered_video(8, 256, 128, GENERATE(VideoCoding{"mpeg4", "g=12"}, VideoCoding{}));
