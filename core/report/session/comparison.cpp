@@ -17,6 +17,7 @@ namespace {
 // These bound the time that a report takes and the size of its page, however large the rig.
 constexpr int kViews = 24;
 constexpr int kVideoViews = 6;  // their depth has to be computed
+constexpr int kMostDecodedPerView = 12;
 constexpr int kMostFrames = 8;
 constexpr int kCells = 400'000;
 constexpr int kMostCellsPerView = 40'000;
@@ -106,6 +107,15 @@ ShownView shown_view(const surface::Problem& problem, const surface::View& view,
   return shown;
 }
 
+// A video's frame costs the decoding of all since its key frame, which may be hundreds.
+void keep_frames_near_key_frames(DepthStream& stream) {
+  const std::vector<int>& keys = stream.key_frames;
+  std::erase_if(stream.exposures, [&](const auto& exposure) {
+    const auto next = std::ranges::upper_bound(keys, exposure.first);
+    return next != keys.begin() && exposure.first - next[-1] >= kMostDecodedPerView;
+  });
+}
+
 int most_shared_frame(const std::vector<ShownView>& views) {
   const auto merit = [&](const ShownView& view) {
     return std::pair(std::ranges::count(views, view.frame, &ShownView::frame), -view.frame);
@@ -116,6 +126,7 @@ int most_shared_frame(const std::vector<ShownView>& views) {
 }  // namespace
 
 Comparison compare(Session session, const Calibration& calibration, SurfaceSettings settings) {
+  std::ranges::for_each(session.depth, keep_frames_near_key_frames);
   const auto has_depth = [](const DepthStream& stream) { return !stream.exposures.empty(); };
   const auto is_video = [](const DepthStream& stream) { return bool(stream.picture); };
   const int live = std::max(1, int(std::ranges::count_if(session.depth, has_depth)));
