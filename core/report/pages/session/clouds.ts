@@ -67,7 +67,7 @@ export class Clouds {
     const placements = session.views.map(({ sides: [before, after] }) => after.camera ?? before.camera);
     stage.focus(
       centre,
-      0.8 * session.radius,
+      session.radius,
       placements.flatMap((own) => (own ? new Vector3().fromArray(own) : [])),
     );
     for (const view of session.views) await clouds.add(session, view);
