@@ -106,7 +106,7 @@ def mixed(cameras: list[Camera]) -> bool:
 
 
 def main() -> int:
-    args = parser_for(__doc__, ["lost", "mixed"], first_seed=5001).parse_args()
+    args = parser_for(__doc__, ["lost", "mixed"], first_seed=5061).parse_args()
     bench = bench_from(args)
     if args.benchmark == "lost":
         sessions = generate(bench, ["lost", "swapped"], args.first_seed, 20, 1280)

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
+#include <catch2/generators/catch_generators_range.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
 #include "core/base/parallel.h"
@@ -80,6 +81,25 @@ TEST_CASE("cameras with no stored pose are found, and the result says why they h
     check_good(result.cameras[camera], simulated.truth.cameras[camera]);
     CHECK(result.cameras[camera].finding == (camera == 0 ? Finding::zeros : Finding::no_guess));
   }
+}
+
+TEST_CASE("exchanged cameras and cameras with no start are found in any room") {
+  const int seed = GENERATE(range(40, 44));
+  CAPTURE(seed);
+  SimulatedSession simulated = simulate("swapped", seed);
+  if (seed % 2 == 1) simulated.session.cameras[0].start = simulated.session.cameras[1].start = std::nullopt;
+  const Calibration result = calibrate(simulated.session);
+  for (int camera = 0; camera < 3; ++camera) check_good(result.cameras[camera], simulated.truth.cameras[camera]);
+}
+
+TEST_CASE("something in front of a camera in its first frame is not taken for a bump") {
+  SimulatedSession simulated = simulate("typical", 16);
+  simulated.session.depth[0].read = [read = simulated.session.depth[0].read](int frame) {
+    DepthImage image = read(frame);
+    if (frame == 0) std::fill_n(image.values.begin(), image.values.size() * 3 / 4, 320);
+    return image;
+  };
+  check_good(calibrate(simulated.session).cameras[0], simulated.truth.cameras[0]);
 }
 
 TEST_CASE("a wrist camera is found from its views alone, however its mount is stored") {

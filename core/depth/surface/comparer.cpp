@@ -3,6 +3,22 @@
 #include "core/depth/surface/sampling.h"
 
 namespace rigfit::surface {
+namespace {
+
+// What a wrist camera sees within this distance is mostly the tool, which goes along with it and so fits no other view.
+double tool_reach(const Motion& motion, const RobotPosture& posture) {
+  constexpr double kBracket = 1.2;  // the camera is a little further from the tool's tip than the flange is
+  double reach = 0;
+  for (int link = 0; link < int(posture.base_from_link.size()); ++link) {
+    const Eigen::AlignedBox3f& bounds = motion.robot->surfaces[link].bounds;
+    if (!motion.is_tool(link) || !posture.base_from_link[link] || bounds.isEmpty()) continue;
+    const Vector3 centre = *posture.base_from_link[link] * Vector3(bounds.center().cast<double>());
+    reach = std::max(reach, (centre - posture.base_from_ee->translation()).norm() + bounds.diagonal().norm() / 2);
+  }
+  return kBracket * reach;
+}
+
+}  // namespace
 
 Comparer::Comparer(Workspace& workspace, RigState known)
     : workspace_(workspace), problem_(workspace.problem()), known_(std::move(known)), clouds_(problem_.views.size()) {}
@@ -31,7 +47,13 @@ Side Comparer::placed(int view) const {
 Comparison Comparer::compare(const Side& source, const Side& target) {
   constexpr int kScenePoints = 256;
   std::optional<CloudData>& cloud = clouds_[*source.view];
-  if (!cloud) cloud = workspace_.add_cloud(balanced_sample(problem_.views[*source.view].points, kScenePoints));
+  if (!cloud) {
+    const View& view = problem_.views[*source.view];
+    std::vector<Surfel> points = view.points;
+    const double nearest = problem_.on_wrist(view.camera) ? tool_reach(problem_.motion, problem_.posture(view, 0)) : 0;
+    std::erase_if(points, [&](const Surfel& surfel) { return surfel.point.norm() < nearest; });
+    cloud = workspace_.add_cloud(balanced_sample(points, kScenePoints));
+  }
   return {*cloud, source, target};
 }
 

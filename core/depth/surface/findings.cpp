@@ -45,9 +45,9 @@ void tell_of_start(const Problem& problem, int camera, CameraResult& result) {
 }
 
 void tell_of_knock(const Problem& problem, const Knock& knock, CameraResult& result) {
-  const std::string size = knock.size ? fmt::format(" by about {:.0f} mm and {:.1f} degrees",
-                                                    1000 * knock.size->distance, degrees(knock.size->angle))
-                                      : "";
+  const PoseGap gap = knock.step ? gap_between(Pose::Identity(), *knock.step) : problem.priors(knock.camera).start;
+  const std::string size =
+      knock.step ? fmt::format(" by about {:.0f} mm and {:.1f} degrees", 1000 * gap.distance, degrees(gap.angle)) : "";
   const std::string words =
       fmt::format("it was bumped{} between frames {} and {}", size, knock.last_before, knock.first_after);
   if (result.verdict == Verdict::good) {
@@ -56,7 +56,7 @@ void tell_of_knock(const Problem& problem, const Knock& knock, CameraResult& res
                                 result.frames.back() <= knock.last_before ? "before" : "after");
   }
   tell(Finding::bumped, words, result);
-  if (result.covariance) widen(*result.covariance, knock.size.value_or(problem.priors(knock.camera).start));
+  if (result.covariance) widen(*result.covariance, gap);
 }
 
 }  // namespace rigfit::surface

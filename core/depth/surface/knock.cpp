@@ -122,11 +122,15 @@ class KnockTest {
     for (std::size_t i = 0; i < tried.size(); ++i) one_pose = std::max(one_pose, early[i].score() + late[i].score());
     const double smaller_part = std::max(std::min(early[0].agreement.seen, late[1].agreement.seen), 1.0);
     const Knock knock{track_.camera, frame_of(guess.split - 1), frame_of(guess.split),
-                      gap_between(guess.poses[0], guess.poses[1]),
+                      guess.poses[0].inverse() * guess.poses[1],
                       (early[0].score() + late[1].score() - one_pose) / smaller_part};
-    const bool both_fit = kPlausible.is_met(early[0].agreement, guess.split) &&
-                          kPlausible.is_met(late[1].agreement, views_.size() - guess.split);
-    const bool is_real = both_fit && knock.gain > kLeastGain && is_resolved(guess) && stands_out(guess);
+    const std::array parts{std::pair(early[0].agreement, guess.split),
+                           std::pair(late[1].agreement, views_.size() - guess.split)};
+    const auto fitting = [&](const Standard& standard) {
+      return std::ranges::count_if(parts, [&](const auto& part) { return standard.is_met(part.first, part.second); });
+    };
+    const bool both_fit = fitting(kPlausible) == 2 && fitting(kConvincing) > 0;
+    const bool is_real = both_fit && knock.gain > kLeastGain && track_.resolves(*knock.step) && stands_out(guess);
     return is_real ? std::optional(knock) : std::nullopt;
   }
 
@@ -146,12 +150,6 @@ class KnockTest {
     return views_.size() == 2 || signal * double(views_.size() - 2) >= kLeastRatio * scatter;
   }
 
-  bool is_resolved(const TwoPoses& guess) const {
-    const Pose pivot = pose_from_xyz_rpy(track_.pivot);
-    const PoseGap size = gap_between(guess.poses[0] * pivot, guess.poses[1] * pivot);
-    return size.distance > track_.resolution.distance || size.angle > track_.resolution.angle;
-  }
-
   int frame_of(std::size_t index) const { return workspace_.problem().views[views_[index]].frame; }
 
   Workspace& workspace_;
@@ -161,20 +159,39 @@ class KnockTest {
   Pose fitted_;
 };
 
+std::vector<Knock> knocks_on(Workspace& workspace, const RigState& state, const Track& track) {
+  return track.views.size() > 1 ? KnockTest(workspace, state, track).find_knocks() : std::vector<Knock>();
+}
+
+// Whether the tool is still where it was, after a knock that would have moved it clearly.
+bool refutes(Workspace& workspace, const RigState& state, const Track& tool, const Knock& knock) {
+  if (tool.views.empty() || workspace.problem().views[tool.views.back()].frame < knock.first_after) return false;
+  const std::vector<Pull> pulls =
+      Contest(workspace, state, tool.comparisons).pulls(*state.mount_from_camera[tool.camera], 0);
+  return tool.resolves(pose_from_step(step_of(*knock.step) / 2)) &&
+         pulls.back().agreement.agreeing > kPoorShare * pulls.front().agreement.agreeing;
+}
+
+// The scene dates and measures a knock better, but a wrist camera's tool is surer of whether there was one.
+std::vector<Knock> knocks_of(Workspace& workspace, const JointFit& fit, int camera) {
+  std::vector<Knock> in_scene = knocks_on(workspace, fit.state, track_in_scene(workspace, fit, camera));
+  const Track tool = track_on_tool(workspace, fit, camera);
+  const std::vector<Knock> on_tool = knocks_on(workspace, fit.state, tool);
+  if (in_scene.empty()) return on_tool;
+  std::erase_if(in_scene, [&](const Knock& knock) { return refutes(workspace, fit.state, tool, knock); });
+  return in_scene;
+}
+
 }  // namespace
 
 std::optional<Knock> find_knock(Workspace& workspace, const JointFit& fit) {
-  for (const auto make_track : {track_in_scene, track_on_tool}) {
-    std::vector<std::vector<Knock>> knocks(fit.cameras.size());
-    parallel_for(knocks.size(), [&](std::size_t camera) {
-      if (!fit.state.mount_from_camera[camera]) return;
-      const Track track = make_track(workspace, fit, int(camera));
-      if (track.views.size() > 1) knocks[camera] = KnockTest(workspace, fit.state, track).find_knocks();
-    });
-    const auto all = knocks | std::views::join;
-    if (all.begin() != all.end()) return *std::ranges::max_element(all, {}, &Knock::gain);
-  }
-  return std::nullopt;
+  std::vector<std::vector<Knock>> knocks(fit.cameras.size());
+  parallel_for(knocks.size(), [&](std::size_t camera) {
+    if (fit.state.mount_from_camera[camera]) knocks[camera] = knocks_of(workspace, fit, int(camera));
+  });
+  const auto all = knocks | std::views::join;
+  if (all.begin() == all.end()) return std::nullopt;
+  return *std::ranges::max_element(all, {}, &Knock::gain);
 }
 
 std::optional<Knock> find_break(Workspace& workspace, int camera) {

@@ -9,8 +9,8 @@ struct Knock {
   int camera = 0;
   int last_before = 0;
   int first_after = 0;
-  std::optional<PoseGap> size;  // none if it is too large to measure
-  double gain = 0;              // how much better two poses fit than one, as a share of the points
+  std::optional<Pose> step;  // the later pose in the earlier one's frame; none if it is too far to measure
+  double gain = 0;           // how much better two poses fit than one, as a share of the points
 };
 
 // The clearest knock among the cameras that `fit` places, if there is any.

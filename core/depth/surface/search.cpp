@@ -22,6 +22,7 @@ constexpr double kLostWristReach = 0.16;
 constexpr double kRoomRange = 2.0;  // metres from the base that a camera with no usable start is looked for
 constexpr double kSelfCalibrating = radians(10);  // a wrist that turns this much finds its mount from its own views
 
+constexpr Standard kUnmistakable{25, 0.35, 0.1};
 constexpr PoseGap kRivalGap{0.03, radians(3)};
 
 bool is_about_as_good(const Candidate& other, const Candidate& best) {
@@ -38,7 +39,8 @@ struct Poll {
 
 // The search for one fixed camera.
 struct Hunt {
-  std::vector<Comparison> comparisons;
+  std::vector<Comparison> comparisons;  // with the robot, and then with other views
+  std::size_t with_robot = 0;
   std::optional<PositionVote> robot_vote;
   std::optional<PositionVote> scene_vote;
   std::vector<Pose> guesses;      // that have yet to compete
@@ -133,6 +135,7 @@ class Search {
     const std::vector<std::vector<Surfel>> robots = sample_robot(problem_, views, 0);
     Hunt& hunt = hunts_[camera];
     hunt.comparisons = compare_with_robot(camera, robots);
+    hunt.with_robot = hunt.comparisons.size();
     if (hunt.comparisons.empty()) return;
     std::vector<const DepthMap*> maps;
     for (const int view : views) maps.push_back(&problem_.views[view].map);
@@ -141,10 +144,11 @@ class Search {
       hunt.robot_vote->set_frame(i, sample_landmarks(*maps[i], maps, kLandmarks, problem_.settings.max_depth),
                                  robots[i]);
     });
-    if (!problem_.cameras[camera].start) return;
-    hunt.take(poll_near_start(camera, true), hunt.robot_vote);
+    const std::optional<Pose>& start = problem_.cameras[camera].start;
+    if (!start) return;
+    hunt.take(poll_near(camera, *start, true), hunt.robot_vote);
     if (!convinces(camera)) {
-      hunt.take(poll_near_start(camera, false), hunt.robot_vote);
+      hunt.take(poll_near(camera, *start, false), hunt.robot_vote);
       const std::vector<Pose> nearby = hunt.guesses;
       if (!convinces(camera)) {
         hunt.guesses = nearby;  // the scene may yet speak for one of them
@@ -222,24 +226,50 @@ class Search {
     }
   }
 
-  // The scene tells the robot from a look-alike, and places a camera that does not see the robot at all.
+  // The scene tells the robot from a look-alike, and places a camera that does not see the robot at all. But a table
+  // and a wall fit in several ways, so a pose that the robot bears out comes first, wherever it is.
   void find_anywhere(int camera) {
     Hunt& hunt = hunts_[camera];
     if (has_partners(camera)) compare_with_scene(camera);
     if (hunt.comparisons.empty()) return;
-    const bool has_start = problem_.cameras[camera].start.has_value();
-    if (has_start) hunt.take(poll_near_start(camera, false), hunt.scene_vote);
-    if ((has_start && convinces(camera)) || scopes_[camera] != Scope::anywhere) {
-      accept(camera, hunt.ranked, false);
-      return;
-    }
-    // Far from the start, a bare corner of the room fits in several ways; only a convincing pose is worth the move.
+    const std::optional<Pose>& start = problem_.cameras[camera].start;
+    if (start) hunt.take(poll_near(camera, *start, false), hunt.scene_vote);
+    const bool fits_nearby = start && convinces(camera);
     const std::vector<Candidate> near = hunt.ranked;
-    const Poll room{level_rotations(problem_.views[views_of(camera)[0]].points), Vector3::Zero(), kRoomRange, 2};
-    hunt.take(room, hunt.robot_vote);
-    hunt.take(room, hunt.scene_vote);
-    const bool moved = convinces(camera) || !has_start;
+    if (scopes_[camera] != Scope::anywhere || (fits_nearby && is_on_robot(camera))) return accept(camera, near, false);
+
+    const std::vector<Poll> polls = polls_elsewhere(camera);
+    for (const Poll& poll : polls) {
+      if (fits_robot_in(poll, camera)) return accept(camera, hunt.ranked, true);
+    }
+    if (fits_nearby) return accept(camera, near, false);
+    for (const Poll& poll : polls) hunt.take(poll, hunt.scene_vote);
+    const bool moved = convinces(camera) || !start;
     accept(camera, moved ? hunt.ranked : near, moved);
+  }
+
+  Contest contest_on_robot(int camera) const {
+    return {workspace_, comparer_.known(), std::span(hunts_[camera].comparisons).first(hunts_[camera].with_robot)};
+  }
+
+  bool is_on_robot(int camera) const {
+    constexpr Standard kOnRobot{8, 0.2, 0.15};  // an arm's mirror image comes close to kPlausible
+    return meets(kOnRobot, camera, contest_on_robot(camera).score({hunts_[camera].ranked[0].mount_from_camera}));
+  }
+
+  // The robot alone picks the finalists, which planes would crowd out. Where it is clear, it decides too, because a
+  // wrist camera that was found by itself may be centimetres off.
+  bool fits_robot_in(const Poll& poll, int camera) {
+    Hunt& hunt = hunts_[camera];
+    if (!hunt.robot_vote) return false;
+    hunt.take(poll, hunt.robot_vote);
+    const std::vector<Candidate> finalists = contest_on_robot(camera).run(std::exchange(hunt.guesses, {}), kFixedReach);
+    if (meets(kUnmistakable, camera, finalists)) {
+      hunt.ranked = finalists;
+      return true;
+    }
+    for (const Candidate& finalist : finalists) hunt.guesses.push_back(finalist.mount_from_camera);
+    return convinces(camera) && is_on_robot(camera);
   }
 
   // Where nothing ties the rig to the base, the cameras can still be fitted to one another.
@@ -254,12 +284,25 @@ class Search {
     }
   }
 
-  Poll poll_near_start(int camera, bool at_its_rotation) const {
-    const Pose& start = *problem_.cameras[camera].start;
+  Poll poll_near(int camera, const Pose& start, bool at_its_rotation) const {
     const PoseGap error = problem_.priors(camera).start;
     const double range = std::min(1.5 * error.distance + error.angle, kRoomRange);
     if (at_its_rotation) return {{start.linear()}, start.translation(), range, 16};
     return {rotations_around(start.linear(), 0.75 * error.angle), start.translation(), range, 5};
+  }
+
+  // Around a few other fixed cameras' stored poses, in case of an exchange, and then all round the room.
+  std::vector<Poll> polls_elsewhere(int camera) const {
+    constexpr std::size_t kMaxOthers = 3;
+    std::vector<Poll> polls;
+    for (int other = 0; other < int(sightings_.size()) && polls.size() < kMaxOthers; ++other) {
+      const std::optional<Pose>& start = problem_.cameras[other].start;
+      const bool is_taken = sightings_[other].verified && !sightings_[other].far;
+      if (other != camera && !problem_.on_wrist(other) && start && !is_taken)
+        polls.push_back(poll_near(camera, *start, false));
+    }
+    polls.push_back({level_rotations(problem_.views[views_of(camera)[0]].points), Vector3::Zero(), kRoomRange, 6});
+    return polls;
   }
 
   // Lets a fixed camera's new guesses compete with its start and the best so far.

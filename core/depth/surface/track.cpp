@@ -41,6 +41,11 @@ bool has_same_grip(const Motion& motion, const RobotPosture& a, const RobotPostu
 
 }  // namespace
 
+bool Track::resolves(const Pose& step) const {
+  const PoseGap size = gap_between(pose_from_xyz_rpy(pivot), step * pose_from_xyz_rpy(pivot));
+  return size.distance > resolution.distance || size.angle > resolution.angle;
+}
+
 Track track_in_scene(Workspace& workspace, const JointFit& fit, int camera) {
   const Problem& problem = workspace.problem();
   const bool on_wrist = problem.on_wrist(camera);

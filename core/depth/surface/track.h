@@ -17,6 +17,8 @@ struct Track {
   // A move that this track cannot tell from its own errors, at a point in the camera's frame.
   PoseGap resolution;
   Vector3 pivot = Vector3::Zero();
+
+  bool resolves(const Pose& step) const;
 };
 
 // Every view, mostly against what the robot and the other cameras show at the same instant. So an object that was moved

@@ -47,22 +47,24 @@ std::string weakest_in_words(const Matrix6& covariance, Mount mount) {
                      way.z(), mount == Mount::base ? "base" : "ee");
 }
 
-// A camera that was knocked fits some of its views and not the others, and then its first or its last is one of those.
+// A knock that could not be measured still leaves a camera's first or last view out of line: it matches much less than
+// the others, and not just because something is in the way.
 std::optional<int> frame_out_of_line(const CameraFit& fit) {
   constexpr double kEnoughSeen = 300;
   constexpr double kOutOfLine = 0.35;  // of the share of points that agree in its better views
+  constexpr double kSeenThrough = 0.25;
   const auto part = fit.robot.agreeing >= kFirmlyOnRobot ? &ViewFit::robot : &ViewFit::scene;
-  std::vector<int> frames;
-  std::vector<double> shares;
-  for (const ViewFit& view : fit.views) {
-    if ((view.*part).seen < kEnoughSeen) continue;
-    frames.push_back(view.frame);
-    shares.push_back((view.*part).agreeing_share());
+  std::vector<ViewFit> views = fit.views;
+  std::erase_if(views, [&](const ViewFit& view) { return (view.*part).seen < kEnoughSeen; });
+  if (views.empty()) return std::nullopt;
+  std::vector<double> shares(views.size());
+  std::ranges::transform(views, shares.begin(), [&](const ViewFit& view) { return (view.*part).agreeing_share(); });
+  for (const ViewFit& end : {views.front(), views.back()}) {
+    const Agreement& found = end.*part;
+    if (found.agreeing_share() < kOutOfLine * quantile(shares, 0.75) && found.conflict_share() > kSeenThrough)
+      return end.frame;
   }
-  if (shares.empty()) return std::nullopt;
-  const double limit = kOutOfLine * quantile(shares, 0.75);
-  if (shares.front() < limit) return frames.front();
-  return shares.back() < limit ? std::optional(frames.back()) : std::nullopt;
+  return std::nullopt;
 }
 
 // A camera that is firmly on the robot is not blamed for what other cameras, or a changing scene, get wrong. One that
