@@ -6,7 +6,7 @@ find_file(RIGFIT_FONT DejaVuSans.ttf PATHS $ENV{CONDA_PREFIX}/fonts NO_CMAKE_FIN
 file(COPY ${RIGFIT_FONT} DESTINATION ${RIGFIT_SHARE_DIRECTORY})
 
 set(installed ${PROJECT_SOURCE_DIR}/node_modules/.package-lock.json)
-add_custom_command(OUTPUT ${installed} COMMAND ${NODE} ${NPM} ci --include=dev --prefer-offline --loglevel=error
+add_custom_command(OUTPUT ${installed} COMMAND ${NPM} ci --include=dev --prefer-offline --loglevel=error
   DEPENDS ${PROJECT_SOURCE_DIR}/package-lock.json WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 add_custom_target(node_modules DEPENDS ${installed})
 

@@ -1,12 +1,13 @@
 #!/usr/bin/env bash
 # Runs the GPU pack's scripts on stand-ins for LibTorch, the module and the program. Run it from the repository's root.
 set -euo pipefail
+export CMAKE_GENERATOR=Ninja  # the toolchain has no make
 pack=$(mktemp -d)
 trap 'rm -r "$pack"' EXIT
 mkdir -p "$pack"/{bin,source} "$pack"/{first,second}/lib
 touch "$pack"/{first,second}/lib/libtorch_{cpu,cuda}.so
 cp benchmarks/gpu_pack/{run,checks.py} "$pack"
-ln -s /bin/false "$pack/bin/rigfit"
+ln -s "$(type -P false)" "$pack/bin/rigfit"
 cat >"$pack/source/CMakeLists.txt" <<'TEXT'
 cmake_minimum_required(VERSION 3.22)
 project(stand_in LANGUAGES NONE)
