@@ -67,6 +67,7 @@ requirements:
     - nlohmann_json ${{ pin.nlohmann_json }}
     - spdlog ${{ pin.spdlog }}
     - tbb-devel ${{ pin["tbb-devel"] }}
+    - tinyxml2
     - urdfdom ${{ pin.urdfdom }}
     - yaml-cpp ${{ pin["yaml-cpp"] }}
     - zlib ${{ pin.zlib }}

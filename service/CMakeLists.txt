@@ -2,7 +2,7 @@ find_package(CLI11 REQUIRED CONFIG)
 
 rigfit_sources(sources bench cli)
 add_executable(rigfit ${sources})
-target_link_libraries(rigfit PRIVATE rigfit_core CLI11::CLI11 spdlog::spdlog)
+target_link_libraries(rigfit PRIVATE rigfit_core CLI11::CLI11 spdlog::spdlog TBB::tbb)
 add_dependencies(product rigfit)
 rigfit_search_beside(rigfit ../lib)
 

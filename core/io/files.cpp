@@ -19,6 +19,7 @@
 #include "core/io/input_log.h"
 #include "core/io/read_faults.h"
 #include "core/io/staged_files.h"
+#include "core/io/stray_files.h"
 #include "core/io/write_faults.h"
 
 namespace rigfit {
@@ -167,7 +168,7 @@ std::vector<fs::path> list_folder(const fs::path& folder) {
   std::error_code error;
   std::vector<fs::path> entries;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
-    if (!entry.path().filename().native().starts_with('.')) entries.push_back(entry.path());
+    if (!is_stray(entry.path().filename())) entries.push_back(entry.path());
   }
   if (error) throw_read_fault(folder, "cannot be listed", error, "Give the path of a readable folder");
   std::ranges::sort(entries);

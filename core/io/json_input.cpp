@@ -18,7 +18,24 @@ using Json = nlohmann::ordered_json;
 
 constexpr std::size_t kMaxJsonBytes = 256 << 20;
 constexpr std::size_t kMaxNesting = 64;
-constexpr double kRigidTolerance = 5e-3;  // lets through a matrix that was typed with three decimals
+constexpr std::size_t kMaxValues = 10'000'000;
+constexpr std::size_t kMaxEntries = 1'000'000;  // of one list or object
+constexpr std::size_t kMaxKeyBytes = 1024;
+constexpr std::size_t kMaxTextBytes = 16 << 10;  // of a text that we use
+constexpr double kRigidTolerance = 5e-3;         // lets through a matrix that was typed with three decimals
+
+[[noreturn]] void refuse_size(const std::filesystem::path& file, const std::string& cause) {
+  throw InputError(file, cause, "Check that it is the right file");
+}
+
+// Each value but the root follows one of these marks. Counting them takes a fraction of the time and none of the
+// memory.
+void expect_few_values(std::string_view text, const std::filesystem::path& file) {
+  if (text.size() <= kMaxValues) return;
+  std::size_t marks = 0;
+  for (const char letter : text) marks += int(letter == ',') | int(letter == '[') | int(letter == '{');
+  if (marks > kMaxValues) refuse_size(file, fmt::format("has more than the limit of {} values", kMaxValues));
+}
 
 // Builds the document in linear time. The library's own builder searches an ordered object for each new key, which
 // would take a minute on a file that is keyed by episode.
@@ -39,6 +56,9 @@ class Builder : public nlohmann::json_sax<Json> {
   bool end_array() override { return close(); }
 
   bool key(string_t& name) override {
+    if (name.size() > kMaxKeyBytes) {
+      refuse_size(file_, fmt::format("has a key that is longer than the limit of {} bytes", kMaxKeyBytes));
+    }
     if (!open_.back().seen.insert(name).second) {
       throw InputError(file_, fmt::format("the key \"{}\" occurs twice in one object", name), "Keep one of them");
     }
@@ -49,7 +69,8 @@ class Builder : public nlohmann::json_sax<Json> {
   bool parse_error(std::size_t, const std::string&, const Json::exception& error) override {
     const std::string_view message = error.what();
     throw InputError(file_, fmt::format("is not valid JSON: {}", message.substr(message.find(' ') + 1, 300)),
-                     "Mend it there (it must be UTF-8, with no NaN), or copy the file again if it was cut short");
+                     "Mend it there (save it as UTF-8, with no NaN and no comma before a closing bracket), or copy the "
+                     "file again if it was cut short");
   }
 
  private:
@@ -61,14 +82,16 @@ class Builder : public nlohmann::json_sax<Json> {
   };
 
   bool add(Json value) {
+    if (!open_.empty() && open_.back().values.size() == kMaxEntries) {
+      refuse_size(file_, fmt::format("has a list or an object with more than the limit of {} entries", kMaxEntries));
+    }
     (open_.empty() ? root_ : open_.back().values.emplace_back()) = std::move(value);
     return true;
   }
 
   bool open(bool is_object) {
     if (open_.size() == kMaxNesting) {
-      throw InputError(file_, fmt::format("is nested deeper than the limit of {} levels", kMaxNesting),
-                       "Check that it is the right file");
+      refuse_size(file_, fmt::format("is nested deeper than the limit of {} levels", kMaxNesting));
     }
     open_.push_back({.is_object = is_object});
     return true;
@@ -97,6 +120,23 @@ std::string plain_key(std::string_view key) {
   return plain;
 }
 
+bool may_be_misspelt(const std::string& key, const std::string& right) {
+  const std::string given = plain_key(key);
+  const std::string meant = plain_key(right);
+  if (std::min(given.size(), meant.size()) >= 4 && (given.starts_with(meant) || meant.starts_with(given))) return true;
+  return given.size() <= 2 * meant.size() && edit_distance(given, meant) <= meant.size() / 3;
+}
+
+// Windows PowerShell and Notepad's "Unicode" write UTF-16, which the parser takes as such.
+std::u16string utf16_units(std::string_view text) {
+  const bool low_first = text[0] == '\xFF';
+  std::u16string units(text.size() / 2, 0);
+  for (std::size_t i = 0; i < units.size(); ++i) {
+    units[i] = char16_t(std::uint8_t(text[2 * i + low_first]) << 8 | std::uint8_t(text[2 * i + !low_first]));
+  }
+  return units;
+}
+
 }  // namespace
 
 struct JsonInput::Document {
@@ -111,7 +151,15 @@ JsonInput JsonInput::read(const std::filesystem::path& file) { return parse(read
 JsonInput JsonInput::parse(std::string_view text, const std::filesystem::path& file) {
   const auto document = std::make_shared<Document>(file);
   Builder builder(document->root, file);
-  Json::sax_parse(text, &builder, Json::input_format_t::json, /*strict=*/true, /*ignore_comments=*/true);
+  const auto build = [&](const auto& letters) {
+    Json::sax_parse(letters, &builder, Json::input_format_t::json, /*strict=*/true, /*ignore_comments=*/true);
+  };
+  expect_few_values(text, file);
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
+    build(utf16_units(text));
+  } else {
+    build(text);
+  }
   JsonInput input;
   input.document_ = document;
   input.value_ = &document->root;
@@ -142,19 +190,21 @@ std::optional<JsonInput> JsonInput::find(const std::string& key) const {
 
 JsonInput JsonInput::operator[](const std::string& key) const {
   if (const auto member = find(key)) return *member;
-  fail(fmt::format("has no \"{}\"", key), "Add it, or check its spelling");
+  const std::string cause = fmt::format("has no \"{}\"", key);
+  for (const auto& [other, value] : value_->get_ref<const Json::object_t&>()) {
+    const bool is_a_slip = may_be_misspelt(other, key) && edit_distance(plain_key(other), plain_key(key)) <= 2;
+    if (is_a_slip && !value.is_null()) fail(cause, fmt::format("Add it, or rename \"{}\"", other));
+  }
+  fail(cause, "Add it, or check its spelling");
 }
 
 void JsonInput::expect_keys(const std::vector<std::string>& keys) const {
-  for (const JsonInput& member : members()) {
-    const std::string nearest = nearest_word(member.key(), keys);
-    const std::string given = plain_key(member.key());
-    const std::string meant = plain_key(nearest);
-    const bool alike =
-        edit_distance(given, meant) <= meant.size() / 3 ||
-        (std::min(given.size(), meant.size()) >= 4 && (given.starts_with(meant) || meant.starts_with(given)));
-    if (given != meant && alike && !find(nearest))
-      member.fail("is not a known key", fmt::format("Write \"{}\"", nearest));
+  for (const std::string& key : keys) {
+    if (find(key)) continue;
+    for (const JsonInput& member : members()) {
+      if (may_be_misspelt(member.key(), key) && !same_key(member.key(), key) && nearest_word(member.key(), keys) == key)
+        member.fail("is not a known key", fmt::format("Write \"{}\"", key));
+    }
   }
 }
 
@@ -204,6 +254,9 @@ int JsonInput::integer(int lowest, int highest) const {
 
 std::string JsonInput::text() const {
   if (!is_text()) fail("is not text", "Write it in double quotes");
+  if (value_->get_ref<const std::string&>().size() > kMaxTextBytes) {
+    fail(fmt::format("is longer than the limit of {} bytes", kMaxTextBytes), "Check that it is the right file");
+  }
   return value_->get<std::string>();
 }
 

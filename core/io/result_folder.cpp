@@ -8,6 +8,7 @@
 
 #include "core/base/error.h"
 #include "core/io/files.h"
+#include "core/io/stray_files.h"
 
 namespace rigfit {
 namespace fs = std::filesystem;
@@ -21,7 +22,7 @@ std::string safe_name(std::string name) {
   const auto unsafe = [](unsigned char letter) { return letter < ' ' || letter == '/' || letter == '\\'; };
   std::ranges::replace_if(name, unsafe, '_');
   const bool is_a_summary = name == "summary.json" || name == "summary.csv" || name == kReportPage;  // of the dataset
-  if (name.empty() || name.starts_with('.') || is_a_summary) name.insert(0, "_");
+  if (name.empty() || is_stray(name) || is_a_summary) name.insert(0, "_");
   std::size_t length = std::min(name.size(), kMaxNameBytes);
   while (length > 1 && (name[length] & 0xC0) == 0x80) --length;  // not inside a UTF-8 character
   return name.substr(0, length);
@@ -50,7 +51,7 @@ bool is_our_page(const fs::path& file) {
 void collect_results(const fs::path& folder, bool descend, std::vector<fs::path>& files) {
   if (const std::optional<fs::path> file = result_in(folder)) return files.push_back(*file);
   std::error_code error;
-  if (!descend || !fs::is_directory(folder, error) || folder.filename() == "lost+found") return;
+  if (!descend || !fs::is_directory(folder, error)) return;
   try {
     for (const fs::path& entry : list_folder(folder)) collect_results(entry, !fs::is_symlink(entry, error), files);
   } catch (const InputError&) {

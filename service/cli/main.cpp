@@ -1,9 +1,10 @@
-#include <malloc.h>
 #include <spdlog/sinks/stdout_color_sinks.h>
 #include <spdlog/spdlog.h>
 
 #include "core/base/error.h"
+#include "core/io/read_faults.h"
 #include "service/cli/commands.h"
+#include "service/cli/memory.h"
 
 namespace {
 
@@ -22,19 +23,11 @@ void declare_commands(rigfit::Command& root) {
   rigfit::add_study_command(root);
 }
 
-// By default the allocator returns each freed image to the system, and the next one pays for its pages again.
-void keep_freed_memory() {
-  constexpr int kMebibyte = 1 << 20;
-  mallopt(M_MMAP_THRESHOLD, 16 * kMebibyte);
-  mallopt(M_TRIM_THRESHOLD, 64 * kMebibyte);
-  mallopt(M_TOP_PAD, 8 * kMebibyte);
-}
-
 }  // namespace
 
 int main(int argc, char** argv) {
   using rigfit::ExitStatus;
-  keep_freed_memory();
+  rigfit::plan_memory();
   try {
     spdlog::set_default_logger(spdlog::stderr_color_mt("rigfit"));
     spdlog::set_pattern("%^%l%$: %v");
@@ -42,6 +35,12 @@ int main(int argc, char** argv) {
   } catch (const rigfit::InputError& error) {
     spdlog::error("{}", error.what());
     return int(ExitStatus::bad_input);
+  } catch (const std::filesystem::filesystem_error& error) {
+    spdlog::error("{}: cannot be used: {}. Check the path.", error.path1().string(), error.code().message());
+    return int(rigfit::is_about_the_path(error.code()) ? ExitStatus::bad_input : ExitStatus::failure);
+  } catch (const std::bad_alloc&) {
+    spdlog::error("there is not enough memory. Allow more, or use fewer --threads.");
+    return int(ExitStatus::failure);
   } catch (const std::exception& error) {
     spdlog::error("{}", error.what());
     return int(ExitStatus::failure);

@@ -9,6 +9,7 @@
 #include "core/base/text.h"
 #include "core/io/markers/scene_folder.h"
 #include "core/io/read_faults.h"
+#include "core/io/stray_files.h"
 #include "service/jobs/messages.h"
 
 namespace rigfit::batch {
@@ -52,7 +53,7 @@ Listing list(const std::string& folder) {
   for (const fs::directory_entry& entry : fs::directory_iterator(folder, listing.error)) {
     const std::string name = entry.path().filename();
     if (name == ".input") listing.results = true;
-    if (name.starts_with('.') || name == "lost+found") continue;
+    if (is_stray(name)) continue;
     // A link that leads out of reach may well be a folder's, and is reported as one that cannot be listed.
     if (std::error_code error; entry.is_directory(error) || (error && !is_about_the_path(error))) {
       listing.folders[name] = !error && entry.is_symlink();

@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/base/version.h"
+#include "core/io/depth/limits.h"
 #include "core/io/json_input.h"
 #include "core/io/result_folder.h"
 
@@ -13,6 +14,7 @@ namespace rigfit {
 namespace {
 
 constexpr int kFormat = 1;
+constexpr std::size_t kMaxResultCameras = kMaxSessionCameras + 2;  // DROID's three are there even if not recorded
 constexpr int kWarpTerms = kDepthTerms - kFirstWarp;
 
 double millimetres(double metres) { return rounded(1000 * metres, 3); }
@@ -154,6 +156,9 @@ Calibration read_calibration(const std::filesystem::path& file) {
     for (const Mount mount : {Mount::base, Mount::ee}) {
       const std::string prefix = Camera{.mount = mount}.pose_key();
       if (!member.key().starts_with(prefix)) continue;
+      if (calibration.cameras.size() == kMaxResultCameras) {
+        member.fail(fmt::format("is beyond the limit of {} cameras", kMaxResultCameras), "Give one session's result");
+      }
       CameraResult result{.camera = {.name = member.key().substr(prefix.size()), .mount = mount}};
       if (!member.is_null()) result.pose = member.pose();
       if (result.pose) result.verdict = Verdict::unchecked;

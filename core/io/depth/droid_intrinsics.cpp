@@ -53,10 +53,13 @@ Intrinsics DroidIntrinsics::of(const std::string& serial, const std::optional<Pi
   std::optional<fs::path> searched = is_named ? options_.intrinsics : find_entry(folder_, kFileName);
   if (const auto found = searched ? look_in(*searched, serial) : std::nullopt) return *found;
   if (recorded) return {.lens = *recorded, .typical_size = kRecordedSize, .origin = folder_ / "trajectory.h5"};
-  for (const fs::path& above : folders_above(folder_)) {
-    if (is_named || !input_exists(above / kFileName)) continue;
-    if (const auto found = look_in(above / kFileName, serial)) return *found;
-    if (!searched) searched = above / kFileName;
+  // Listing the folders above, to find any spelling, would make each new episode count as a change to all the others.
+  for (const char* name : {kFileName, "intrinsics.JSON", "Intrinsics.json", "INTRINSICS.JSON"}) {
+    for (const fs::path& above : folders_above(folder_)) {
+      if (is_named || !input_exists(above / name)) continue;
+      if (const auto found = look_in(above / name, serial)) return *found;
+      if (!searched) searched = above / name;
+    }
   }
   if (!searched) {
     throw InputError(folder_ / kFileName, fmt::format("is missing, and camera {} has intrinsics nowhere else", serial),

@@ -8,6 +8,7 @@
 #include "core/base/error.h"
 #include "core/io/depth/baked_robot.h"
 #include "core/io/depth/hdf5_file.h"
+#include "core/io/depth/limits.h"
 
 namespace rigfit {
 namespace {
@@ -111,9 +112,12 @@ DroidTrajectory read_droid_trajectory(const std::filesystem::path& file) {
   const Table joints = input.read(kJoints, kArmJoints);
   const Table clock = read_column(input, kRobotClock, joints.rows());
   DroidTrajectory trajectory{.motion = read_motion(input, joints, clock)};
-  for (const std::string& serial : input.names_in(kCameraTypes)) {
-    trajectory.cameras.push_back(read_camera(input, serial, clock));
+  const std::vector<std::string> serials = input.names_in(kCameraTypes);
+  if (serials.size() > kMaxSessionCameras) {
+    throw InputError(file, fmt::format("has more than the limit of {} cameras", kMaxSessionCameras),
+                     "Keep fewer under " + kCameraTypes);
   }
+  for (const std::string& serial : serials) trajectory.cameras.push_back(read_camera(input, serial, clock));
   if (trajectory.cameras.empty()) throw InputError(file, kCameraTypes + " names no camera", "Copy the recording again");
   return trajectory;
 }

@@ -3,19 +3,21 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <cmath>
 #include <highfive/highfive.hpp>
 #include <mutex>
 
 #include "core/base/error.h"
-#include "core/io/input_log.h"
+#include "core/io/files.h"
 #include "core/io/read_faults.h"
 
 namespace rigfit {
 namespace {
 
 constexpr std::size_t kMaxRows = 1'000'000;
+constexpr std::size_t kMaxChunkBytes = 512 << 20;
 
 std::recursive_mutex library_mutex;
 
@@ -32,6 +34,20 @@ HighFive::File open_file(const std::filesystem::path& file, Hdf5File::Access acc
   properties.add(WithoutLocking());
   const auto mode = access == Hdf5File::Access::read ? HighFive::File::ReadOnly : HighFive::File::Truncate;
   return HighFive::File(file, mode, properties);
+}
+
+// The library unpacks a whole chunk to read any part of it.
+HighFive::DataSet open_dataset(const HighFive::File& file, const std::string& name) {
+  HighFive::DataSet dataset = file.getDataSet(name);
+  const HighFive::DataSetCreateProps properties = dataset.getCreatePropertyList();
+  if (H5Pget_layout(properties.getId()) != H5D_CHUNKED) return dataset;
+  std::array<hsize_t, H5S_MAX_RANK> sides{};
+  const int rank = H5Pget_chunk(properties.getId(), H5S_MAX_RANK, sides.data());
+  auto bytes = double(dataset.getDataType().getSize());
+  for (int axis = 0; axis < rank; ++axis) bytes *= double(sides[axis]);
+  if (bytes <= kMaxChunkBytes) return dataset;
+  throw InputError(file.getName(), fmt::format("{} has chunks beyond the limit of {} MiB", name, kMaxChunkBytes >> 20),
+                   "Save it with smaller ones, such as one for each frame");
 }
 
 template <class Read>
@@ -56,7 +72,7 @@ struct Hdf5File::Handle {
 };
 
 Hdf5File::Hdf5File(std::filesystem::path file, Access access) : path_(std::move(file)) {
-  note_input(path_);
+  if (access == Access::read) size_of_input(path_);  // the library would wait for ever on a pipe
   const auto open = [&] { return std::make_unique<Handle>(path_, access); };
   handle_ = access == Access::read ? reading(path_, open) : open();
 }
@@ -89,7 +105,7 @@ Table Hdf5File::read(const std::string& name, std::size_t columns, std::size_t m
   };
   if (!has(name)) throw unusable("is missing");
   Table table = reading(path_, [&] {
-    const HighFive::DataSet dataset = handle_->file.getDataSet(name);
+    const HighFive::DataSet dataset = open_dataset(handle_->file, name);
     std::vector<std::size_t> shape = dataset.getDimensions();
     if (shape.empty() || shape[0] == 0) throw unusable("has no rows");
     if (shape[0] > kMaxRows) throw unusable(fmt::format("has more than the limit of {} rows", kMaxRows));
@@ -113,7 +129,7 @@ std::vector<std::size_t> Hdf5File::shape(const std::string& name) const {
 
 Hdf5File::Slice Hdf5File::read_slice(const std::string& name, std::size_t index, std::size_t count) const {
   return reading(path_, [&] {
-    const HighFive::DataSet dataset = handle_->file.getDataSet(name);
+    const HighFive::DataSet dataset = open_dataset(handle_->file, name);
     std::vector<std::size_t> extent = dataset.getDimensions();
     std::vector<std::size_t> start(extent.size());
     const auto axis = std::ranges::find_if(extent, [](std::size_t length) { return length > 1; });

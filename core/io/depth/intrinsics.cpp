@@ -63,6 +63,9 @@ Intrinsics read_intrinsics(const JsonInput& matrix, const JsonInput& holder) {
   if (std::min(intrinsics.lens.fx, intrinsics.lens.fy) < 10 || std::max(intrinsics.lens.fx, intrinsics.lens.fy) > 1e6) {
     matrix.fail("has no usable focal length", "Give the camera's intrinsics in pixels");
   }
+  if (std::max(std::abs(intrinsics.lens.cx), std::abs(intrinsics.lens.cy)) > kMaxSide) {
+    matrix.fail("has no usable principal point", "Give the camera's intrinsics in pixels");
+  }
   if (holder.is_object() && (holder.find("width") || holder.find("height"))) {
     intrinsics.size = {holder["width"].integer(1, kMaxSide), holder["height"].integer(1, kMaxSide)};
   }

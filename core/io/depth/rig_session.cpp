@@ -8,6 +8,7 @@
 
 #include "core/base/module.h"
 #include "core/base/text.h"
+#include "core/io/depth/limits.h"
 #include "core/io/depth/stored_depth.h"
 #include "core/io/files.h"
 #include "core/io/urdf/urdf.h"
@@ -17,7 +18,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::size_t kMaxCameras = 32;
+constexpr std::size_t kMaxFrames = 100'000;
 constexpr double kLimitAllowance = 1;  // radians or metres past a joint's limit before the unit must be wrong
 
 // Paths written on Windows have backslashes.
@@ -151,10 +152,14 @@ Session read_rig_session(const fs::path& file) {
   root.expect_keys({"uuid", "robot", "ee_link", "cameras", "frames"});
   const std::vector<JsonInput> cameras = root["cameras"].members();
   const std::vector<JsonInput> frames = root["frames"].elements();
-  if (cameras.empty() || cameras.size() > kMaxCameras) {
-    root["cameras"].fail(fmt::format("has {} entries", cameras.size()), fmt::format("Give 1 to {}", kMaxCameras));
+  if (cameras.empty() || cameras.size() > kMaxSessionCameras) {
+    root["cameras"].fail(fmt::format("has {} entries", cameras.size()),
+                         fmt::format("Give 1 to {}", kMaxSessionCameras));
   }
   if (frames.empty()) root["frames"].fail("is empty", "List the frames");
+  if (frames.size() > kMaxFrames) {
+    root["frames"].fail(fmt::format("are more than the limit of {}", kMaxFrames), "List only every few frames");
+  }
 
   Session session;
   const auto uuid = root.find("uuid");

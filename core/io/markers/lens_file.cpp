@@ -18,8 +18,11 @@ namespace {
 namespace fs = std::filesystem;
 using Keys = std::vector<std::string_view>;
 
-constexpr std::size_t kMaxYamlBytes = 16 << 20;
-constexpr std::size_t kMaxNumbers = 64;
+constexpr std::size_t kMaxYamlBytes = 4 << 20;
+constexpr double kLargestNumber = 1e12;
+constexpr std::size_t kMaxKeys = 1024;
+constexpr int kMaxNodes = 64;  // of an entry; a lens's own have under 20
+constexpr std::size_t kMaxNumberBytes = 400;
 
 struct LensFile {
   fs::path path;
@@ -42,30 +45,43 @@ struct LensFile {
     if (!numbers)
       throw InputError(path, fmt::format("has no {}", what),
                        fmt::format("Store it under one of {}", fmt::join(keys, ", ")));
-    if (!std::ranges::all_of(*numbers, [](double number) { return std::isfinite(number); })) {
-      throw InputError(path, fmt::format("has a {} that is not finite", what), "Calibrate the camera again");
+    if (!std::ranges::all_of(*numbers, [](double number) { return std::abs(number) < kLargestNumber; })) {
+      throw InputError(path, fmt::format("has a {} that is not a few finite numbers", what),
+                       "Check it, or calibrate the camera again");
     }
     return *numbers;
   }
 };
 
-// A number, a list, a list of rows, or either library's matrix with its `data`.
-void flatten(const YAML::Node& node, std::vector<double>& numbers, int depth = 0) {
-  if (depth > 3 || numbers.size() > kMaxNumbers) return;
-  if (node.IsScalar()) numbers.push_back(node.as<double>(NAN));
-  if (node.IsMap() && node["data"]) flatten(node["data"], numbers, depth + 1);
-  for (std::size_t i = 0; node.IsSequence() && i < std::min(node.size(), kMaxNumbers); ++i)
-    flatten(node[i], numbers, depth + 1);
+// A number, a list, a list of rows, or either library's matrix with its `data`. Aliases let a small file hold endless
+// nodes, so only the first few are visited.
+void flatten(const YAML::Node& node, std::vector<double>& numbers, int& visited) {
+  if (++visited > kMaxNodes) return;
+  if (node.IsScalar()) numbers.push_back(node.Scalar().size() > kMaxNumberBytes ? NAN : node.as<double>(NAN));
+  for (auto child = node.begin(); child != node.end() && visited <= kMaxNodes; ++child) {
+    if (node.IsSequence()) {
+      flatten(*child, numbers, visited);
+    } else if (child->first.IsScalar() && child->first.Scalar() == "data") {
+      flatten(child->second, numbers, visited);
+    } else {
+      ++visited;
+    }
+  }
 }
 
 LensFile read_yaml(const fs::path& path) try {
   LensFile file{path};
   const YAML::Node root = YAML::Load(read_file(path, kMaxYamlBytes));
   if (!root.IsMap()) return file;
+  if (root.size() > kMaxKeys) {
+    throw InputError(path, fmt::format("has more than the limit of {} keys", kMaxKeys), "Keep those of the lens");
+  }
   for (const auto& entry : root) {
     const auto key = entry.first.as<std::string>("");
     if (file.arrays.contains(key)) throw InputError(path, fmt::format("has the key \"{}\" twice", key), "Keep one");
-    flatten(entry.second, file.arrays[key]);
+    int visited = 0;
+    flatten(entry.second, file.arrays[key], visited);
+    if (visited > kMaxNodes) file.arrays[key] = {NAN};
     if (same_key(key, "distortion_model")) file.model = lower_case(entry.second.as<std::string>(""));
   }
   return file;
@@ -79,7 +95,8 @@ std::optional<Vector2> calibrated_size(const LensFile& file, const Vector2& cent
   const auto height = file.find({"image_height", "height"});
   std::optional<std::vector<double>> size = file.find({"image_size", "resolution"});
   if (width && height && width->size() == 1 && height->size() == 1) size = {width->front(), height->front()};
-  if (!size || size->size() != 2 || !((*size)[0] >= 1 && (*size)[1] >= 1)) return std::nullopt;
+  const auto is_side = [](double side) { return side >= 1 && side < kLargestNumber; };
+  if (!size || size->size() != 2 || !std::ranges::all_of(*size, is_side)) return std::nullopt;
   // People store (width, height) and NumPy's (height, width) under the same names.
   const Vector2 sides(size->data());
   return (sides - 2 * centre).norm() <= (sides.reverse() - 2 * centre).norm() ? sides : sides.reverse();

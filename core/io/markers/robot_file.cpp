@@ -20,6 +20,7 @@ constexpr std::size_t kMaxVariables = 64;
 constexpr std::size_t kMaxMarkers = 2000;
 constexpr double kSmallestMarker = 2;
 constexpr double kLargestMarker = 2000;
+constexpr const char* kSettingsKey = "pose_estimation";
 constexpr const char* kUnitsRemedy =
     "Check for metres given as millimetres, or the reverse: units.length holds for every length";
 
@@ -145,6 +146,17 @@ void read_links(const JsonInput& section, const JsonInput& vision, Robot& robot)
   }
 }
 
+// Unknown sections are the user's own, but this one would be passed over in silence.
+void note_misspelt_settings(const JsonInput& document, Robot& robot) {
+  for (const JsonInput& section : document.members()) {
+    if (same_key(section.key(), kSettingsKey) || edit_distance(lower_case(section.key()), kSettingsKey) > 3) continue;
+    robot.unknown_keys.push_back(
+        fmt::format(R"(the section "{}" is unknown and has no effect; the nearest known one is "{}")", section.key(),
+                    kSettingsKey));
+    return;
+  }
+}
+
 }  // namespace
 
 Robot read_robot(const JsonInput& document) {
@@ -165,7 +177,8 @@ Robot read_robot(const JsonInput& document) {
   if (robot.tree.variables.empty())
     document["links"].fail("have no revolute or linear joint", "Add the joints to be measured");
   if (robot.markers.empty()) document["links"].fail("have no markers", "Add the markers that the photos show");
-  if (const std::optional<JsonInput> section = document.find("pose_estimation")) read_settings(*section, robot);
+  if (const std::optional<JsonInput> section = document.find(kSettingsKey)) read_settings(*section, robot);
+  note_misspelt_settings(document, robot);
   return robot;
 }
 

@@ -15,6 +15,7 @@ namespace rigfit::markers {
 namespace {
 
 constexpr double kFarthest = 1e9;
+constexpr std::size_t kMaxUnknownKeys = 20'000;  // ten notes on every marker
 
 template <class Value>
 Value one_of(const JsonInput& input, const std::vector<std::pair<std::string, Value>>& choices) {
@@ -61,6 +62,9 @@ void note_unknown_keys(const JsonInput& object, const std::vector<std::string>& 
                        Robot& robot) {
   for (const JsonInput& member : object.members()) {
     if (std::ranges::any_of(known, [&](const std::string& key) { return same_key(key, member.key()); })) continue;
+    if (robot.unknown_keys.size() == kMaxUnknownKeys) {
+      member.fail(fmt::format("is beyond the limit of {} unknown keys", kMaxUnknownKeys), "Remove them");
+    }
     robot.unknown_keys.push_back(
         fmt::format(R"(the key "{}" of {} is unknown and has no effect; the nearest known key is "{}")", member.key(),
                     place, nearest_word(member.key(), known)));
@@ -118,9 +122,12 @@ void read_settings(const JsonInput& section, Robot& robot) {
     settings.min_cameras_per_marker = std::max(2, value->integer(1, kMaxCameras));  // one ray gives no point
   }
   if (const auto value = setting("per_link_method")) {
+    std::vector<std::string> links;
+    links.reserve(robot.tree.links.size());
+    for (const Link& link : robot.tree.links) links.push_back(link.name);
     for (const JsonInput& entry : value->members()) {
       const std::optional<int> link = robot.tree.find_link(entry.key());
-      if (!link) entry.fail("is not a link", "Use the name of a link as it stands under \"links\"");
+      if (!link) entry.fail("is not a link", fmt::format("The nearest one is {}", nearest_word(entry.key(), links)));
       settings.method_by_link[*link] = method_of(entry);
     }
   }

@@ -9,7 +9,11 @@
 #include <span>
 
 #include "core/base/error.h"
+#include "core/base/module.h"
+#include "core/io/arrays/bytes.h"
+#include "core/io/files.h"
 #include "core/io/input_log.h"
+#include "core/io/urdf/collada_nodes.h"
 
 namespace rigfit {
 namespace {
@@ -35,6 +39,15 @@ std::vector<fs::path> candidates(const std::string& name, const fs::path& urdf, 
   return paths;
 }
 
+void announce_faces(const aiScene& scene, const AnnounceTriangles& announce) {
+  for (std::vector<const aiNode*> waiting{scene.mRootNode}; !waiting.empty();) {
+    const aiNode* node = waiting.back();
+    waiting.pop_back();
+    for (const unsigned part : std::span(node->mMeshes, node->mNumMeshes)) announce(scene.mMeshes[part]->mNumFaces);
+    waiting.insert(waiting.end(), node->mChildren, node->mChildren + node->mNumChildren);
+  }
+}
+
 }  // namespace
 
 fs::path find_mesh(const std::string& name, const fs::path& urdf, const std::vector<fs::path>& package_roots) {
@@ -46,14 +59,24 @@ fs::path find_mesh(const std::string& name, const fs::path& urdf, const std::vec
                    "Put it, or its package's folder, beside the URDF or in a folder above");
 }
 
-Mesh read_mesh(const fs::path& file, const Vector3& scale) {
-  if (fs::file_size(file) > kMaxMeshBytes) {
-    throw InputError(file, fmt::format("is larger than the limit of {} MiB", kMaxMeshBytes >> 20), "Simplify the mesh");
+std::size_t size_of_mesh(const fs::path& file) {
+  std::size_t size = size_of_input(file);
+  if (extension_of(file) == ".3mf" || extension_of(file) == ".zae") {
+    for (const auto& [name, entry] : load_module<ZipModule>("zip").entries(file)) size += entry->size();
   }
+  if (size <= kMaxMeshBytes) return size;
+  throw InputError(file, fmt::format("is larger than the limit of {} MiB", kMaxMeshBytes >> 20), "Simplify the mesh");
+}
+
+Mesh read_mesh(const fs::path& file, const Vector3& scale, const AnnounceTriangles& announce) {
+  if (extension_of(file) == ".dae") expect_few_collada_nodes(read_file(file, kMaxMeshBytes), file);
   Assimp::Importer importer;
   importer.SetPropertyBool(AI_CONFIG_IMPORT_COLLADA_IGNORE_UP_DIRECTION, true);  // as ROS does
-  const aiScene* scene =
-      importer.ReadFile(file, aiProcess_ValidateDataStructure | aiProcess_Triangulate | aiProcess_PreTransformVertices);
+  const aiScene* scene = importer.ReadFile(file, aiProcess_ValidateDataStructure | aiProcess_Triangulate);
+  if (scene) {
+    announce_faces(*scene, announce);
+    scene = importer.ApplyPostProcessing(aiProcess_PreTransformVertices);
+  }
   if (!scene)
     throw InputError(file, fmt::format("is not a readable mesh: {}", importer.GetErrorString()), "Export it again");
   Mesh mesh;

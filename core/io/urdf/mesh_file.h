@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -12,7 +13,13 @@ namespace rigfit {
 std::filesystem::path find_mesh(const std::string& name, const std::filesystem::path& urdf,
                                 const std::vector<std::filesystem::path>& package_roots);
 
+// The bytes of a mesh's file, or of what it unpacks to. Throws InputError beyond the limit for one mesh.
+std::size_t size_of_mesh(const std::filesystem::path& file);
+
+// Hears of triangles before they are made, and may throw. A small file can use one part any number of times.
+using AnnounceTriangles = std::function<void(std::size_t count)>;
+
 // STL, COLLADA, OBJ, PLY and the other formats that Assimp reads, in metres once scaled.
-Mesh read_mesh(const std::filesystem::path& file, const Vector3& scale);
+Mesh read_mesh(const std::filesystem::path& file, const Vector3& scale, const AnnounceTriangles& announce);
 
 }  // namespace rigfit

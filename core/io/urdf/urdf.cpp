@@ -4,12 +4,12 @@
 #include <fmt/format.h>
 #include <urdf_parser/urdf_parser.h>
 
+#include <atomic>
 #include <mutex>
 
 #include "core/base/error.h"
 #include "core/base/parallel.h"
 #include "core/io/files.h"
-#include "core/io/input_log.h"
 #include "core/io/urdf/mesh_file.h"
 
 namespace rigfit {
@@ -17,8 +17,11 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::size_t kMaxUrdfBytes = 16 << 20;
+constexpr std::size_t kMaxUrdfBytes = 2 << 20;
 constexpr std::size_t kMaxLinks = 256;
+constexpr std::size_t kMaxShapes = 4096;
+constexpr std::size_t kMaxMeshBytes = 512 << 20;  // of all meshes, each as often as it is used
+constexpr std::size_t kMaxTriangles = 10'000'000;
 
 // urdfdom reports what is wrong only through a process-wide log.
 class ParserErrors : public console_bridge::OutputHandler {
@@ -104,17 +107,58 @@ KinematicTree tree_of(const urdf::ModelInterface& model, const fs::path& file) {
       tree.links.push_back(link);
     }
   }
+  for (const auto& [name, link] : model.links_) {
+    if (tree.find_link(name)) continue;
+    throw InputError(file, fmt::format("link {} hangs from a circle of joints, and not from the root", name),
+                     "Check the joints' parents and children");
+  }
   return tree;
 }
 
-Mesh mesh_of(const urdf::Geometry& geometry, const fs::path& file, const std::vector<fs::path>& package_roots) {
+struct Shape {
+  const urdf::Geometry* geometry = nullptr;
+  Pose link_from_shape;
+  fs::path mesh_file;
+};
+
+// For each link, its visual geometry or else its collision geometry.
+std::vector<std::vector<Shape>> list_shapes(const urdf::ModelInterface& model, const KinematicTree& tree,
+                                            const fs::path& file, const std::vector<fs::path>& package_roots) {
+  std::vector<std::vector<Shape>> shapes;
+  std::size_t count = 0;
+  std::size_t bytes = 0;
+  const auto add_all = [&](const auto& parts) {
+    for (const auto& part : parts) {
+      Shape& shape = shapes.back().emplace_back(part->geometry.get(), pose_of(part->origin));
+      if (const auto* mesh = dynamic_cast<const urdf::Mesh*>(shape.geometry)) {
+        shape.mesh_file = find_mesh(mesh->filename, file, package_roots);
+        bytes += size_of_mesh(shape.mesh_file);
+      }
+      if (++count <= kMaxShapes && bytes <= kMaxMeshBytes) continue;
+      throw InputError(
+          file,
+          fmt::format("has more than the limit of {} shapes, or {} MiB of meshes", kMaxShapes, kMaxMeshBytes >> 20),
+          "Merge or simplify them");
+    }
+  };
+  for (const Link& own : tree.links) {
+    const urdf::LinkConstSharedPtr link = model.getLink(own.name);
+    shapes.emplace_back();
+    add_all(link->visual_array);
+    if (link->visual_array.empty()) add_all(link->collision_array);
+  }
+  return shapes;
+}
+
+Mesh mesh_of(const Shape& shape, const fs::path& file, const AnnounceTriangles& announce) {
+  const urdf::Geometry& geometry = *shape.geometry;
   if (const auto* box = dynamic_cast<const urdf::Box*>(&geometry)) return box_mesh(vector_of(box->dim));
   if (const auto* ball = dynamic_cast<const urdf::Sphere*>(&geometry)) {
     return ellipsoid_mesh(Vector3::Constant(ball->radius));
   }
   if (const auto* rod = dynamic_cast<const urdf::Cylinder*>(&geometry)) return cylinder_mesh(rod->radius, rod->length);
   if (const auto* mesh = dynamic_cast<const urdf::Mesh*>(&geometry)) {
-    return read_mesh(find_mesh(mesh->filename, file, package_roots), vector_of(mesh->scale));
+    return read_mesh(shape.mesh_file, vector_of(mesh->scale), announce);
   }
   throw InputError(file, "uses a shape that is not a box, cylinder, sphere or mesh", "Replace it with one of these");
 }
@@ -124,17 +168,16 @@ Mesh mesh_of(const urdf::Geometry& geometry, const fs::path& file, const std::ve
 RobotModel read_urdf(const fs::path& file, const std::vector<fs::path>& package_roots) {
   const urdf::ModelInterfaceSharedPtr model = parse(file);
   const KinematicTree tree = tree_of(*model, file);
-  std::vector<Mesh> meshes(tree.links.size());
-  parallel_for(meshes.size(), [&, log = InputLog::current()](std::size_t index) {
-    const InputLog::Scope scope(log);
-    const auto add_all = [&](const auto& shapes) {
-      for (const auto& shape : shapes) {
-        meshes[index].add(mesh_of(*shape->geometry, file, package_roots), pose_of(shape->origin));
-      }
-    };
-    const urdf::LinkConstSharedPtr link = model->getLink(tree.links[index].name);
-    add_all(link->visual_array);
-    if (link->visual_array.empty()) add_all(link->collision_array);
+  const std::vector<std::vector<Shape>> shapes = list_shapes(*model, tree, file, package_roots);
+  std::atomic<std::size_t> triangles = 0;
+  const auto announce = [&](std::size_t more) {
+    if ((triangles += more) <= kMaxTriangles) return;
+    throw InputError(file, fmt::format("has meshes with more than the limit of {} triangles", kMaxTriangles),
+                     "Simplify them");
+  };
+  std::vector<Mesh> meshes(shapes.size());
+  parallel_for(meshes.size(), [&](std::size_t link) {
+    for (const Shape& shape : shapes[link]) meshes[link].add(mesh_of(shape, file, announce), shape.link_from_shape);
   });
   return {tree, sample_surfaces(std::move(meshes))};
 }

@@ -23,6 +23,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr zip_int64_t kMaxEntries = 1024;
+constexpr std::uint64_t kMaxEntryGibibytes = 64;
 constexpr std::uint64_t kMaxExpansion = 1032;  // deflate can do no better
 constexpr std::uint64_t kPieceBytes = 1 << 16;
 constexpr std::uint64_t kMaxBookmarks = 256;  // of 40 kB each
@@ -176,6 +177,10 @@ std::map<std::string, std::shared_ptr<const Bytes>> entries_of(const fs::path& f
     if (facts.encryption_method != ZIP_EM_NONE ||
         (facts.comp_method != ZIP_CM_STORE && facts.comp_method != ZIP_CM_DEFLATE)) {
       archive->refuse("an entry is encrypted, or packed with another method than deflate");
+    }
+    if (facts.size > kMaxEntryGibibytes << 30) {
+      throw InputError(file, "unpacks to more than the limit of " + std::to_string(kMaxEntryGibibytes) + " GiB",
+                       "Save fewer frames, or a file for each");
     }
     if (!sizes_agree(facts, file_size)) archive->refuse("an entry's sizes cannot be right");
     entries.emplace(facts.name, std::make_shared<Entry>(archive, facts));
