@@ -1,0 +1,33 @@
+# The program of `./dev fuzz`. It is a project of its own because libFuzzer needs clang. Only the parsers are compiled
+# here: their symbols take the place of those in the ordinary build's libraries, which supply everything else.
+cmake_minimum_required(VERSION 3.28)
+cmake_path(SET root NORMALIZE ${CMAKE_CURRENT_SOURCE_DIR}/../../..)
+set(prefix $ENV{CONDA_PREFIX})
+
+# clang takes the standard library and the linker of the ordinary build.
+execute_process(COMMAND $ENV{CXX} -dumpmachine OUTPUT_VARIABLE triple OUTPUT_STRIP_TRAILING_WHITESPACE)
+execute_process(COMMAND $ENV{CXX} -print-libgcc-file-name OUTPUT_VARIABLE libgcc)
+cmake_path(GET libgcc PARENT_PATH gcc)
+set(CMAKE_CXX_COMPILER clang++-22)
+set(CMAKE_CXX_COMPILER_TARGET ${triple})
+set(CMAKE_CXX_COMPILER_LAUNCHER ccache)
+set(CMAKE_SYSROOT ${prefix}/${triple}/sysroot)
+set(CMAKE_CXX_FLAGS "--gcc-install-dir=${gcc}" CACHE STRING "")
+project(rigfit_fuzzer CXX)
+
+set(parsers json_input keyed_json png_rows settings_file arrays/npy_header arrays/numpy_array zip/zip_entries
+  depth/calibration_file depth/depth_array depth/depth_png depth/depth_values depth/droid_intrinsics depth/intrinsics
+  depth/release_file depth/rig_session markers/lens_file markers/npz_file markers/photo_file markers/robot_file
+  markers/robot_sections markers/stage_readers)
+list(TRANSFORM parsers REPLACE .+ ${root}core/io/\\0.cpp)
+add_executable(fuzzer entry.cpp ${parsers})
+
+set(sanitisers -fsanitize=fuzzer,address,undefined,float-cast-overflow -fno-sanitize-recover=all)
+target_compile_options(fuzzer PRIVATE -std=c++20 -O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS ${sanitisers})
+target_include_directories(fuzzer PRIVATE ${root})
+target_include_directories(fuzzer SYSTEM PRIVATE ${prefix}/include ${prefix}/include/eigen3 ${prefix}/include/opencv4)
+target_precompile_headers(fuzzer PRIVATE <Eigen/Geometry> <filesystem> <fmt/format.h> <fmt/ranges.h>)
+target_link_options(fuzzer PRIVATE ${sanitisers})
+target_link_directories(fuzzer PRIVATE ${root}build/lib ${root}build/lib/rigfit ${prefix}/lib)
+target_link_libraries(fuzzer PRIVATE rigfit_fuzz_readers :markers.so rigfit
+  deflate exif fmt hwy opencv_core opencv_imgproc png turbojpeg yaml-cpp z zip)

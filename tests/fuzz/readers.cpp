@@ -1,0 +1,180 @@
+#include "tests/fuzz/readers.h"
+
+#include <libdeflate.h>
+#include <zlib.h>
+
+#include <nlohmann/json.hpp>
+
+#include "core/base/error.h"
+#include "core/io/depth/calibration_file.h"
+#include "core/io/depth/depth_array.h"
+#include "core/io/depth/depth_png.h"
+#include "core/io/depth/droid_intrinsics.h"
+#include "core/io/depth/release_file.h"
+#include "core/io/depth/rig_session.h"
+#include "core/io/keyed_json.h"
+#include "core/io/markers/lens_file.h"
+#include "core/io/markers/photo_file.h"
+#include "core/io/markers/robot_file.h"
+#include "core/io/markers/stage_files.h"
+#include "core/io/png_rows.h"
+#include "core/io/settings_file.h"
+#include "tests/support/scratch_folder.h"
+
+namespace rigfit::fuzz {
+namespace {
+
+namespace fs = std::filesystem;
+
+// The seeds use these names.
+constexpr const char* kUuid = "episode";
+constexpr const char* kSerial = "1";
+constexpr const char* kUrdf = R"(<robot name="arm"><link name="base"/><link name="flange"/>
+  <joint name="A1" type="continuous"><parent link="base"/><child link="flange"/></joint></robot>)";
+
+const test::ScratchFolder& folder() {
+  static const test::ScratchFolder scratch;
+  [[maybe_unused]] static const fs::path urdf = scratch.write("arm.urdf", kUrdf);
+  return scratch;
+}
+
+void expect(bool holds, const char* what) {
+  if (!holds) throw std::logic_error(what);
+}
+
+std::string big_endian_bytes(std::size_t value) {
+  return {char(value >> 24), char(value >> 16), char(value >> 8), char(value)};
+}
+
+// Or nearly every change would stop at a checksum.
+std::string with_right_checksums(std::string png) {
+  for (std::size_t at = 8; png.starts_with("\x89PNG") && at + 12 <= png.size();) {
+    const std::size_t length = big_endian(std::string_view(png).substr(at));
+    if (at + 12 + length > png.size()) break;
+    png.replace(at + 8 + length, 4, big_endian_bytes(libdeflate_crc32(0, &png[at + 4], length + 4)));
+    at += 12 + length;
+  }
+  return png;
+}
+
+// Changes to packed rows seldom unpack. So here the content is a width, the bytes of a pixel, and the rows before
+// packing, which repeat as needed.
+std::string png_of_rows(std::string content, int least_side) {
+  content.resize(std::max<std::size_t>(content.size(), 3));
+  const std::size_t width = least_side + std::uint8_t(content[0]) % 40;
+  const std::size_t pixel_bytes = 1 + std::uint8_t(content[1]) % 4;
+  const std::size_t height = least_side + 4;
+  const std::size_t stride = 1 + width * pixel_bytes;
+  std::string rows;
+  while (rows.size() < height * stride) rows.append(content, 2, height * stride - rows.size());
+  for (std::size_t at = 0; at < rows.size(); at += stride) rows[at] = char(std::uint8_t(rows[at]) % 5);
+  std::string packed(compressBound(rows.size()), '\0');
+  uLongf size = packed.size();
+  compress2(reinterpret_cast<Bytef*>(packed.data()), &size, reinterpret_cast<Bytef*>(rows.data()), rows.size(), 0);
+  const auto chunk = [](const char* type, const std::string& data) {
+    return big_endian_bytes(data.size()) + type + data + "....";
+  };
+  const std::string form{char(pixel_bytes == 2 ? 16 : 8), "\0\0\0\2\6"[pixel_bytes], 0, 0, 0};
+  return "\x89PNG\r\n\x1a\n" + chunk("IHDR", big_endian_bytes(width) + big_endian_bytes(height) + form) +
+         chunk("IDAT", packed.substr(0, size)) + chunk("IEND", "");
+}
+
+void expect_whole(const DepthImage& image) {
+  expect(image.values.size() == std::size_t(image.width) * image.height && !image.values.empty(), "depth's size");
+  expect(image.metres_per_unit > 0 && std::isfinite(image.metres_per_unit), "depth's unit");
+}
+
+void read_photo(const fs::path& file) {
+  const markers::Picture picture = markers::upright(markers::read_photo(file));
+  expect(picture.pixels.size() == std::size_t(picture.width) * picture.height, "a photo's size");
+}
+
+void read_array(const fs::path& file) {
+  const DepthArray array(file);
+  for (const std::size_t frame : {array.frames() - 1, std::size_t{0}}) expect_whole(array.read(frame, 0.001));
+  expect(array.filled_frames().size() == array.frames(), "a stack's frames");
+  array.labels({"rows"});
+}
+
+void read_lens(const fs::path& file) {
+  const markers::Lens lens = markers::read_lens(file);
+  expect(lens.focal.allFinite() && lens.centre.allFinite() && lens.likely_size().allFinite(), "a lens's numbers");
+}
+
+void read_robot(const fs::path& file) {
+  const JsonInput document = JsonInput::read(file);
+  markers::Robot robot = markers::read_robot(document);
+  markers::read_staging(document, robot);
+  for (const Link& link : robot.tree.links) expect(link.parent_from_joint.matrix().allFinite(), "a link's pose");
+  for (const auto& marker : robot.markers) expect(marker.link_from_marker.matrix().allFinite(), "a marker's pose");
+}
+
+void read_session(const fs::path& file) {
+  const Session session = read_rig_session(file);
+  for (int frame = 0; frame < int(session.motion.frames.size()); ++frame) session.motion.posture(frame);
+}
+
+void read_intrinsics(const fs::path& file) {
+  JsonCache cache;
+  const ReadOptions options{.intrinsics = file, .cache = &cache};
+  const Intrinsics found = DroidIntrinsics(file.parent_path(), kUuid, options).of(kSerial, std::nullopt);
+  found.fitted_to({.width = 320, .height = 180}, file);
+}
+
+void read_release(const fs::path& file) {
+  JsonCache cache;
+  const ReadOptions options{.cache = &cache, .starts = file};
+  Session session{.uuid = kUuid, .cameras = {{.serial = kSerial}, {.serial = "3", .mount = Mount::ee}}};
+  apply_release_starts(session, options);
+  find_release_uuid(file.parent_path(), options);
+}
+
+// The skimmer must find what the parser finds. It takes only large files, in blocks: the content lies across two.
+void skim(const std::string& content) {
+  const KeyedJson skimmed(folder().write("large.json", std::string((1 << 18) - 100, ' ') + content));
+  skimmed.part_with_path(kUuid);
+  for (const JsonInput& member : JsonInput::parse(" " + content, "whole.json").members()) {
+    const JsonInput part = skimmed.part_with_key(member.key());
+    expect(part.raw().contains(member.key()) && part.raw().at(member.key()) == member.raw(), "a skimmed member");
+  }
+}
+
+const std::map<std::string, void (*)(const fs::path&), std::less<>> kReaders{
+    {"depth.png", [](const fs::path& file) { expect_whole(read_depth_png(file)); }},
+    {"photo.png", read_photo},
+    {"depth.npy", read_array},
+    {"depth.npz", read_array},
+    {"lens.npz", read_lens},
+    {"lens.yaml", read_lens},
+    {"robot.json", read_robot},
+    {"session.json", read_session},
+    {"intrinsics.json", read_intrinsics},
+    {"release.json", read_release},
+    {"settings.json", [](const fs::path& file) { load_settings(file); }},
+    {"calib_ba.json", [](const fs::path& file) { read_calibration(file); }},
+    {"detection.json", [](const fs::path& file) { markers::read_detections(file); }},
+    {"camera_pose.json", [](const fs::path& file) { markers::read_camera_pose(file); }},
+    {"marker_poses.json", [](const fs::path& file) { markers::read_observed_markers(file, true); }}};
+
+bool read_named(std::string name, std::string content) {
+  if (name == "large.json") return skim(content), true;
+  if (name.ends_with(".rows")) {
+    content = png_of_rows(content, name == "photo.rows" ? markers::kMinPhotoSide : 1);
+    name = fs::path(name).replace_extension(".png");
+  }
+  const auto reader = kReaders.find(name);
+  if (reader == kReaders.end()) return false;
+  reader->second(folder().write(name, with_right_checksums(std::move(content))));
+  return true;
+}
+
+}  // namespace
+
+bool read_input(std::string_view input) try {
+  const std::size_t end = input.find('\n');
+  return end != input.npos && read_named(std::string(input.substr(0, end)), std::string(input.substr(end + 1)));
+} catch (const InputError&) {
+  return false;
+}
+
+}  // namespace rigfit::fuzz

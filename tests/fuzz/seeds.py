@@ -1,0 +1,121 @@
+"""Writes the fuzzers' seeds into a folder for each family, with the product's own writers where it has any."""
+
+import json
+import struct
+import sys
+import tempfile
+import zipfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from tests.limits.inputs import EXAMPLE_ARM, IDENTITY, OPENCV_LENS, archive, example_arm, npy, png_chunk, rig_session
+
+from service_support import rigfit, tiny_session
+
+Seeds = Iterator[tuple[str, bytes]]  # a name that readers.cpp knows, and the content
+
+EXIF = b"II*\0" + struct.pack("<IHHHIII", 8, 1, 0x112, 3, 1, 6, 0)  # says that the photo is turned
+
+
+def text_of(value: object) -> bytes:
+    return json.dumps(value, separators=(",", ":")).encode()
+
+
+def scene(folder: Path, kind: str, width: int, height: int) -> Path:
+    robot = example_arm() | {"renderingInfo": {"width": width, "height": height}}
+    robot["test_camera_positions"] = dict(list(robot["test_camera_positions"].items())[:2])
+    (folder / "robot.json").write_bytes(text_of(robot))
+    out = folder / f"{kind}{width}"
+    rigfit("simulate", "scene", out, "--robot", folder / "robot.json", "--kind", kind)
+    return out
+
+
+def pictures(folder: Path) -> Seeds:
+    yield "depth.png", min(tiny_session(folder / "episode").rglob("*.png")).read_bytes()
+    png = (scene(folder, "clean", 128, 128) / "render_a.png").read_bytes()
+    yield "photo.png", png[:33] + png_chunk(b"eXIf", EXIF) + png[33:]
+    jpeg = (scene(folder, "webcam", 128, 128) / "render_a.jpg").read_bytes()
+    yield "photo.png", jpeg[:2] + b"\xff\xe1" + struct.pack(">H", len(EXIF) + 8) + b"Exif\0\0" + EXIF + jpeg[2:]
+    yield "depth.rows", bytes([20, 1, *range(97)])
+    yield "photo.rows", bytes([3, 2, *range(97)])
+
+
+def arrays(_: Path) -> Seeds:
+    millimetres = range(500, 500 + 2 * 9 * 10)
+    stack = npy("<u2", (2, 9, 10), struct.pack("<180H", *millimetres))
+    yield "depth.npy", stack
+    yield "depth.npy", npy(">f4", (2, 9, 10, 1), struct.pack(">180f", *(value / 999 for value in millimetres)), True)
+    yield "depth.npy", npy("<f2", (18, 10), struct.pack("<180e", *millimetres))
+    for method in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        yield "depth.npz", archive({"depth.npy": stack, "rows.npy": npy("<i8", (2,), bytes(16))}, method)
+    # Large enough to be read in parts, and to be resumed from the middle.
+    yield "depth.npz", archive({"depth.npy": npy("<u2", (3, 64, 32), b"\1\2" * 3 * 64 * 32)}, zipfile.ZIP_STORED)
+    yield "depth.npz", archive({"depth.npy": npy("<f8", (20, 64, 128), struct.pack("<d", 1) * 20 * 64 * 128)})
+
+
+def lenses(folder: Path) -> Seeds:
+    yield "lens.npz", (scene(folder, "webcam", 128, 128) / "render_a.npz").read_bytes()
+    yield "lens.yaml", OPENCV_LENS.encode()
+    yield (
+        "lens.yaml",
+        b"K: [[9, 0, 6], [0, 9, 4], [0, 0, 1]]\nD: {data: [0, 0, 0, 0]}\nresolution:\n- 8\n- 12\nfisheye_model: 1",
+    )
+
+
+def session_files(folder: Path) -> Seeds:
+    episode = tiny_session(folder / "episode")
+    rigfit("calibrate", episode, "--out", folder / "out", expect=(0, 3))
+    result = json.loads((folder / "out/episode/calib_ba.json").read_text())
+    yield "settings.json", text_of(result.pop("settings"))
+    yield "calib_ba.json", text_of(result)
+    lens = json.loads((episode / "intrinsics.json").read_text())["20000001"]
+    yield "intrinsics.json", text_of({"episode": {"1": lens}})
+    yield "intrinsics.json", text_of({"1_left": [525, 640, 525, 360]})
+    pose = [0.5, 0, 0.3, -2, 0, 1.5]
+    entry = {"relative_path": "lab/success/14:55/episode", "1": pose, "gripper_offset": {"3": pose}}
+    for name in ("release.json", "large.json"):
+        yield name, text_of({"other": 'a/"b"\\', "episode": entry, "list": [{"key": 1}]})
+    session: dict[str, Any] = rig_session() | {"uuid": "cell", "robot": "arm.urdf", "ee_link": "flange"}
+    session["cameras"]["hand"] = {"mount": "ee", "K": [9e1, 8, 9e1, 4], "width": 16, "height": 9, "guess": IDENTITY}
+    session["frames"].append({"joints": {"A1": 0.1}, "depth": {"hand": "hand\\1.npz", "front": None}})
+    yield "session.json", text_of(session)
+    yield "session.json", json.dumps(rig_session()).encode("utf-16")
+
+
+def scene_files(folder: Path) -> Seeds:
+    photos = scene(folder, "clean", 960, 540)
+    rigfit("pose", photos, "--robot", EXAMPLE_ARM, "--out", folder / "out", expect=(0, 3))
+    for name, file in (
+        ("detection.json", "render_a_aruco_detection.json"),
+        ("camera_pose.json", "render_a_camera_pose.json"),
+        ("marker_poses.json", "aruco_marker_poses.json"),
+    ):
+        stage = json.loads((folder / "out" / photos.name / file).read_text())
+        yield name, text_of(stage | {"markers": stage.get("markers", [])[:2]})
+    robot = example_arm()
+    robot["links"] = {
+        name: link | {"markers": link.get("markers", [])[:2]} for name, link in list(robot["links"].items())[:4]
+    }
+    robot["pose_estimation"] |= {"per_link_method": {"Table": "hybrid"}, "robust_loss": "cauchy", "max_iterations": 9}
+    yield "robot.json", b"// comment\n" + text_of(robot)
+
+
+FAMILIES = {
+    "pictures": (pictures,),
+    "arrays": (arrays,),
+    "lenses": (lenses,),
+    "json": (session_files, scene_files),
+}
+
+
+def write_seeds(corpus: Path) -> None:
+    for family, makers in FAMILIES.items():
+        (corpus / family).mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory() as folder:
+            for index, (name, content) in enumerate(seed for make in makers for seed in make(Path(folder))):
+                (corpus / family / f"{index}-{name}").write_bytes(name.encode() + b"\n" + content)
+
+
+if __name__ == "__main__":
+    write_seeds(Path(sys.argv[1]))
