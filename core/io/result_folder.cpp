@@ -90,12 +90,6 @@ std::vector<fs::path> find_results(const fs::path& folder) {
   return files;
 }
 
-void require_source(const fs::path& result_file, const fs::path& source) {
-  if (std::error_code error; fs::exists(source, error)) return;
-  throw InputError(result_file, fmt::format("was made from {}, which is no longer there", source.string()),
-                   "Put that back (a symbolic link will do), or solve it again where it is now");
-}
-
 bool has_report(const fs::path& result_file) {
   std::error_code error;
   const fs::file_time_type made = fs::last_write_time(result_file.parent_path() / kReportPage, error);

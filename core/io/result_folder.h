@@ -28,9 +28,6 @@ std::optional<std::filesystem::path> result_in(const std::filesystem::path& fold
 // counts as holding a calib_ba.json, so that reading it fails and it is not missed in silence.
 std::vector<std::filesystem::path> find_results(const std::filesystem::path& folder);
 
-// Throws InputError if a file or folder that a result was made from has gone.
-void require_source(const std::filesystem::path& result_file, const std::filesystem::path& source);
-
 // Whether a finished report lies beside the result, and is no older.
 bool has_report(const std::filesystem::path& result_file);
 

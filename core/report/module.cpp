@@ -2,6 +2,7 @@
 
 #include <mutex>
 
+#include "core/base/error.h"
 #include "core/base/parallel.h"
 #include "core/io/depth/calibration_file.h"
 #include "core/io/keyed_json.h"
@@ -15,10 +16,17 @@ namespace {
 namespace fs = std::filesystem;
 
 fs::path report_result(const fs::path& file, const ReadOptions& reading) {
+  std::error_code error;
+  const fs::file_time_type solved = fs::last_write_time(file, error);
   if (file.filename() == kCalibrationFileName) {
     write_session_report(file, reading);
   } else {
     load_module<SceneReports>("scene_report").write(file);
+  }
+  // The report would be newer than the new result, and pass for its own from then on.
+  if (fs::last_write_time(file, error) != solved) {
+    remove_outdated_reports(file);
+    throw InputError(file, "was written again while its report was being made", "Run rigfit report once more");
   }
   return file.parent_path() / kReportPage;
 }

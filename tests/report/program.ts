@@ -32,6 +32,9 @@ export function write(file: string, content: string | Buffer | object): string {
   return file;
 }
 
+/** A path as an older system would name it: its accents are not UTF-8. */
+export const latin1 = (path: string) => Buffer.from(path, "latin1");
+
 export const readJson = (file: string) => JSON.parse(readFileSync(file, "utf8"));
 
 export function assertNear(actual: number | undefined, expected: number, tolerance: number): void {

@@ -166,6 +166,21 @@ test("the viewer follows robot.json's units, mounts and shared variables", async
   });
 });
 
+test("a report says that its robot.json is newer than the result, and keeps it when other files are opened", async () => {
+  const page = join(result, "report.html");
+  assert.ok(readFileSync(page, "utf8").includes('"isRobotNewer":false'));
+  write(robot, robotText);
+  rigfit(["report", result]);
+  await visit(browser, page, async (report) => {
+    await report.getByText("robot.json was saved after").waitFor();
+    const seen = { markers: [{ id: 999, position_mm: [0, 0, 0] }] };
+    await report.locator("#files").setInputFiles(write(join(folder, "other.json"), seen));
+    await report.getByText("robot.json · other.json").waitFor();
+    assert.equal((await deviations(report)).length, 1);
+    assert.equal(await report.locator(".joint b").first().textContent(), END_TAG);
+  });
+});
+
 test("a later result removes the report, which can be made again while the inputs are there", () => {
   const page = join(result, "report.html");
   solve("--stage", "4");

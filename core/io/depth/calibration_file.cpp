@@ -3,11 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <climits>
 #include <nlohmann/json.hpp>
 
 #include "core/base/version.h"
 #include "core/io/depth/limits.h"
 #include "core/io/json_input.h"
+#include "core/io/recorded_source.h"
 #include "core/io/result_folder.h"
 
 namespace rigfit {
@@ -97,6 +99,9 @@ void read_details(const JsonInput& input, CameraResult& result) {
     }
   }
   if (const auto start = input.find("start")) result.camera.start = start->pose();
+  if (const auto frames = input.find("frames")) {
+    for (const JsonInput& frame : frames->elements()) result.frames.push_back(frame.integer(0, INT_MAX));
+  }
   if (const auto serial = input.find("serial")) result.camera.serial = serial->text();
   if (const auto matrix = input.find("covariance_mm_deg"))
     result.covariance = matrix->matrix(6, 6).cwiseQuotient(covariance_units());
@@ -131,8 +136,7 @@ std::filesystem::path write_calibration(const std::filesystem::path& out, const 
 
 void repeat_read_options(const JsonInput& result, ReadOptions& reading) {
   if (const auto intrinsics = result.find("intrinsics")) {
-    reading.intrinsics = intrinsics->text();
-    require_source(result.file(), reading.intrinsics);
+    reading.intrinsics = find_source(result.file(), intrinsics->text());
   }
 }
 

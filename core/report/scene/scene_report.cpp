@@ -12,7 +12,7 @@
 #include "core/io/markers/robot_file.h"
 #include "core/io/markers/stage_files.h"
 #include "core/io/markers/truth_files.h"
-#include "core/io/result_folder.h"
+#include "core/io/recorded_source.h"
 #include "core/markers/jobs/views.h"
 #include "core/report/module.h"
 #include "core/report/page.h"
@@ -40,13 +40,12 @@ struct SolvedView {
 std::vector<SolvedView> read_views(const JsonInput& state) {
   const std::vector<JsonInput> scenes = state["scenes"].elements();
   if (scenes.empty()) state["scenes"].fail("is empty", "Solve the scene again");
-  require_source(state.file(), scenes[0].text());
   std::vector<std::string> names;
   for (const JsonInput& camera : state["cameras"].members()) {
     if (camera.key().find('/') == std::string::npos) names.push_back(camera.key());
   }
   std::vector<SolvedView> views;
-  for (const CameraFiles& files : list_cameras(scenes[0].text(), names)) {
+  for (const CameraFiles& files : list_cameras(find_source(state.file(), scenes[0].text()), names)) {
     const JsonInput camera = state["cameras"][files.name];
     const fs::path detected = state.file().parent_path() / (files.stem + kDetectionSuffix);
     SolvedView& view =
@@ -144,8 +143,7 @@ Json photo_json(const Robot& robot, const std::vector<std::optional<Pose>>& pose
 
 void write_scene_report(const fs::path& state_file) {
   const JsonInput state = JsonInput::read(state_file);
-  require_source(state_file, state["robot"].text());
-  const JsonInput robot_file = JsonInput::read(state["robot"].text());
+  const JsonInput robot_file = JsonInput::read(find_source(state_file, state["robot"].text()));
   const Robot robot = read_robot(robot_file);
   const std::vector<SolvedView> views = read_views(state);
   const std::vector<std::optional<Pose>> poses = solved_markers(robot, state, views);
@@ -156,6 +154,7 @@ void write_scene_report(const fs::path& state_file) {
   const bool has_markers = fs::exists(folder / kMarkerPosesFile);
   const Json data{{"name", folder_name(state["scenes"].elements()[0].text())},
                   {"robot", robot_file.raw()},
+                  {"isRobotNewer", fs::last_write_time(robot_file.file()) > fs::last_write_time(state_file)},
                   {"state", state.raw()},
                   {"observed", has_markers ? JsonInput::read(folder / kMarkerPosesFile).raw() : Json()},
                   {"photos", photos}};

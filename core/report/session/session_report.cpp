@@ -11,6 +11,7 @@
 #include "core/io/depth/session_reader.h"
 #include "core/io/files.h"
 #include "core/io/json_input.h"
+#include "core/io/recorded_source.h"
 #include "core/io/result_folder.h"
 #include "core/io/settings_file.h"
 #include "core/report/page.h"
@@ -23,13 +24,12 @@ namespace {
 namespace fs = std::filesystem;
 
 fs::path input_of(const fs::path& result_file) {
-  fs::path input = input_of_result(result_file.parent_path());
+  const fs::path input = input_of_result(result_file.parent_path());
   if (input.empty()) {
     throw InputError(result_file, "lacks the hidden file .input beside it, which names its session",
                      "Copy the whole folder of the result, or calibrate again with --report");
   }
-  require_source(result_file, input);
-  return input;
+  return find_source(result_file, input);
 }
 
 // "Before" is what the solver started from, which need not be what the session stores.

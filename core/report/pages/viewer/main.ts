@@ -1,5 +1,5 @@
 import { embedded } from "../common/data.ts";
-import { attempt, byId } from "../common/dom.ts";
+import { attempt, byId, element } from "../common/dom.ts";
 import { Stage } from "../common/stage.ts";
 import { type Files, type Photo, readScene, roleOf } from "./scene.ts";
 import { Value } from "./value.ts";
@@ -10,6 +10,7 @@ const MAX_FILE_BYTES = 16 << 20;
 interface Report {
   name: string;
   robot: unknown;
+  isRobotNewer: boolean;
   state: unknown;
   observed: unknown;
   photos: Photo[];
@@ -22,6 +23,7 @@ let viewer: Viewer | undefined;
 /** What is on show stays if the files cannot be read. */
 function show(title: string, about: string, files: Files, photos: Photo[]): void {
   const scene = files.robot && readScene(files.robot, files);
+  opened = files;
   document.title = `${title} · rigfit`;
   byId("title").textContent = title;
   byId("about").textContent = about;
@@ -38,9 +40,13 @@ function showReport(report: Report): void {
   const observed = report.observed ? new Value(report.observed, "aruco_marker_poses.json") : undefined;
   const about = `${state.list("scenes")[0]?.text()} · method ${state.get("method").text()}`;
   show(report.name, about, { robot: new Value(report.robot, "robot.json"), state, observed }, report.photos);
+  if (!report.isRobotNewer) return;
+  const note =
+    "robot.json was saved after these joints were solved, and is shown as saved. If it has changed, solve again.";
+  byId("warnings").prepend(element("p", { className: "notice" }, note));
 }
 
-/** Files may come one at a time. One that replaces another also ends what was solved from that. */
+/** Files may come one at a time, and join those of a report. One that replaces another also ends what was solved from that. */
 async function open(chosen: File[]): Promise<void> {
   const added: Files = {};
   for (const file of chosen) {
@@ -55,7 +61,6 @@ async function open(chosen: File[]): Promise<void> {
   if (!files.robot) names.push("now add the robot.json");
   else if (!files.state) names.push("move the sliders, or add a robot_state.json for the solved pose");
   show("Robot viewer", names.join(" · "), files, []);
-  opened = files;
 }
 
 function acceptFiles(): void {

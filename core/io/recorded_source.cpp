@@ -1,0 +1,39 @@
+#include "core/io/recorded_source.h"
+
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "core/base/error.h"
+#include "core/io/files.h"
+#include "core/io/json_output.h"
+
+namespace rigfit {
+namespace fs = std::filesystem;
+namespace {
+
+constexpr std::string_view kLostLetter = "\uFFFD";
+
+fs::path entry_written_as(const fs::path& folder, const std::string& name) {
+  std::error_code error;
+  if (name.find(kLostLetter) == std::string::npos || !fs::is_directory(folder, error)) return folder / name;
+  std::vector<fs::path> alike = list_folder(folder);
+  std::erase_if(alike, [&](const fs::path& entry) { return json_line(entry.filename().string()) != json_line(name); });
+  if (alike.size() > 1) {
+    throw InputError(folder, fmt::format("holds several names that are not UTF-8 and read as {}", name),
+                     "Rename them in UTF-8, and solve again");
+  }
+  return alike.empty() ? folder / name : alike.front();
+}
+
+}  // namespace
+
+fs::path find_source(const fs::path& result_file, const fs::path& recorded) {
+  fs::path source;
+  for (const fs::path& name : recorded) source = entry_written_as(source, name);
+  if (std::error_code error; fs::exists(source, error)) return source;
+  throw InputError(result_file, fmt::format("was made from {}, which is no longer there", recorded.string()),
+                   "Put that back (a symbolic link will do), or solve it again where it is now");
+}
+
+}  // namespace rigfit

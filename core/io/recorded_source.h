@@ -1,0 +1,11 @@
+#pragma once
+
+#include <filesystem>
+
+namespace rigfit {
+
+// The file or folder that a result names as one that it was made from. Throws InputError if that has gone. JSON cannot
+// hold a name that is not UTF-8, so such a one is taken to be the only name in its folder that would be written alike.
+std::filesystem::path find_source(const std::filesystem::path& result_file, const std::filesystem::path& recorded);
+
+}  // namespace rigfit
