@@ -1,7 +1,7 @@
 // A rig whose every point is known: two cameras look straight down at a floor, over which a cube slides along x.
 import { join } from "node:path";
 import { crc32, deflateSync } from "node:zlib";
-import { END_TAG, write } from "./program.ts";
+import { END_TAG, readJson, write } from "./program.ts";
 
 export const [WIDTH, HEIGHT, FOCAL, CX, CY] = [160, 120, 100, 85, 55];
 export const CUBE = 0.2;
@@ -104,4 +104,12 @@ export function writeCubeRig(folder: string, hasRobot = true): string {
     },
   });
   return result;
+}
+
+/** Makes the result say that the first camera was bumped, and that its pose is the one for the second frame. */
+export function bumpFirstCamera(result: string): void {
+  const file = join(result, "calib_ba.json");
+  const content = readJson(file);
+  Object.assign(content.cameras[END_TAG], { verdict: "weak", finding: "bumped", frames: [1] });
+  write(file, content);
 }

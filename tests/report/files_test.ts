@@ -1,9 +1,21 @@
 import assert from "node:assert/strict";
-import { cpSync, existsSync, readdirSync, readFileSync, renameSync, rmSync, statSync, symlinkSync } from "node:fs";
+import { spawn } from "node:child_process";
+import {
+  cpSync,
+  existsSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  utimesSync,
+} from "node:fs";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
-import { COLOURS, CUBE, CX, FOCAL, START_ERROR, WIDTH, writeCubeRig } from "./cube_rig.ts";
-import { assertNear, readJson, rigfit, SOLVED, scratchFolder, write } from "./program.ts";
+import { setImmediate } from "node:timers/promises";
+import { bumpFirstCamera, COLOURS, CUBE, CX, FOCAL, SLIDES, START_ERROR, WIDTH, writeCubeRig } from "./cube_rig.ts";
+import { assertNear, latin1, PROGRAM, readJson, rigfit, SOLVED, scratchFolder, write } from "./program.ts";
 
 const REPORT = ["after.ply", "before.ply", "ortho.png", "report.html"];
 const reportIn = (folder: string) => readdirSync(folder).filter((name) => REPORT.includes(name));
@@ -61,6 +73,37 @@ test("the clouds hold each camera's points under its start, and under its pose a
   assertNear(Math.min(...failedBefore.map(({ z }) => z)), -0.03, 1e-4);
 });
 
+test("a bumped camera's clouds hold only the frames that its pose is for", () => {
+  const result = writeCubeRig(scratchFolder());
+  bumpFirstCamera(result);
+  rigfit(["report", result]);
+  const [bumped = [], steady = []] = readPly(join(result, "after.ply"));
+  const onCube = bumped.filter(({ z }) => Math.abs(z - CUBE) < 1e-4);
+  assertNear(Math.min(...onCube.map(({ x }) => x)), (SLIDES[1] ?? 0) - CUBE / 2, 0.02);
+  // The steady camera also has a third of its other frame.
+  assertNear(steady.length / bumped.length, 4 / 3, 0.05);
+});
+
+test("a result that is written again meanwhile is left with no report", async () => {
+  const result = writeCubeRig(scratchFolder());
+  const run = spawn(PROGRAM, ["report", result], { stdio: "ignore" });
+  for (let seconds = 0; run.exitCode === null && run.signalCode === null; await setImmediate()) {
+    utimesSync(join(result, "calib_ba.json"), 0, ++seconds);
+  }
+  assert.deepEqual([run.exitCode, reportIn(result)], [2, []]);
+});
+
+test("a scene and its robot are found again under names that are not UTF-8", () => {
+  const folder = scratchFolder();
+  const [data, out] = [join(folder, "data"), join(folder, "out")];
+  rigfit(["simulate", "scene", join(data, "lab", "bench"), "--kind", "clean"]);
+  renameSync(join(data, "lab"), latin1(join(data, "café")));
+  rigfit(["nightly", data, "--out", out, "--report"]);
+  assert.deepEqual(reportIn(join(out, "bench")), ["report.html"]);
+  symlinkSync(folder, latin1(join(data, "cafè")));
+  assert.match(rigfit(["report", join(out, "bench")], [2]).stderr, /several names that are not UTF-8/);
+});
+
 test("--report and rigfit report write the same files, and a later result removes them", () => {
   const out = scratchFolder();
   const result = calibrate(episode, out, "--report");
@@ -108,7 +151,7 @@ test("a result is reported with the intrinsics that made it, and says what has g
 
 test("an episode with only videos shows their pictures", () => {
   const folder = scratchFolder();
-  rigfit(["simulate", "session", join(folder, "filmed"), "--width", 320, "--rows", 4, "--stereo"]);
+  rigfit(["simulate", "session", join(folder, "filmed"), "--width", 320, "--rows", 7, "--stereo"]);
   const result = calibrate(join(folder, "filmed"), join(folder, "out"), "--report");
   const page = readFileSync(join(result, "report.html"), "utf8");
   const pictures = [...page.matchAll(/"data:image\/jpeg;base64,([^"]+)"/g)].map(([, text = ""]) =>
@@ -118,7 +161,7 @@ test("an episode with only videos shows their pictures", () => {
   const greyEye = Buffer.from([0xff, 0xc0, 0, 11, 8, 0, 180, 1, 64, 1]);
   assert.deepEqual(
     pictures.map((jpeg) => jpeg.includes(greyEye)),
-    Array(6).fill(true),
+    Array(15).fill(true),
   );
   assert.ok(readPly(join(result, "after.ply")).some((points) => points.length > 1000));
 });

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { after, test } from "node:test";
 import type { Page } from "playwright-core";
 import { assertFitsPhone, launch, patchOf, visit } from "./browser.ts";
-import { COLOURS, CUBE, CX, CY, FOCAL, SLIDES, START_ERROR, writeCubeRig } from "./cube_rig.ts";
+import { bumpFirstCamera, COLOURS, CUBE, CX, CY, FOCAL, SLIDES, START_ERROR, writeCubeRig } from "./cube_rig.ts";
 import { assertNear, END_TAG, rigfit, scratchFolder } from "./program.ts";
 
 const OUTLINE = [0, 255, 102];
@@ -50,7 +50,7 @@ test("verdicts, reasons and residuals are shown, with names as text", () =>
     assert.ok(failed?.includes("sees nothing"));
     const captions = await page.locator("#residuals figcaption").allTextContents();
     assert.match(captions[0] ?? "", /Before: nothing overlaps.*After: median 0\.0\d mm/);
-    assert.match(captions[2] ?? "", /Before: median 30\.0\d mm.*After: nothing overlaps/);
+    assert.match(captions[2] ?? "", /Before: median 30\.0\d mm.*After: no pose/);
     const bars = await patchOf(page.locator("#residuals canvas").first(), [...COLOURS[0]]);
     assert.ok(bars.bottom - bars.top > 80 && bars.left < 100, "a tall bar at the smallest residuals");
     await assertFitsPhone(page);
@@ -122,6 +122,19 @@ test("ortho.png shows the floor at its two heights, on the scale of its width", 
     assertNear(solved.width, before.width, 12);
     assertNear((solved.y - before.y) / pixelsPerMetre, START_ERROR[2], 0.015);
   }));
+
+test("a bumped camera is first shown in a frame that its pose is for, and the others say so", async () => {
+  const bumped = writeCubeRig(scratchFolder());
+  bumpFirstCamera(bumped);
+  rigfit(["report", bumped]);
+  await visit(browser, join(bumped, "report.html"), async (page) => {
+    const notes = () => page.locator("#views figcaption .faint").allTextContents();
+    await page.getByText("frame 1").waitFor();
+    assert.deepEqual((await notes()).slice(0, 2), ["", ""]);
+    await page.locator("#frame").fill("0");
+    assert.deepEqual((await notes()).slice(0, 2), ["was bumped; its pose is not for this frame", ""]);
+  });
+});
 
 test("a rig with no robot model has pictures without outlines", async () => {
   const bare = writeCubeRig(scratchFolder(), false);

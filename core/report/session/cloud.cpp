@@ -17,19 +17,19 @@ constexpr double kToolMargin = 0.05;
 
 void add_view(const Comparison& comparison, const ShownView& view, int phase, BothSides<Cloud>& clouds) {
   const ShownView::Placed& best = view.sides[view.sides[kAfter].base_from_camera ? kAfter : kBefore];
-  if (!best.base_from_camera) return;
+  if (!best.base_from_camera || view.is_beyond_bump) return;
   const bool is_main = view.frame == comparison.main_frame;
   const RobotMask mask(comparison.motion, best.posture, *best.base_from_camera, kLinkMargin, kToolMargin);
   for (int y = 0; y < view.height; ++y) {
     for (int x = 0; x < view.width; ++x) {
       const int cell = y * view.width + x;
-      const Vector3 ray((x - view.lens.cx) / view.lens.fx, (y - view.lens.cy) / view.lens.fy, 1);
       if (best.depth[cell] == 0) continue;
-      if (!is_main && ((x + y + phase) % kThinning != 0 || mask.covers(best.depth[cell] * ray.cast<float>()))) continue;
+      if (!is_main && (x + y + phase) % kThinning != 0) continue;
+      if (!is_main && mask.covers(view.point(cell, best.depth[cell]).cast<float>())) continue;
       for (const int side : {kBefore, kAfter}) {
         const ShownView::Placed& placed = view.sides[side];
         if (!placed.base_from_camera) continue;
-        const Vector3 position = *placed.base_from_camera * Vector3(placed.depth[cell] * ray);
+        const Vector3 position = *placed.base_from_camera * view.point(cell, placed.depth[cell]);
         clouds[side].push_back({position.cast<float>(), view.camera});
       }
     }

@@ -18,7 +18,7 @@ struct CloudPoint {
 using Cloud = std::vector<CloudPoint>;
 
 // The main frame, and a share of what the others see around the robot. Both sides hold the same pixels in the same
-// order, of the cameras that have a pose there.
+// order, of the cameras that have a pose there. Views beyond a bump are left out.
 BothSides<Cloud> merged_clouds(const Comparison& comparison);
 
 std::string ply_file(const Cloud& cloud, const std::vector<CameraResult>& cameras);

@@ -16,8 +16,8 @@ namespace {
 
 // These bound the time that a report takes and the size of its page, however large the rig.
 constexpr int kViews = 24;
-constexpr int kVideoViews = 6;  // their depth has to be computed
-constexpr int kMostDecodedPerView = 12;
+constexpr int kVideoViews = 15;  // their depth has to be computed
+constexpr int kMostDecoded = 48;
 constexpr int kMostFrames = 8;
 constexpr int kCells = 400'000;
 constexpr int kMostCellsPerView = 40'000;
@@ -91,10 +91,16 @@ std::vector<float> corrected(std::vector<float> depth, const ShownView& view, co
   return depth;
 }
 
+bool is_beyond_bump(const CameraResult& result, int frame) {
+  if (result.finding != Finding::bumped || !result.pose || result.frames.empty()) return false;
+  return frame < std::ranges::min(result.frames) || frame > std::ranges::max(result.frames);
+}
+
 ShownView shown_view(const surface::Problem& problem, const surface::View& view, const FrameTap& tap,
-                     const BothSides<surface::RigState>& states) {
+                     const BothSides<surface::RigState>& states, const CameraResult& result) {
   const auto& [map, backdrop] = tap.of(view);
-  ShownView shown{view.camera, view.frame, map.width, map.height, map.lens, {}, backdrop};
+  ShownView shown{view.camera, view.frame, map.width, map.height, map.lens, {}, is_beyond_bump(result, view.frame),
+                  backdrop};
   const std::vector<float> depth = shown_depth(map, problem.settings.max_depth, tap.cells());
   for (const int side : {kBefore, kAfter}) {
     ShownView::Placed& placed = shown.sides[side];
@@ -108,17 +114,19 @@ ShownView shown_view(const surface::Problem& problem, const surface::View& view,
 }
 
 // A video's frame costs the decoding of all since its key frame, which may be hundreds.
-void keep_frames_near_key_frames(DepthStream& stream) {
+void keep_frames_near_key_frames(DepthStream& stream, int frames, int most_decoded) {
   const std::vector<int>& keys = stream.key_frames;
+  const int reach = std::max(1, most_decoded / std::clamp(int(keys.size()), 1, frames));
   std::erase_if(stream.exposures, [&](const auto& exposure) {
     const auto next = std::ranges::upper_bound(keys, exposure.first);
-    return next != keys.begin() && exposure.first - next[-1] >= kMostDecodedPerView;
+    return next != keys.begin() && exposure.first - next[-1] >= reach;
   });
 }
 
 int most_shared_frame(const std::vector<ShownView>& views) {
   const auto merit = [&](const ShownView& view) {
-    return std::pair(std::ranges::count(views, view.frame, &ShownView::frame), -view.frame);
+    const auto counts = [&](const ShownView& other) { return other.frame == view.frame && !other.is_beyond_bump; };
+    return std::pair(std::ranges::count_if(views, counts), -view.frame);
   };
   return std::ranges::max_element(views, {}, merit)->frame;
 }
@@ -126,14 +134,16 @@ int most_shared_frame(const std::vector<ShownView>& views) {
 }  // namespace
 
 Comparison compare(Session session, const Calibration& calibration, SurfaceSettings settings) {
-  std::ranges::for_each(session.depth, keep_frames_near_key_frames);
   const auto has_depth = [](const DepthStream& stream) { return !stream.exposures.empty(); };
   const auto is_video = [](const DepthStream& stream) { return bool(stream.picture); };
   const int live = std::max(1, int(std::ranges::count_if(session.depth, has_depth)));
   settings.frames =
       std::clamp((std::ranges::any_of(session.depth, is_video) ? kVideoViews : kViews) / live, 1, kMostFrames);
   int views = 0;
-  for (const DepthStream& stream : session.depth) views += std::min(settings.frames, int(stream.exposures.size()));
+  for (DepthStream& stream : session.depth) {
+    keep_frames_near_key_frames(stream, settings.frames, kMostDecoded / live);
+    views += std::min(settings.frames, int(stream.exposures.size()));
+  }
   FrameTap tap(session, std::max(views, 1));
   const surface::Problem problem = surface::prepare_problem(session, settings);
   const BothSides<surface::RigState> states{surface::starting_state(problem),
@@ -142,8 +152,10 @@ Comparison compare(Session session, const Calibration& calibration, SurfaceSetti
   Comparison comparison{calibration.uuid, problem.motion};
   for (const Camera& camera : problem.cameras) comparison.cameras.push_back(*calibration.find(camera));
   comparison.views.resize(problem.views.size());
-  parallel_for(problem.views.size(),
-               [&](std::size_t i) { comparison.views[i] = shown_view(problem, problem.views[i], tap, states); });
+  parallel_for(problem.views.size(), [&](std::size_t i) {
+    const surface::View& view = problem.views[i];
+    comparison.views[i] = shown_view(problem, view, tap, states, comparison.cameras[view.camera]);
+  });
   comparison.main_frame = most_shared_frame(comparison.views);
   comparison.max_depth = settings.max_depth;
   parallel_for(states.size(), [&](std::size_t side) {

@@ -30,6 +30,7 @@ struct ShownView {
   int height = 0;
   Pinhole lens;
   BothSides<Placed> sides;
+  bool is_beyond_bump = false;  // its camera was bumped, and the result's pose is for other frames
 
   struct Backdrop {
     std::string address;  // of the camera's picture, or else of a picture of its depth
@@ -37,6 +38,12 @@ struct ShownView {
     int height = 0;
     Pinhole lens;
   } backdrop;
+
+  // In the camera's frame.
+  Vector3 point(int cell, double depth) const {
+    const int y = cell / width;
+    return depth * Vector3((cell % width - lens.cx) / lens.fx, (y - lens.cy) / lens.fy, 1);
+  }
 };
 
 // All that a session's report shows.
@@ -45,7 +52,7 @@ struct Comparison {
   Motion motion;
   std::vector<CameraResult> cameras;
   std::vector<ShownView> views;
-  int main_frame = 0;  // the first of those that the most cameras have
+  int main_frame = 0;  // the first of those that the most cameras have, not counting views beyond a bump
   double max_depth = 0;
   BothSides<std::vector<std::vector<float>>> residuals;  // metres, by camera
 };

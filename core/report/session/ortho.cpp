@@ -59,15 +59,13 @@ std::vector<Vector3f> nearer_points(const Comparison& comparison, int side, doub
   std::vector<Vector3f> points;
   for (const ShownView& view : comparison.views) {
     const ShownView::Placed& placed = view.sides[side];
-    if (!placed.base_from_camera) continue;
+    if (!placed.base_from_camera || view.is_beyond_bump) continue;
     std::vector<float> depths = placed.depth;
     std::erase(depths, 0.0F);
     const float limit = quantile(depths, share);
     for (int cell = 0; cell < int(placed.depth.size()); cell += kRegionStride) {
       const double z = placed.depth[cell];
-      const int y = cell / view.width;
-      const Vector3 ray((cell % view.width - view.lens.cx) / view.lens.fx, (y - view.lens.cy) / view.lens.fy, 1);
-      if (z > 0 && z <= limit) points.emplace_back((*placed.base_from_camera * Vector3(z * ray)).cast<float>());
+      if (z > 0 && z <= limit) points.emplace_back((*placed.base_from_camera * view.point(cell, z)).cast<float>());
     }
   }
   return points;

@@ -92,6 +92,7 @@ Json view_json(const ShownView& view, double depth_unit) {
   }
   return {{"camera", view.camera},
           {"frame", view.frame},
+          {"isBeyondBump", view.is_beyond_bump},
           {"cells", grid_json(view.width, view.height, view.lens)},
           {"depth", packed(depth)},
           {"correction", packed(correction)},

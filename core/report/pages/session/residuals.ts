@@ -4,7 +4,8 @@ import type { Camera, Histogram } from "./session.ts";
 
 const ROUND_TICKS = ["0.01", "0.1", "1", "10"];
 
-function summary({ counts, medianMm }: Histogram): string {
+function summary({ counts, medianMm }: Histogram, hasPose: boolean): string {
+  if (!hasPose) return "no pose";
   const points = counts.reduce((sum, count) => sum + count, 0);
   return points === 0 ? "nothing overlaps" : `median ${fixed(medianMm, 2)} mm over ${counted(points, "point")}`;
 }
@@ -16,8 +17,8 @@ export function addHistogram(host: HTMLElement, camera: Camera, edges: number[])
   const caption = [
     swatch(camera.colour),
     camera.name,
-    line(`Before: ${summary(before)}`),
-    line(`After: ${summary(after)}`),
+    line(`Before: ${summary(before, camera.result.start !== null)}`),
+    line(`After: ${summary(after, camera.result.verdict !== "failed")}`),
   ];
   host.append(
     element("figure", {}, element("div", { className: "chart" }, canvas), element("figcaption", {}, ...caption)),

@@ -23,7 +23,7 @@ export interface Camera {
   result: {
     verdict: string;
     reason?: string;
-    finding?: string;
+    start?: number[][] | null;
     serial?: string;
     shift_mm?: number | null;
     shift_deg?: number | null;
@@ -40,6 +40,8 @@ export interface Placements {
 export interface View {
   camera: number;
   frame: number;
+  /** Its camera was bumped, and the pose after is for other frames. */
+  isBeyondBump: boolean;
   cells: Grid;
   /** Packed 16-bit numbers in depthUnit, one for each cell. The correction is added for "after". */
   depth: string;

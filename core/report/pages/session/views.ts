@@ -30,7 +30,8 @@ export class CameraView {
       this.note.textContent = this.views.length > 0 ? "has no depth in this frame" : "has no depth";
       return;
     }
-    this.note.textContent = placements.camera ? "" : `has no pose ${SIDE_NAMES[side]}`;
+    const caveat = view.isBeyondBump && side === 1 ? "was bumped; its pose is not for this frame" : "";
+    this.note.textContent = placements.camera ? caveat : `has no pose ${SIDE_NAMES[side]}`;
     this.image.src = view.pictureAddress;
     if (!placements.camera || !outliner) return;
     Object.assign(this.canvas, { width: view.picture.width, height: view.picture.height });
