@@ -9,17 +9,26 @@ const page = await browser.newPage({ viewport: LAPTOP });
 page.setDefaultTimeout(120_000);
 const devtools = await page.context().newCDPSession(page);
 await devtools.send("Performance.enable", { timeDomain: "threadTicks" });
+const system = await browser.newBrowserCDPSession();
 
-/** Seconds on the clock, and seconds for which the page's main thread ran. */
-async function cost(work: () => Promise<unknown>): Promise<{ wall: number; busy: number }> {
+/** Seconds on the clock, of the page's main thread, and of all the browser's processes. */
+async function cost(work: () => Promise<unknown>): Promise<{ wall: number; busy: number; cpu: number }> {
   const busy = async () => {
     const { metrics } = await devtools.send("Performance.getMetrics");
     return metrics.find(({ name }) => name === "TaskDuration")?.value ?? Number.NaN;
   };
-  const [busyBefore, began] = [await busy(), performance.now()];
+  const cpu = async () => {
+    const { processInfo } = await system.send("SystemInfo.getProcessInfo");
+    return processInfo.reduce((sum, { cpuTime }) => sum + cpuTime, 0);
+  };
+  const [busyBefore, cpuBefore, began] = [await busy(), await cpu(), performance.now()];
   await work();
   await page.evaluate(() => new Promise((painted) => requestAnimationFrame(() => setTimeout(painted))));
-  return { wall: (performance.now() - began) / 1000, busy: (await busy()) - busyBefore };
+  return {
+    wall: (performance.now() - began) / 1000,
+    busy: (await busy()) - busyBefore,
+    cpu: (await cpu()) - cpuBefore,
+  };
 }
 
 /** Goes down by `step` pixels in each frame. */

@@ -1,12 +1,15 @@
 """Measures the reports against their targets. Run it through `./dev run`, with Chromium on the PATH."""
 
 import argparse
+import base64
 import datetime
 import json
 import random
+import re
 import subprocess
 import sys
 import tempfile
+import zlib
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +23,8 @@ FRAME_MILLISECONDS = 17.5  # 60 frames a second
 RUNS = 3
 VARIANTS = 1000
 LABS = 13
+LOGS = {"shift_mm": 4, "shift_deg": 1, "sigma_mm": 0.5}  # of each figure's median
+RECORDING_TIME = datetime.timedelta(days=350)
 
 
 def judged(line: str, met: bool) -> bool:
@@ -44,8 +49,9 @@ def variant(result: dict[str, Any], chance: random.Random) -> str:
     cameras = {}
     for name, camera in result["cameras"].items():
         verdict = chance.choices(["good", "weak", "failed"], [90, 7, 3])[0]
-        shift = None if verdict == "failed" else chance.lognormvariate(4, 1)
-        cameras[name] = camera | {"verdict": verdict, "shift_mm": shift, "reason": camera["reason"].ljust(150, "x")}
+        figures = {key: None if verdict == "failed" else chance.lognormvariate(mean, 1) for key, mean in LOGS.items()}
+        reason = f"{camera['reason']} {chance.getrandbits(64)}".ljust(150, "x")
+        cameras[name] = camera | figures | {"verdict": verdict, "reason": reason}
     return json.dumps(result | {"cameras": cameras})
 
 
@@ -56,7 +62,7 @@ def write_results(result: Path, out: Path, count: int) -> None:
     variants = [variant(template, chance) for _ in range(VARIANTS)]
     for index in range(count):
         lab = f"Lab{chance.randrange(LABS)}"
-        time = datetime.datetime(2023, 3, 1) + datetime.timedelta(seconds=300 * index)
+        time = datetime.datetime(2023, 3, 1) + RECORDING_TIME * index / count
         folder = out / f"{lab}+{chance.getrandbits(32):08x}+{time:%Y-%m-%d-%Hh-%Mm-%Ss}"
         folder.mkdir(parents=True)
         (folder / ".input").write_text(f"/data/droid/{lab}/success/{time:%Y-%m-%d/%a_%b_%d_%H:%M:%S_%Y}")
@@ -64,15 +70,30 @@ def write_results(result: Path, out: Path, count: int) -> None:
         (folder / "report.html").touch()
 
 
-def measure_dataset(result: Path, out: Path, count: int) -> bool:
-    write_results(result, out, count)
+def repeat_rows(page: Path, count: int) -> None:
+    """Repeats the page's rows under new names until it has `count`. Repeats lie too far apart to be deflated away."""
+    start, packed, end = re.split(r'(?<="rows":")([^"]+)', page.read_text(), maxsplit=1)
+    rows = json.loads(zlib.decompress(base64.b64decode(packed)))
+    chance = random.Random(2)
+    for index in range(count - len(rows)):
+        lab, _, time = rows[index][0].split("+")
+        rows.append([f"{lab}+{chance.getrandbits(32):08x}+{time}", *rows[index][1:]])
+    deflated = zlib.compress(json.dumps(rows, separators=(",", ":")).encode(), 1)
+    page.write_text(start + base64.b64encode(deflated).decode() + end)
+
+
+def measure_dataset(result: Path, out: Path, written: int, count: int) -> bool:
+    write_results(result, out, written)
     page = out / "report.html"
-    print(f"page of {count} sessions: made in {timed(PROGRAM, 'report', out)}; {page.stat().st_size / 1e6:.1f} MB")
+    print(f"page of {written} sessions: made in {timed(PROGRAM, 'report', out)}; {page.stat().st_size / 1e6:.2f} MB")
+    if count > written:
+        repeat_rows(page, count)
+        print(f"with its rows repeated to {count}: {page.stat().st_size / 1e6:.1f} MB")
     script = Path(__file__).with_name("dataset_page.ts")
     costs = json.loads(subprocess.run(["node", script, page], check=True, stdout=subprocess.PIPE).stdout)
     met = []
     for step in ("open", "sort", "search"):
-        line = f"  {step}: {costs[step]['wall']:.2f} s, {costs[step]['busy']:.2f} s on the page's thread"
+        line = "  {}: {wall:.2f} s, {busy:.2f} s on the page's thread, {cpu:.2f} s of CPU".format(step, **costs[step])
         met.append(judged(line, costs[step]["wall"] <= OPEN_SECONDS))
     for step in ("wheel", "drag"):
         frames = costs[step]
@@ -88,6 +109,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sessions", type=Path, nargs="*", help="by default one simulated at 1280x720")
     parser.add_argument("--dataset", type=int, default=100_000, help="sessions on the dataset's page; 0 for none")
+    parser.add_argument("--written", type=int, default=2000, help="how many of them are results on disk")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
@@ -97,7 +119,7 @@ def main() -> int:
         results = [solved(session, folder / "out") for session in sessions]
         met = [measure_session(session, result) for session, result in zip(sessions, results, strict=True)]
         if args.dataset:
-            met.append(measure_dataset(results[0], folder / "dataset", args.dataset))
+            met.append(measure_dataset(results[0], folder / "dataset", min(args.written, args.dataset), args.dataset))
     return 0 if all(met) else 1
 
 

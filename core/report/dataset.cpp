@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <cctype>
 #include <ctime>
 #include <nlohmann/json.hpp>
 
@@ -60,6 +61,17 @@ Json joint_rows(const JsonInput& result) {
   return single_row("joints", doubts.empty() ? "good" : doubted, fmt::format("{}", fmt::join(doubts, ". ")));
 }
 
+// Escaped here and not in the page, which gets only what is UTF-8.
+std::string address_of(const fs::path& relative) {
+  std::string address;
+  for (const unsigned char byte : relative.native()) {
+    const bool is_plain =
+        byte < 0x80 && (std::isalnum(byte) || std::string_view("/+-_.").find(char(byte)) != std::string_view::npos);
+    address += is_plain ? std::string(1, char(byte)) : fmt::format("%{:02X}", byte);
+  }
+  return address;
+}
+
 std::string result_row(const fs::path& file, const fs::path& folder, const Place& place) {
   const bool is_scene = file.filename() != kCalibrationFileName;
   Json parts;
@@ -68,8 +80,8 @@ std::string result_row(const fs::path& file, const fs::path& folder, const Place
   } catch (const InputError& error) {
     parts = single_row("unreadable", "failed", error.what());
   }
-  const std::string name = file.parent_path().lexically_relative(folder);
-  return json_line(Json::array({name, place.input, place.lab, int(is_scene), int(has_report(file)), parts}));
+  const std::string address = address_of(file.parent_path().lexically_relative(folder));
+  return json_line(Json::array({address, place.input, place.lab, int(is_scene), int(has_report(file)), parts}));
 }
 
 fs::path input_or_none(const fs::path& result_file) {
@@ -127,8 +139,8 @@ fs::path write_dataset_page(const fs::path& folder) {
                    {"dataset", dataset.string()},
                    {"time", std::time(nullptr)},
                    {"unsolved", unsolved}};
-  write_page(folder, "dataset.html",
-             fmt::format(R"({{"about":{},"results":[{}]}})", json_line(about), fmt::join(rows, ",")));
+  const Json data{{"about", about}, {"rows", packed_bytes(fmt::format("[{}]", fmt::join(rows, ",")))}};
+  write_page(folder, "dataset.html", json_line(data));
   return folder / kReportPage;
 }
 

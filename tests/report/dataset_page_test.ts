@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
+import { renameSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import type { Page } from "playwright-core";
 import { assertFitsPhone, launch, patchOf, visit } from "./browser.ts";
-import { END_TAG, MARKUP, rigfit, scratchFolder, write } from "./program.ts";
+import { END_TAG, latin1, MARKUP, rigfit, scratchFolder, write } from "./program.ts";
 
 const PLAIN = 300;
 
@@ -44,9 +45,14 @@ addResult("bench", "scenes/bench", "robot_state.json", {
 });
 addResult("torn", "IRIS/success/2023-11-07/c", "calib_ba.json", "{", false);
 write(join(out, "summary.json"), { failures: [{ cause: END_TAG, count: 4, examples: [{ input: "IRIS/d" }] }] });
+renameSync(join(out, "plain150"), latin1(join(out, "café")));
 rigfit(["report", out], [1]);
 
-const visitDataset = (work: (page: Page) => Promise<void>) => visit(browser, join(out, "report.html"), work);
+const visitDataset = (work: (page: Page) => Promise<void>) =>
+  visit(browser, join(out, "report.html"), async (page) => {
+    await page.locator("#report").waitFor();
+    await work(page);
+  });
 const names = (page: Page) => page.locator("#rows .line > :nth-child(2)").allTextContents();
 const figures = async (page: Page, chart: string) => (await page.locator(chart).getAttribute("aria-label")) ?? "";
 
@@ -74,6 +80,13 @@ test("the list is worst first, sorts, searches and links to each report", () =>
     assert.deepEqual(await names(page), [MARKUP, "torn"]);
     await assertFitsPhone(page);
     await page.locator("#rows a").click();
+    await page.waitForFunction(() => document.title === "its report");
+  }));
+
+test("a folder whose name is not UTF-8 is linked to", () =>
+  visitDataset(async (page) => {
+    await page.getByLabel("Search").fill("caf");
+    await page.getByRole("link", { name: "caf\ufffd" }).click();
     await page.waitForFunction(() => document.title === "its report");
   }));
 

@@ -28,14 +28,15 @@ function detailOf({ parts, hasReport, isScene }: Result): string {
     .map(([name, verdict, , , , reason]) => (isScene ? reason : `${name} ${verdict}: ${reason}`));
   const moves = parts.filter(isTrusted).map(([name, verdict, mm, deg, , finding]) => {
     const move = mm === null ? verdict : `${fixed(mm, 0)} mm, ${fixed(deg, 1)}°`;
-    return `${name} ${move}${finding && ` (${finding.replaceAll("_", " ")})`}`;
+    const isUsual = finding === "" || finding === "refined";
+    return `${name} ${move}${isUsual ? "" : ` (${finding.replaceAll("_", " ")})`}`;
   });
   return [...(hasReport ? [] : ["no report"]), ...doubts, ...moves].join(" · ");
 }
 
 function rowOf(result: Result): HTMLElement {
   const millimetres = (value: number) => element("span", {}, value < 0 ? "–" : `${fixed(value, 1)} mm`);
-  const href = `./${result.folder.split("/").map(encodeURIComponent).join("/")}/report.html`;
+  const href = `./${result.address}/report.html`;
   const detail = detailOf(result);
   return element(
     "div",

@@ -1,8 +1,8 @@
-import { embedded } from "../common/data.ts";
+import { embedded, unpack } from "../common/data.ts";
 import { attempt, byId, chosen, counted, element, swatch, themeColour } from "../common/dom.ts";
 import { GroupCharts, type GroupOf, grouping } from "./groups.ts";
 import { ResultList } from "./list.ts";
-import { type Dataset, matches, type Result, resultOf, VERDICTS } from "./results.ts";
+import { type Dataset, matches, type Result, type Row, resultOf, VERDICTS } from "./results.ts";
 
 function showAbout({ name, dataset, time, unsolved }: Dataset["about"]): void {
   document.title = `${name} · rigfit`;
@@ -44,11 +44,12 @@ function showTotals(results: Result[]): void {
   }
 }
 
-function main(): void {
+async function main(): Promise<void> {
   const dataset = embedded<Dataset>();
   if (!dataset) throw new Error("This page is empty. rigfit report fills it for a folder of results.");
-  const results = dataset.results.map((row) => resultOf(row, dataset.about.dataset));
   showAbout(dataset.about);
+  const rows: Row[] = JSON.parse(new TextDecoder().decode(await unpack(dataset.rows)));
+  const results = rows.map((row) => resultOf(row, dataset.about.dataset));
   showTotals(results);
   byId("report").hidden = false;
 

@@ -13,14 +13,17 @@ export type Part = [
   remark: string,
 ];
 
-type Row = [folder: string, input: string, lab: string, isScene: 0 | 1, hasReport: 0 | 1, parts: Part[]];
+/** The address is that of the result's folder from the page's, with bytes escaped. */
+export type Row = [address: string, input: string, lab: string, isScene: 0 | 1, hasReport: 0 | 1, parts: Part[]];
 
 export interface Dataset {
   about: { name: string; dataset: string; time: number; unsolved: { cause: string; count: number; example: string }[] };
-  results: Row[];
+  /** The packed JSON of a list of rows. */
+  rows: string;
 }
 
 export interface Result {
+  address: string;
   folder: string;
   input: string;
   lab: string;
@@ -37,11 +40,19 @@ export interface Result {
   searchText?: string;
 }
 
+const UTF8 = new TextDecoder();
 const DATE = /(?<!\d)\d{4}-[01]\d-[0-3]\d(?!\d)/;
 
 export const isTrusted = ([, verdict]: Part) => verdict !== "weak" && verdict !== "failed";
 
-export function resultOf([folder, input, lab, isScene, hasReport, parts]: Row, dataset: string): Result {
+/** Unlike decodeURIComponent, this takes bytes that are not UTF-8. */
+function nameAt(address: string): string {
+  const bytesOf = (escapes: string) => Uint8Array.from(escapes.slice(1).split("%"), (hex) => Number.parseInt(hex, 16));
+  return address.replaceAll(/(?:%..)+/g, (escapes) => UTF8.decode(bytesOf(escapes)));
+}
+
+export function resultOf([address, input, lab, isScene, hasReport, parts]: Row, dataset: string): Result {
+  const folder = nameAt(address);
   let [rank, count, shiftMm, sigmaMm] = [VERDICTS.length - 1, 0, -1, -1];
   for (const part of parts) {
     const own = Math.max(0, VERDICTS.indexOf(part[1]));
@@ -51,6 +62,7 @@ export function resultOf([folder, input, lab, isScene, hasReport, parts]: Row, d
     sigmaMm = Math.max(sigmaMm, part[4] ?? -1);
   }
   return {
+    address,
     folder,
     input,
     lab,
