@@ -20,10 +20,11 @@ const Camera* owner_of_start_at(const Problem& problem, int camera, const Pose& 
 
 }  // namespace
 
-void tell_of_start(const Problem& problem, int camera, CameraResult& result) {
+void tell_of_start(const Problem& problem, int camera, bool located, CameraResult& result) {
   if (result.frames.empty()) return;
   if (result.camera.stored_as_zeros) return tell(Finding::zeros, "its pose was stored as zeros", result);
   if (!result.camera.start) return tell(Finding::no_guess, "it was given no starting pose", result);
+  if (!located) return;
 
   const PoseGap shift = gap_between(*result.camera.start, *result.pose);
   const PoseGap sigma = sigma_of(*result.covariance);

@@ -29,6 +29,7 @@ class Solver {
       : problem_(problem),
         workspace_(problem, std::move(matcher)),
         scopes_(problem.cameras.size(), Scope::anywhere),
+        located_(problem.cameras.size()),
         solution_{starting_state(problem), std::vector<CameraResult>(problem.cameras.size())} {}
 
   // A camera in trouble may have misled the others, so each remedy is followed by another attempt.
@@ -38,7 +39,9 @@ class Solver {
       keep(latest);
       again = cut_at_knock(latest) || recall_doubtful_moves(latest) || leave_out_contradicted(latest);
     }
-    for (int camera = 0; camera < cameras(); ++camera) tell_of_start(problem_, camera, solution_.cameras[camera]);
+    for (int camera = 0; camera < cameras(); ++camera) {
+      tell_of_start(problem_, camera, located_[camera], solution_.cameras[camera]);
+    }
     for (const Knock& knock : knocks_) tell_of_knock(problem_, knock, solution_.cameras[knock.camera]);
     return solution_;
   }
@@ -75,6 +78,7 @@ class Solver {
       if (!takes_part(camera)) continue;
       const CameraResult& result = solution_.cameras[camera] = latest.judgements[camera].result;
       solution_.state.mount_from_camera[camera] = result.depth_correction ? result.pose : std::nullopt;
+      located_[camera] = latest.judgements[camera].located;
       solution_.state.depth[camera] = latest.fit.state.depth[camera];
     }
   }
@@ -124,6 +128,7 @@ class Solver {
   Problem& problem_;
   Workspace workspace_;
   std::vector<Scope> scopes_;
+  std::vector<bool> located_;
   std::vector<Knock> knocks_;
   Solution solution_;
 };

@@ -102,6 +102,7 @@ PoseUncertainty pose_uncertainty(const NormalEquations& equations, const NormalE
 
 MatrixXd frame_scatter(const Linearisation& linearisation, const std::vector<int>& frames, const Unknowns& unknowns,
                        const FreeDirections& free) {
+  if (frames.empty()) return MatrixXd::Zero(unknowns.pose_count(), unknowns.pose_count());
   const auto count = double(frames.size());
   MatrixXd steps(unknowns.pose_count(), frames.size());
   parallel_for(frames.size(), [&](std::size_t i) {
