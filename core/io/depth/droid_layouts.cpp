@@ -162,6 +162,7 @@ std::optional<StoredDepth> find_omniworld(const DroidEpisode& episode, const Rec
   if (files.empty()) return std::nullopt;
   StoredDepth stored = depth_in_files(folder, std::move(files), kOmniWorldUnit);
   stored.kind = "omniworld";
+  stored.to_millimetres = true;  // its finer steps hold only noise, and would make the poses differ from a PNG's
   return stored;
 }
 

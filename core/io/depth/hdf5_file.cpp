@@ -36,11 +36,27 @@ HighFive::File open_file(const std::filesystem::path& file, Hdf5File::Access acc
   return HighFive::File(file, mode, properties);
 }
 
+// h5py's "lzf" and those of hdf5plugin are no part of the library, which would call the file damaged.
+void expect_known_filters(const std::string& file, const HighFive::DataSet& dataset) {
+  const HighFive::DataSetCreateProps properties = dataset.getCreatePropertyList();
+  for (int index = 0; index < H5Pget_nfilters(properties.getId()); ++index) {
+    std::array<char, 32> name{};
+    const H5Z_filter_t filter =
+        H5Pget_filter2(properties.getId(), index, nullptr, nullptr, nullptr, name.size(), name.data(), nullptr);
+    if (H5Zfilter_avail(filter) > 0) continue;
+    throw InputError(file,
+                     fmt::format("{} is compressed with \"{}\" (filter {}), for which HDF5 has no plugin",
+                                 dataset.getPath(), name.data(), filter),
+                     R"(Save it with compression="gzip", or set HDF5_PLUGIN_PATH)");
+  }
+}
+
 // The library unpacks a whole chunk to read any part of it.
 HighFive::DataSet open_dataset(const HighFive::File& file, const std::string& name) {
   HighFive::DataSet dataset = file.getDataSet(name);
   const HighFive::DataSetCreateProps properties = dataset.getCreatePropertyList();
   if (H5Pget_layout(properties.getId()) != H5D_CHUNKED) return dataset;
+  expect_known_filters(file.getName(), dataset);
   std::array<hsize_t, H5S_MAX_RANK> sides{};
   const int rank = H5Pget_chunk(properties.getId(), H5S_MAX_RANK, sides.data());
   auto bytes = double(dataset.getDataType().getSize());

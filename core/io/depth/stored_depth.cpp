@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <mutex>
+#include <utility>
 
 #include "core/base/error.h"
 #include "core/depth/sampled_views.h"
@@ -32,6 +34,13 @@ DepthImage read_depth_file(const fs::path& file, double unit) {
   return array.read(0, unit);
 }
 
+DepthImage in_millimetres(DepthImage image) {
+  constexpr double kMillimetre = 0.001;
+  const auto factor = float(std::exchange(image.metres_per_unit, kMillimetre) / kMillimetre);
+  for (std::uint16_t& value : image.values) value = std::uint16_t(std::lrint(factor * float(value)));
+  return image;
+}
+
 class Reader {
  public:
   Reader(StoredDepth stored, Intrinsics intrinsics, std::optional<DepthCheck> check)
@@ -41,7 +50,7 @@ class Reader {
     DepthImage image = stored_.decode(frame);
     image.lens = intrinsics_.fitted_to(image, stored_.file_of(frame));
     const std::optional<DepthFault> fault = check_ ? find_depth_fault(image, check_->bounds) : std::nullopt;
-    if (!fault) return image;
+    if (!fault) return stored_.to_millimetres ? in_millimetres(std::move(image)) : std::move(image);
     if (is_usually_faulty()) {
       throw InputError(stored_.file_of(frame), fault->cause,
                        fault->remedy.empty() ? check_->unit_remedy : fault->remedy);

@@ -16,6 +16,7 @@ struct StoredDepth {
   std::vector<int> frames;                      // rising
   std::function<DepthImage(int frame)> decode;  // without the lens; thread-safe
   std::function<std::filesystem::path(int frame)> file_of = [whole = path](int) { return whole; };
+  bool to_millimetres = false;  // whether to round it so, once it has been checked in its own steps
 };
 
 // A .png, .npy or .npz file for each frame. `unit` is the metres in a step of integer depth.
