@@ -25,8 +25,9 @@ void refuse_session_without_depth(const Session& session) {
   std::vector<std::string> labels;
   labels.reserve(session.depth.size());
   for (const DepthStream& stream : session.depth) labels.push_back(stream.label);
-  throw InputError(fmt::format("{}: no valid depth", fmt::join(labels, ", ")),
-                   "Export the depth again, and check its unit and that it is not all zeros");
+  throw InputError(
+      fmt::format("{}: no valid depth", fmt::join(labels, ", ")),
+      "Export the depth again, and check its unit and that it is not all zeros; or check that the videos play");
 }
 
 }  // namespace rigfit

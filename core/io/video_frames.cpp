@@ -19,14 +19,15 @@ void VideoFrames::expect(int frame) {
   run.expected.insert(frame);
 }
 
-GreyImage VideoFrames::read(int frame) {
+std::optional<GreyImage> VideoFrames::read(int frame) {
   Run& run = runs_.at(video_->run_of(frame));
   const std::scoped_lock lock(run.mutex);
   if (!run.decoded.contains(frame)) {
     std::set<int> missing(run.expected.begin(), run.expected.end());
     missing.insert(frame);
     std::erase_if(missing, [&](int other) { return run.decoded.contains(other); });
-    run.decoded.merge(video_->decode(missing));
+    for (auto& [whole, image] : video_->decode(missing)) run.decoded.emplace(whole, std::move(image));
+    for (const int damaged : missing) run.decoded.try_emplace(damaged);
   }
   run.expected.extract(frame);
   if (run.expected.contains(frame)) return run.decoded.at(frame);

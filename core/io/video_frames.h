@@ -1,6 +1,7 @@
 #pragma once
 
 #include <mutex>
+#include <optional>
 
 #include "core/io/video/video.h"
 
@@ -17,13 +18,13 @@ class VideoFrames {
 
   const Video& video() const { return *video_; }
   void expect(int frame);
-  GreyImage read(int frame);
+  std::optional<GreyImage> read(int frame);  // none if it is damaged
 
  private:
   struct Run {
     std::mutex mutex;
-    std::multiset<int> expected;       // once for each read to come
-    std::map<int, GreyImage> decoded;  // and still expected
+    std::multiset<int> expected;                      // once for each read to come
+    std::map<int, std::optional<GreyImage>> decoded;  // and still expected
   };
 
   std::unique_ptr<Video> video_;

@@ -5,6 +5,7 @@
 #include "core/base/parallel.h"
 #include "core/depth/calibration.h"
 #include "core/io/depth/calibration_file.h"
+#include "core/io/depth/camera_faults.h"
 #include "core/io/depth/session_reader.h"
 #include "core/io/settings_file.h"
 #include "service/cli/commands.h"
@@ -44,12 +45,14 @@ ExitStatus calibrate(const Arguments& arguments) {
   const Device device = choose_device(arguments.device);
   for (const std::string& refusal : device.refusals) spdlog::warn("{}", refusal);
   const Method& method = find_method(arguments.method);
-  const ReadOptions reading = arguments.reading(device.gpu);
+  ReadOptions reading = arguments.reading(device.gpu);
+  reading.faults = std::make_shared<CameraFaults>();
   Calibration calibration;
   with_threads(arguments.threads, [&] {
     const Session session = read_session(arguments.session, reading);
     calibration = method.calibrate(session, settings.values, device);
   });
+  reading.faults->explain(calibration);
   const fs::path file = write_calibration(arguments.out, session_identity(arguments.session), calibration,
                                           *settings.record, device.name, reading);
   for (const CameraResult& result : calibration.cameras) print(result);

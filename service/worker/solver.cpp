@@ -8,6 +8,7 @@
 #include "core/base/parallel.h"
 #include "core/depth/calibration.h"
 #include "core/io/depth/calibration_file.h"
+#include "core/io/depth/camera_faults.h"
 #include "core/io/depth/session_reader.h"
 #include "core/io/files.h"
 #include "core/io/keyed_json.h"
@@ -82,7 +83,8 @@ void prepare_session(Run& run, const Device& device, JsonCache& cache) {
   run.reading = {.intrinsics = needs_intrinsics ? recipe.side_file : "",
                  .gpu = device.gpu,
                  .cache = &cache,
-                 .starts = recipe.starts};
+                 .starts = recipe.starts,
+                 .faults = std::make_shared<CameraFaults>()};
   Session session = read_session(run.job.input, run.reading);
   run.answer.result.scene_id = read_scene_id(run.job.input);
   for (DepthStream& stream : session.depth) {
@@ -96,7 +98,8 @@ void prepare_session(Run& run, const Device& device, JsonCache& cache) {
 }
 
 void finish_session(Run& run, const Device& device) {
-  const Calibration calibration = find_method(run.job.recipe.method).finish(*run.problem);
+  Calibration calibration = find_method(run.job.recipe.method).finish(*run.problem);
+  run.reading.faults->explain(calibration);
   run.note_result(
       write_calibration(run.job.recipe.out, run.job.input, calibration, *run.settings.record, device.name, run.reading),
       is_trusted(calibration));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 #include <cmath>
 #include <nlohmann/json.hpp>
@@ -121,11 +122,7 @@ TEST_CASE("the same depth gives the same poses in every layout") {
   fs::remove_all(episode.folder / "depth_320x180");
 
   store_pngs(episode, "foundation_stereo", [](double value) { return std::min(value * 6.5535, 65535.0); });
-  const json rounded = poses_of(episode, "omniworld");
-  for (int value = 0; value < 9; ++value) {
-    CHECK(std::abs(rounded[value / 3][value % 3][3].get<double>() - expected[value / 3][value % 3][3].get<double>()) <
-          1e-3);
-  }
+  CHECK(poses_of(episode, "omniworld") == expected);
 
   episode.store([&](const std::string& serial, const Frames& frames) {
     episode.folder.write(depth / (serial + ".npy"), stacked(frames));
@@ -197,11 +194,67 @@ TEST_CASE("a large release gives an episode its uuid and intrinsics, with colons
   episode.folder.write("intrinsics.json", intrinsics.dump());
   CHECK(read_session(copy).depth[0].read(0).lens.fx == focal);  // from the file's last member
 
-  intrinsics["z+real"]["20000001"] = {{"cameraMatrix", {0, 0, 0, 0}}, {"width", 0}, {"height", 0}};
+  for (json& lens : intrinsics["z+real"]) lens = {{"cameraMatrix", {0, 0, 0, 0}}, {"width", 0}, {"height", 0}};
   episode.folder.write("intrinsics.json", intrinsics.dump());
   CHECK_THROWS_WITH(read_session(copy), ContainsSubstring("has no intrinsics for camera 20000001 of z+real"));
   episode.folder.write("intrinsics.json", intrinsics.dump().substr(0, 200000));
   CHECK_THROWS_WITH(read_session(copy), ContainsSubstring("cut short"));
+}
+
+TEST_CASE("a camera with no intrinsics or a broken video fails with the reason, and the others are solved") {
+  const DatasetEpisode episode;
+  const auto expect_failure = [&](const std::string& reason) {
+    CHECK(run_rigfit({"calibrate", episode.path, "--out", episode.folder / "alone"}).status == 3);
+    CHECK(run_rigfit({"nightly", episode.folder / "LAB", "--out", episode.folder / "queued"}).status == 0);
+    for (const char* out : {"alone", "queued"}) {
+      const json cameras = json_in(episode.folder / out / DatasetEpisode::kUuid / "calib_ba.json")["cameras"];
+      CHECK(cameras["exo1"]["verdict"] == "failed");
+      CHECK_THAT(cameras["exo1"]["reason"].get<std::string>(), ContainsSubstring(reason));
+      CHECK(cameras["exo2"]["verdict"] == "good");
+    }
+  };
+  json lenses = json_in(episode.path / "intrinsics.json");
+  lenses["20000001"] = {{"cameraMatrix", {0, 0, 0, 0}}, {"width", 0}, {"height", 0}};
+  episode.folder.write(episode.path / "intrinsics.json", lenses.dump());
+  expect_failure("intrinsics.json: has no intrinsics for camera 20000001");
+  CHECK_THAT(run_rigfit({"measure", episode.path}).err, ContainsSubstring("no intrinsics for camera 20000001"));
+  fs::remove_all(episode.path / "depth/20000001");
+  expect_failure("fetch recordings/MP4/20000001-stereo.mp4");
+  episode.folder.write(episode.path / "recordings/MP4/20000001-stereo.mp4", "<html>Access denied</html>");
+  expect_failure("20000001-stereo.mp4: is cut short");
+}
+
+TEST_CASE("depth that fits nothing leaves a result that can be read, and that tells of no move") {
+  const DatasetEpisode episode;
+  const double scale = GENERATE(1.1, 1.5, 2.0);
+  store_pngs(episode, "depth", [&](double value) { return std::min(scale * value, 65535.0); });
+  if (GENERATE(false, true)) {
+    for (const char* serial : {"10000001", "20000002"}) fs::remove_all(episode.path / "depth" / serial);
+  }
+  REQUIRE(run_rigfit({"calibrate", episode.path, "--out", episode.folder / "out"}).status == 3);
+  const json result = json_in(episode.folder / "out" / DatasetEpisode::kUuid / "calib_ba.json");
+  for (const json& camera : result["cameras"]) {
+    INFO(scale << ": " << camera["reason"]);
+    CHECK(camera["finding"] != "moved");
+    CHECK((camera["verdict"] == "failed" || camera["sigma_mm"] > 10));
+  }
+  CHECK(run_rigfit({"export", episode.folder / "out", "--include", "weak"}).status == 0);
+}
+
+TEST_CASE("an HDF5 file that needs a plugin is not called damaged") {
+  const ScratchFolder scratch;
+  const hid_t file = H5Fcreate((scratch / "lzf.h5").c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT);
+  const hsize_t size = 4;
+  const hid_t space = H5Screate_simple(1, &size, nullptr);
+  const hid_t layout = H5Pcreate(H5P_DATASET_CREATE);
+  H5Pset_chunk(layout, 1, &size);
+  H5Pset_filter(layout, 32000, H5Z_FLAG_OPTIONAL, 0, nullptr);
+  H5Dclose(H5Dcreate2(file, "depth", H5T_NATIVE_UINT16, space, H5P_DEFAULT, layout, H5P_DEFAULT));
+  H5Pclose(layout);
+  H5Sclose(space);
+  H5Fclose(file);
+  CHECK_THROWS_WITH(Hdf5File(scratch / "lzf.h5").read_slice("depth", 0, 4),
+                    ContainsSubstring("filter 32000") && ContainsSubstring("gzip"));
 }
 
 TEST_CASE("an episode with only SVO files, or misnamed depth, says what to do") {

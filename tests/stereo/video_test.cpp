@@ -39,7 +39,9 @@ std::string numbered_video(int frames, int width, int height, const VideoCoding&
   return video_module().encode(frames, draw, coding);
 }
 
-int number_shown(const GreyImage& image) {
+int number_shown(const std::optional<GreyImage>& frame) {
+  if (!frame) return -1;
+  const GreyImage& image = *frame;
   int number = 0;
   for (int bit = 0; bit < 8; ++bit) number |= (image.values[8 * image.width + 16 * bit + 8] > 110 ? 1 : 0) << bit;
   return number;
@@ -76,12 +78,15 @@ TEST_CASE("expected frames are decoded in one pass, and kept until their last re
   CHECK_THROWS_AS(frames.read(3), InputError);
 }
 
-TEST_CASE("a damaged frame is refused, not patched up") {
+TEST_CASE("damage costs the frames that may lean on it, and no others") {
   const ScratchFolder scratch;
-  std::string content = numbered_video(8, 256, 128, GENERATE(VideoCoding{"mpeg4", "g=12"}, VideoCoding{}));
+  std::string content = numbered_video(16, 256, 128, GENERATE(VideoCoding{"mpeg4", "g=12"}, VideoCoding{}));
   content.replace(content.find("mdat") + 900, 300, 300, '\0');
   VideoFrames frames(scratch.write("clip.mp4", content));
-  CHECK_THROWS_WITH(frames.read(7), ContainsSubstring("clip.mp4: is damaged"));
+  for (const int frame : {0, 7, 14}) frames.expect(frame);
+  CHECK(!frames.read(7));
+  CHECK(!frames.read(0));
+  CHECK(number_shown(frames.read(14)) == 14);
 }
 
 TEST_CASE("the baseline goes by the lens where that tells the model, and else by the mount") {
@@ -119,6 +124,15 @@ TEST_CASE("an episode's videos may be a little short or long, and faulty ones ar
   CHECK(rows_with("20000001.mp4", whole) == 19);
   CHECK(rows_with(name, numbered_video(16, 640, 180)) == 16);
   CHECK(rows_with(name, numbered_video(22, 640, 180)) == 20);
+
+  std::string holed = whole;
+  scratch.write(videos / name, holed.replace(holed.find("mdat") + 900, 300, 300, '\0'));
+  std::vector<std::string> warnings;
+  const Session damaged = read_session(episode, {.warn = [&](const std::string& text) { warnings.push_back(text); }});
+  for (const int row : {0, 5}) CHECK(std::ranges::max(damaged.depth[0].read(row).values) == 0);
+  CHECK(number_shown(damaged.depth[0].picture(13)) == 13);
+  REQUIRE(warnings.size() == 1);
+  CHECK_THAT(warnings[0], ContainsSubstring(name + ": has damaged frames"));
 
   const auto refusal = [&](const std::string& file, const std::string& content) {
     fs::remove_all(scratch / videos);

@@ -31,7 +31,8 @@ struct DepthSource {
   std::vector<int> key_frames;
 };
 
-// The first layout that holds depth for the camera. Throws InputError if that one is unusable.
+// The first layout that holds depth for the camera. Throws InputError, which may be a CameraError, if that one is
+// unusable.
 std::optional<DepthSource> find_droid_depth(const DroidEpisode& episode, const DroidTrajectory::Camera& camera);
 
 }  // namespace rigfit

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "core/base/error.h"
+#include "core/io/depth/camera_faults.h"
 #include "core/io/files.h"
 #include "core/io/keyed_json.h"
 
@@ -62,20 +62,20 @@ Intrinsics DroidIntrinsics::of(const std::string& serial, const std::optional<Pi
     }
   }
   if (!searched) {
-    throw InputError(folder_ / kFileName, fmt::format("is missing, and camera {} has intrinsics nowhere else", serial),
-                     "Fetch https://huggingface.co/KarlP/droid/resolve/main/intrinsics.json, of DROID's calibration "
-                     "release, into this folder or one above, or name it with --intrinsics");
+    throw CameraError(folder_ / kFileName, fmt::format("is missing, and camera {} has intrinsics nowhere else", serial),
+                      "Fetch https://huggingface.co/KarlP/droid/resolve/main/intrinsics.json, of DROID's calibration "
+                      "release, into this folder or one above, or name it with --intrinsics");
   }
   const std::string own_file =
       fmt::format(R"(give the episode an intrinsics.json of its own, with {{"{}": {{"cameraMatrix": [fx, cx, fy, cy], )"
                   R"("width": 1280, "height": 720}}}} for the rectified left lens)",
                   serial);
-  throw InputError(*searched, fmt::format("has no intrinsics for camera {} of {}", serial, uuid_),
-                   lacks_uuid() ? "The episode has no metadata_<uuid>.json to give its uuid. Keep it under "
-                                  "<lab>/<success or failure>/<date>/ and fetch episode_id_to_path.json from "
-                                  "huggingface.co/KarlP/droid into a folder above, or " +
-                                      own_file
-                                : "Name a file that has them with --intrinsics, or " + own_file);
+  throw CameraError(*searched, fmt::format("has no intrinsics for camera {} of {}", serial, uuid_),
+                    lacks_uuid() ? "The episode has no metadata_<uuid>.json to give its uuid. Keep it under "
+                                   "<lab>/<success or failure>/<date>/ and fetch episode_id_to_path.json from "
+                                   "huggingface.co/KarlP/droid into a folder above, or " +
+                                       own_file
+                                 : "Name a file that has them with --intrinsics, or " + own_file);
 }
 
 }  // namespace rigfit

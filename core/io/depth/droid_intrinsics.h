@@ -15,7 +15,7 @@ class DroidIntrinsics {
  public:
   DroidIntrinsics(std::filesystem::path folder, std::string uuid, const ReadOptions& options);
 
-  // `recorded` is the lens in trajectory.h5, if it has one. Throws InputError if there is none anywhere.
+  // `recorded` is the lens in trajectory.h5, if it has one. Throws CameraError if there is none anywhere.
   Intrinsics of(const std::string& serial, const std::optional<Pinhole>& recorded) const;
 
  private:

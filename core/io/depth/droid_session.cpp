@@ -7,6 +7,7 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/io/depth/camera_faults.h"
 #include "core/io/depth/droid_depth.h"
 #include "core/io/depth/release_file.h"
 #include "core/io/files.h"
@@ -44,8 +45,7 @@ std::string find_uuid(const fs::path& folder, const std::optional<JsonInput>& me
   return stem.size() > kPrefix.size() ? stem.substr(kPrefix.size()) : folder_name(folder);
 }
 
-[[noreturn]] void refuse_episode_without_depth(const fs::path& folder, const fs::path& depth_folder,
-                                               const Session& session) {
+[[noreturn]] void refuse_episode_without_depth(const fs::path& folder, const Session& session) {
   const auto holds = [&](const char* part) {
     return is_input_folder(folder / part) && !list_folder(folder / part).empty();
   };
@@ -54,7 +54,7 @@ std::string find_uuid(const fs::path& folder, const std::optional<JsonInput>& me
     if (!camera.serial.empty()) serials.push_back(camera.serial);
   }
   throw InputError(
-      depth_folder,
+      find_entry(folder, "depth").value_or(folder / "depth"),
       fmt::format("holds no depth for any of the cameras {}, and the episode has no stereo video{}{}",
                   fmt::join(serials, ", "), holds("recordings/MP4") ? " (<serial>.mp4 has the left eye alone)" : "",
                   holds("recordings/SVO") ? ". Its SVO files can be read only with the ZED SDK" : ""),
@@ -93,6 +93,36 @@ std::vector<Role> assign_roles(const DroidTrajectory& trajectory, const std::opt
   return roles;
 }
 
+// The camera is added even if this throws, with no depth.
+void add_camera(const DroidEpisode& episode, const Role& role, Session& session) {
+  Camera& camera = session.cameras.emplace_back(role.name, "", role.mount);
+  DepthStream& stream = session.depth.emplace_back();
+  stream.label = fmt::format("{} (camera {})", episode.trajectory_file.string(), role.name);
+  if (!role.camera) {
+    episode.options.faults->add(role.name, "it was not recorded: trajectory.h5 lacks it under observation/camera_type");
+    return;
+  }
+  camera.serial = role.camera->serial;
+  camera.start = role.camera->stored;
+  camera.stored_as_zeros = role.camera->stored_as_zeros;
+  std::optional<DepthSource> source = find_droid_depth(episode, *role.camera);
+  if (!source) {
+    episode.options.faults->add(
+        camera.serial,
+        fmt::format(
+            "it has no depth and no stereo video; fetch recordings/MP4/{0}-stereo.mp4, or export depth/{0}/<row>.png",
+            camera.serial));
+    return;
+  }
+  camera.depth_source = source->kind;
+  stream.label = source->path;
+  for (const int row : source->rows) stream.exposures[row] = role.camera->delays[row];
+  stream.read = std::move(source->read);
+  stream.picture = std::move(source->picture);
+  stream.expect = std::move(source->expect);
+  stream.key_frames = std::move(source->key_frames);
+}
+
 }  // namespace
 
 Session read_droid_session(const fs::path& trajectory_file, const ReadOptions& options) {
@@ -102,29 +132,22 @@ Session read_droid_session(const fs::path& trajectory_file, const ReadOptions& o
   Session session{.uuid = find_uuid(folder, metadata, options), .motion = std::move(trajectory.motion)};
   const DroidIntrinsics intrinsics(folder, session.uuid, options);
   const DroidEpisode episode{folder, session.uuid, options, intrinsics, trajectory_file};
-  const fs::path depth_folder = find_entry(folder, "depth").value_or(folder / "depth");
 
+  std::vector<CameraError> errors;
   for (const Role& role : assign_roles(trajectory, metadata)) {
-    Camera& camera = session.cameras.emplace_back(role.name, "", role.mount);
-    DepthStream& stream = session.depth.emplace_back();
-    stream.label = fmt::format("{} (camera {})", trajectory_file.string(), role.name);
-    if (!role.camera) continue;
-    camera.serial = role.camera->serial;
-    camera.start = role.camera->stored;
-    camera.stored_as_zeros = role.camera->stored_as_zeros;
-    stream.label = depth_folder / camera.serial;
-    std::optional<DepthSource> source = find_droid_depth(episode, *role.camera);
-    if (!source) continue;
-    camera.depth_source = source->kind;
-    stream.label = source->path;
-    for (const int row : source->rows) stream.exposures[row] = role.camera->delays[row];
-    stream.read = std::move(source->read);
-    stream.picture = std::move(source->picture);
-    stream.expect = std::move(source->expect);
-    stream.key_frames = std::move(source->key_frames);
+    try {
+      add_camera(episode, role, session);
+    } catch (const CameraError& error) {
+      options.faults->add(role.camera->serial, error.what());
+      errors.push_back(error);
+    }
   }
   if (std::ranges::all_of(session.depth, [](const DepthStream& stream) { return stream.exposures.empty(); })) {
-    refuse_episode_without_depth(folder, depth_folder, session);
+    if (!errors.empty()) throw CameraError(errors.front());
+    refuse_episode_without_depth(folder, session);
+  }
+  for (const CameraError& error : errors) {
+    if (options.warn) options.warn(error.what());
   }
   return session;
 }

@@ -2,11 +2,13 @@
 
 #include <filesystem>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 
 namespace rigfit {
 
+class CameraFaults;
 class JsonCache;
 
 // What reading a session may need beyond its own folder.
@@ -16,6 +18,7 @@ struct ReadOptions {
   JsonCache* cache = nullptr;        // for files that many sessions share; read_session brings its own if there is none
   std::filesystem::path starts;      // a release file with poses to start from, in place of the stored ones
   std::function<void(const std::string&)> warn;  // may be empty
+  std::shared_ptr<CameraFaults> faults;          // to fill in, also while frames are read; null if nobody asks
 };
 
 }  // namespace rigfit

@@ -5,6 +5,7 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/io/depth/camera_faults.h"
 #include "core/io/depth/droid_session.h"
 #include "core/io/depth/hdf5_file.h"
 #include "core/io/depth/release_file.h"
@@ -33,8 +34,9 @@ fs::path session_file(const fs::path& path) {
   for (const char* name : kMainFiles) {
     if (const auto file = find_entry(path, name)) return *file;
   }
-  throw InputError(path, "holds neither trajectory.h5 nor session.json",
-                   "Give the folder of one session, and copy the file again if it is missing");
+  throw InputError(
+      path, "holds neither trajectory.h5 nor session.json",
+      "Give the folder of one session, and copy the file again if it is missing. For a dataset, use nightly");
 }
 
 fs::path session_identity(const fs::path& path) {
@@ -45,6 +47,7 @@ fs::path session_identity(const fs::path& path) {
 Session read_session(const fs::path& path, ReadOptions options) {
   JsonCache own_cache;
   if (!options.cache) options.cache = &own_cache;
+  if (!options.faults) options.faults = std::make_shared<CameraFaults>();
   Session session = read_any_session(session_file(path), options);
   if (!options.starts.empty()) apply_release_starts(session, options);
   return session;

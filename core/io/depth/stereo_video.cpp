@@ -4,8 +4,9 @@
 
 #include <algorithm>
 
-#include "core/base/error.h"
+#include "core/io/depth/camera_faults.h"
 #include "core/io/files.h"
+#include "core/io/read_faults.h"
 #include "core/io/video_frames.h"
 
 namespace rigfit {
@@ -28,18 +29,42 @@ std::optional<fs::path> find_video_folder(const fs::path& episode) {
   return folder;
 }
 
+std::shared_ptr<VideoFrames> open_video(const fs::path& file) {
+  try {
+    return std::make_shared<VideoFrames>(file);
+  } catch (const ReadError&) {
+    throw;  // it may pass, and then the whole episode is to be had
+  } catch (const InputError& error) {
+    throw CameraError(error);
+  }
+}
+
+// A damaged frame is read as a black one, which gives no depth, so that the camera's other frames can stand in for it.
+std::function<GreyImage(int)> pair_reader(const std::shared_ptr<VideoFrames>& frames, const fs::path& file,
+                                          const std::string& serial, const ReadOptions& options) {
+  const std::string fault =
+      fmt::format("{}: has damaged frames, which were left out. Download or copy the video again.", file.string());
+  return [frames, serial, fault, faults = options.faults, warn = options.warn](int row) {
+    if (std::optional<GreyImage> pair = frames->read(row)) return std::move(*pair);
+    if (faults->add(serial, fault) && warn) warn(fault);
+    const Video& video = frames->video();
+    return GreyImage{video.width(), video.height(),
+                     std::vector<std::uint8_t>(std::size_t(video.width()) * video.height())};
+  };
+}
+
 bool is_side_by_side(const Video& video) { return video.width() % 2 == 0 && video.width() > 2 * video.height(); }
 
 void check_fit(const fs::path& file, const Video& video, int rows) {
   if (!is_side_by_side(video) || video.height() < stereo::kMinEyeSide) {
-    throw InputError(file,
-                     fmt::format("is {}x{}, which is not two pictures side by side of at least {} rows", video.width(),
-                                 video.height(), stereo::kMinEyeSide),
-                     "Download the episode's own <serial>-stereo.mp4");
+    throw CameraError(file,
+                      fmt::format("is {}x{}, which is not two pictures side by side of at least {} rows", video.width(),
+                                  video.height(), stereo::kMinEyeSide),
+                      "Download the episode's own <serial>-stereo.mp4");
   }
   if (std::abs(video.frames() - (rows - 1)) > std::max(kFrameCountSlack, rows / 20)) {
-    throw InputError(file, fmt::format("has {} frames, but the trajectory has {} rows", video.frames(), rows),
-                     "Use the episode's own video, with one frame for each row, at whatever frame rate");
+    throw CameraError(file, fmt::format("has {} frames, but the trajectory has {} rows", video.frames(), rows),
+                      "Use the episode's own video, with one frame for each row, at whatever frame rate");
   }
 }
 
@@ -72,7 +97,7 @@ std::optional<DepthSource> find_stereo_video(const DroidEpisode& episode, const 
   const std::optional<fs::path> named_stereo = find_entry(*folder, camera.serial + "-stereo.mp4");
   const std::optional<fs::path> file = named_stereo ? named_stereo : find_entry(*folder, camera.serial + ".mp4");
   if (!file) return std::nullopt;
-  const auto frames = std::make_shared<VideoFrames>(*file);
+  const auto frames = open_video(*file);
   const Video& video = frames->video();
   if (!named_stereo && !is_side_by_side(video)) return std::nullopt;
   const int rows = int(camera.delays.size());
@@ -86,10 +111,9 @@ std::optional<DepthSource> find_stereo_video(const DroidEpisode& episode, const 
     source.rows.push_back(row);
     if (video.is_key(row)) source.key_frames.push_back(row);
   }
-  source.read = [frames, rig, gpu = episode.options.gpu](int row) {
-    return stereo::compute_depth(frames->read(row), rig, gpu);
-  };
-  source.picture = [frames](int row) { return left_half(frames->read(row)); };
+  const auto pair = pair_reader(frames, *file, camera.serial, episode.options);
+  source.read = [pair, rig, gpu = episode.options.gpu](int row) { return stereo::compute_depth(pair(row), rig, gpu); };
+  source.picture = [pair](int row) { return left_half(pair(row)); };
   source.expect = [frames](int row) { frames->expect(row); };
   return source;
 }

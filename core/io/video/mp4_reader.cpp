@@ -1,9 +1,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cerrno>
 
 #include "core/base/error.h"
 #include "core/io/input_log.h"
+#include "core/io/read_faults.h"
 #include "core/io/video/ffmpeg.h"
 
 namespace rigfit::ffmpeg {
@@ -35,13 +37,16 @@ std::string url_of(const fs::path& file) { return "file:" + fs::absolute(file).s
 
 Demuxer open_demuxer(const fs::path& file) {
   note_input(file);
+  errno = 0;
   if (std::error_code error; !fs::is_regular_file(file, error) || fs::file_size(file, error) == 0) {
+    rethrow_system_refusal(file);
     throw InputError(file, "is empty, or not a file", kFetchAgain);
   }
   AVFormatContext* context = allocated(avformat_alloc_context());
   context->flags |= AVFMT_FLAG_NOPARSE | AVFMT_FLAG_NOFILLIN;
   check(av_opt_set(context, "protocol_whitelist", "file", 0));
   const int result = avformat_open_input(&context, url_of(file).c_str(), av_find_input_format("mp4"), nullptr);
+  if (result < 0) rethrow_system_refusal(file);
   if (result == AVERROR_INVALIDDATA || result == AVERROR_EOF) {
     throw InputError(file, "is cut short, or not an MP4 video", kFetchAgain);
   }
@@ -74,6 +79,7 @@ std::vector<Sample> list_samples(const fs::path& file, AVFormatContext& demuxer,
   }
   const int listed = avformat_index_get_entries_count(&stream);
   if (std::ssize(samples) < listed) {
+    rethrow_system_refusal(file);
     throw InputError(file, fmt::format("is cut short after {} of its {} frames", samples.size(), listed), kFetchAgain);
   }
   // A frame that follows a key frame but is shown before it may lean on the run before.
@@ -115,10 +121,11 @@ class Mp4Video : public Video {
     std::map<std::int64_t, int> frame_of;
     for (const int frame : frames) frame_of[shown_.at(frame)] = frame;
     const int start = run_of(*frames.begin()), last = int(frame_of.rbegin()->first);
-    const auto damaged = [&] {
-      return InputError(file_, fmt::format("is damaged at or before frame {}", *frames.rbegin()), kFetchAgain);
+    int first_damaged = last + 1;
+    const auto note_damage = [&](int index) {
+      if (samples_[index].time >= samples_[start].time) first_damaged = std::min(first_damaged, index);
     };
-    const auto matters = [&](std::int64_t index) { return samples_.at(index).time >= samples_[start].time; };
+    errno = 0;
     const Reader reader = open_reader();
     const Codec decoder = open_decoder();
     const Frame picture(allocated(av_frame_alloc()));
@@ -126,14 +133,15 @@ class Mp4Video : public Video {
     for (int index = start; index <= last + 1; ++index) {
       const Packet packet = index <= last ? read_sample(*reader, index) : nullptr;  // null drains the decoder
       decoder->skip_frame = frame_of.contains(index) ? AVDISCARD_DEFAULT : AVDISCARD_NONREF;
-      if (avcodec_send_packet(decoder.get(), packet.get()) < 0 && packet && matters(index)) throw damaged();
+      if (avcodec_send_packet(decoder.get(), packet.get()) < 0 && packet) note_damage(index);
       while (avcodec_receive_frame(decoder.get(), picture.get()) >= 0) {
         if (picture->pts < start || picture->pts > last) continue;
-        if (picture->decode_error_flags != 0 && matters(picture->pts)) throw damaged();
+        if (picture->decode_error_flags != 0) note_damage(int(picture->pts));
         if (frame_of.contains(picture->pts)) images[frame_of[picture->pts]] = brightness_of(*picture);
       }
     }
-    if (images.size() < frames.size()) throw damaged();
+    std::erase_if(images, [&](const auto& image) { return shown_[image.first] >= first_damaged; });
+    if (images.size() < frames.size()) rethrow_system_refusal(file_);
     return images;
   }
 
@@ -156,8 +164,9 @@ class Mp4Video : public Video {
   Reader open_reader() const {
     AVIOContext* reader = nullptr;
     const int result = avio_open(&reader, url_of(file_).c_str(), AVIO_FLAG_READ);
-    if (result < 0) throw InputError(file_, "cannot be read: " + text_of(result), "Check that it is still there");
-    return Reader(reader);
+    if (result >= 0) return Reader(reader);
+    rethrow_system_refusal(file_);
+    throw InputError(file_, "cannot be read: " + text_of(result), "Check that it is still there");
   }
 
   Codec open_decoder() const {
@@ -174,6 +183,7 @@ class Mp4Video : public Video {
     Packet packet(allocated(av_packet_alloc()));
     if (avio_seek(&reader, sample.position, SEEK_SET) < 0 ||
         av_get_packet(&reader, packet.get(), sample.size) < sample.size) {
+      rethrow_system_refusal(file_);
       throw InputError(file_, "became shorter while it was read", "Wait until it has been copied whole");
     }
     packet->pts = index;

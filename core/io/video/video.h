@@ -24,7 +24,8 @@ class Video {
   virtual int run_of(int frame) const = 0;
   virtual bool is_key(int frame) const = 0;
 
-  // The brightness of some frames of one run. Any number of threads may call it. Throws InputError.
+  // The brightness of some frames of one run, less those that are damaged or may lean on one that is. Any number of
+  // threads may call it. Throws InputError.
   virtual std::map<int, GreyImage> decode(const std::set<int>& frames) const = 0;
 };
 
