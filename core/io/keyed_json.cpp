@@ -18,6 +18,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 constexpr std::int64_t kSmallestSkimmed = 1 << 16;
 constexpr std::uint64_t kMaxSkimmedBytes = std::uint64_t{4} << 30;
 constexpr std::size_t kMaxPartBytes = 16 << 20;
+constexpr std::size_t kMaxMembers = 1'000'000;  // as the parser allows
 constexpr std::size_t kMaxKeptFiles = 8;
 constexpr std::size_t kBlockBytes = 1 << 18;
 constexpr std::size_t kMaxNameBytes = 1024;
@@ -57,6 +58,7 @@ class Skimmer {
           if (!follow(block + at, offset + at)) return std::nullopt;
         }
       }
+      if (index_.starts.size() > kMaxMembers + 1 || index_.member_of_hash.size() > 8 * kMaxMembers) return std::nullopt;
     }
     if (!closed_) return std::nullopt;
     std::ranges::sort(index_.member_of_hash);

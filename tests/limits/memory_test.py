@@ -30,6 +30,12 @@ class ManyCoresTest(FolderTest):
         self.run_on_many_cores("simulate", "session", episode, "--width", 640, "--rows", 64)
         self.assert_same_files("calib_ba.json", "calibrate", episode)
 
+    def test_a_long_trajectory(self) -> None:
+        """It is read in parts, which must join up: a clock that did not rise would be refused."""
+        episode = self.folder / "episode"
+        rigfit("simulate", "session", episode, "--width", 160, "--rows", 2500, "--every", 1200)
+        self.run_on_many_cores("measure", episode)
+
     def test_scene(self) -> None:
         scene = self.folder / "scene"
         self.run_on_many_cores("simulate", "scene", scene, "--kind", "clean")

@@ -28,6 +28,10 @@ class JsonTest(FolderTest):
     def test_size(self) -> None:
         self.refused("limit of 256 MiB", "measure", self.hollow("session.json", 257 * MEBIBYTE))
 
+    def test_skimmed_file(self) -> None:
+        release = self.write("release.json", "{" + '"":0,' * 12_000_000 + '"last":0}')
+        self.refused("limit of 10000000 values", "measure", tiny_session(self.folder / "episode"), "--starts", release)
+
     def test_shape(self) -> None:
         self.session_refused("limit of 64 levels", "[" * 1_000_000)
         self.session_refused("limit of 10000000 values", "[" + ("[" + "{}," * 1000 + "0],") * 5000 + "0]")
@@ -98,6 +102,22 @@ class UrdfTest(FolderTest):
         noise = {"3D/3dmodel.model": os.urandom(MEBIBYTE // 4)}
         self.write("packed.3mf", archive(noise, claimed_size=129 * MEBIBYTE))
         self.mesh_refused("limit of 128 MiB", "packed.3mf")
+
+    def test_ply_header(self) -> None:
+        def ply(form: str, vertices: int) -> str:
+            header = f"ply\nformat {form} 1.0\nelement vertex {vertices}\n"
+            header += "".join(f"property float {axis}\n" for axis in "xyz")
+            header += "element face 1\nproperty list uchar int vertex_indices\nend_header\n"
+            return header + "0 0 0\n90 0 0\n0 90 0\n3 0 1 2"
+
+        for cause, form, vertices in (
+            ("is 90 m across", "ascii", 3),  # so it was read
+            ("cut short", "ascii", 4),
+            ("cut short", "ascii", 50_000_000),
+            ("cut short", "binary_little_endian", 2_000_000_000),
+        ):
+            self.write("part.ply", ply(form, vertices))
+            self.mesh_refused(cause, "part.ply")
 
     def test_one_part_used_many_times(self) -> None:
         self.write("corners.bin", struct.pack("<9f", 0, 0, 0, 1, 0, 0, 0, 1, 0) * 10_000)

@@ -17,6 +17,7 @@ namespace rigfit {
 namespace {
 
 constexpr std::size_t kMaxRows = 1'000'000;
+constexpr std::size_t kRowsAtOnce = 1024;  // the library takes kilobytes for each chunk of a read, however small
 constexpr std::size_t kMaxChunkBytes = 512 << 20;
 
 std::recursive_mutex library_mutex;
@@ -128,7 +129,10 @@ Table Hdf5File::read(const std::string& name, std::size_t columns, std::size_t m
     if (dataset.getElementCount() != shape[0] * columns) throw unusable(fmt::format("needs {} values a row", columns));
     shape[0] = std::min(shape[0], max_rows);
     Table result{columns, std::vector<double>(shape[0] * columns)};
-    dataset.select(std::vector<std::size_t>(shape.size(), 0), shape).read_raw(result.values.data());
+    for (std::vector<std::size_t> start(shape.size(), 0); start[0] < result.rows(); start[0] += shape[0]) {
+      shape[0] = std::min(kRowsAtOnce, result.rows() - start[0]);
+      dataset.select(start, shape).read_raw(&result.values[start[0] * columns]);
+    }
     return result;
   });
   const auto bad = std::ranges::find_if_not(table.values, [](double value) { return std::isfinite(value); });

@@ -5,8 +5,10 @@
 #include <assimp/scene.h>
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <assimp/Importer.hpp>
 #include <span>
+#include <sstream>
 
 #include "core/base/error.h"
 #include "core/base/module.h"
@@ -37,6 +39,25 @@ std::vector<fs::path> candidates(const std::string& name, const fs::path& urdf, 
   }
   for (fs::path& root : package_roots) paths.push_back(root /= with_package);
   return paths;
+}
+
+// Assimp believes a PLY header, and makes up the elements that the file lacks.
+void expect_whole_ply(std::string_view text, const fs::path& file) {
+  const std::size_t end = text.find("end_header");
+  if (end == text.npos) throw InputError(file, "is cut short in its header", "Copy or export it again");
+  std::istringstream header{std::string(text.substr(0, end))};
+  double elements = 0;
+  bool is_text = false;
+  for (std::string line; std::getline(header, line);) {
+    std::string keyword, name;
+    double count = 0;
+    std::istringstream(line) >> keyword >> name >> count;
+    is_text = is_text || (keyword == "format" && name == "ascii");
+    if (keyword == "element") elements += std::abs(count);
+  }
+  const std::string_view data = text.substr(end);
+  if (elements <= double(is_text ? std::ranges::count(data, '\n') : std::ssize(data))) return;
+  throw InputError(file, "is cut short: it holds less than its header says", "Copy or export it again");
 }
 
 void announce_faces(const aiScene& scene, const AnnounceTriangles& announce) {
@@ -70,6 +91,7 @@ std::size_t size_of_mesh(const fs::path& file) {
 
 Mesh read_mesh(const fs::path& file, const Vector3& scale, const AnnounceTriangles& announce) {
   if (extension_of(file) == ".dae") expect_few_collada_nodes(read_file(file, kMaxMeshBytes), file);
+  if (extension_of(file) == ".ply") expect_whole_ply(read_file(file, kMaxMeshBytes), file);
   Assimp::Importer importer;
   importer.SetPropertyBool(AI_CONFIG_IMPORT_COLLADA_IGNORE_UP_DIRECTION, true);  // as ROS does
   const aiScene* scene = importer.ReadFile(file, aiProcess_ValidateDataStructure | aiProcess_Triangulate);
