@@ -171,7 +171,7 @@ RobotModel read_urdf(const fs::path& file, const std::vector<fs::path>& package_
   const std::vector<std::vector<Shape>> shapes = list_shapes(*model, tree, file, package_roots);
   std::atomic<std::size_t> triangles = 0;
   const auto announce = [&](std::size_t more) {
-    if ((triangles += more) <= kMaxTriangles) return;
+    if (triangles.fetch_add(more) + more <= kMaxTriangles) return;
     throw InputError(file, fmt::format("has meshes with more than the limit of {} triangles", kMaxTriangles),
                      "Simplify them");
   };
