@@ -340,13 +340,17 @@ TEST_CASE("a wrong focal length makes its camera weak and spoils no other") {
 
 TEST_CASE("depth in the wrong unit is not good, and spoils no other camera") {
   SimulatedSession simulated = simulate("typical", 11);
-  simulated.session.depth[1].read = [read = simulated.session.depth[1].read](int frame) {
+  const double factor = GENERATE(0.5, 2.0);
+  simulated.session.depth[1].read = [factor, read = simulated.session.depth[1].read](int frame) {
     DepthImage image = read(frame);
-    image.metres_per_unit *= 2;
+    image.metres_per_unit *= factor;
     return image;
   };
   const Calibration result = calibrate(simulated.session);
   CHECK(result.cameras[1].verdict == Verdict::weak);
+  CHECK_FALSE(result.cameras[1].finding);
+  CHECK(gap_between(*result.cameras[1].pose, *simulated.truth.cameras[1].pose).distance <
+        2 * sigma_of(*result.cameras[1].covariance).distance);
   for (const int camera : {0, 2}) check_good(result.cameras[camera], simulated.truth.cameras[camera]);
 }
 

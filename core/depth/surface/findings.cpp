@@ -36,7 +36,8 @@ void tell_of_start(const Problem& problem, int camera, bool located, CameraResul
   if (problem.is_near(camera, result.camera.start, *result.pose)) {
     result.finding = Finding::refined;
   } else if (const Camera* other = owner_of_start_at(problem, camera, *result.pose)) {
-    tell(Finding::swapped, fmt::format("it stands where {} was stored, so they were exchanged", other->name), result);
+    tell(Finding::swapped, fmt::format("it stands where {} was stored, as if the two were exchanged", other->name),
+         result);
   } else {
     tell(Finding::moved,
          fmt::format("it was moved since its pose was stored, by {:.0f} mm and {:.0f} degrees", 1000 * shift.distance,

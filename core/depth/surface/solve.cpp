@@ -42,7 +42,11 @@ class Solver {
     for (int camera = 0; camera < cameras(); ++camera) {
       tell_of_start(problem_, camera, located_[camera], solution_.cameras[camera]);
     }
-    for (const Knock& knock : knocks_) tell_of_knock(problem_, knock, solution_.cameras[knock.camera]);
+    for (const Knock& knock : knocks_) {
+      // If the camera fits no better on one side of it, something else is wrong.
+      const bool fits_now = takes_part(knock.camera) && solution_.state.mount_from_camera[knock.camera];
+      if (fits_now) tell_of_knock(problem_, knock, solution_.cameras[knock.camera]);
+    }
     return solution_;
   }
 

@@ -157,7 +157,9 @@ Judgement judge_camera(const Problem& problem, int camera, const Sighting& sight
   result.verdict = Verdict::weak;
   if (const auto reason = contradiction(problem.settings, own)) {
     result.reason = *reason;
-    widen(*result.covariance, kRoughly);  // the fit's own figure assumes what the data denies
+    // The fit's own figure assumes what the data denies, and the start may be nearer the truth.
+    widen(*result.covariance, kRoughly);
+    if (result.camera.start) widen(*result.covariance, gap_between(*result.camera.start, *pose));
     return {result, true};
   }
   const std::optional<std::string> reason = doubt(problem, sighting, own, result);
