@@ -52,6 +52,8 @@ async function scroll(step: number) {
   return { median_ms: gaps[FRAMES / 2], p95_ms: gaps[0.95 * FRAMES], busy_ms: (1000 * busy) / FRAMES };
 }
 
+// The browser is still starting up, which is no part of opening a page.
+await page.waitForTimeout(3000);
 const open = await cost(async () => {
   await page.goto(pathToFileURL(process.argv[2] ?? "").href);
   await page.locator("#rows a").first().waitFor();
