@@ -176,8 +176,7 @@ bool refutes(Workspace& workspace, const RigState& state, const Track& tool, con
 std::vector<Knock> knocks_of(Workspace& workspace, const JointFit& fit, int camera) {
   std::vector<Knock> in_scene = knocks_on(workspace, fit.state, track_in_scene(workspace, fit, camera));
   const Track tool = track_on_tool(workspace, fit, camera);
-  const std::vector<Knock> on_tool = knocks_on(workspace, fit.state, tool);
-  if (in_scene.empty()) return on_tool;
+  if (in_scene.empty()) return knocks_on(workspace, fit.state, tool);
   std::erase_if(in_scene, [&](const Knock& knock) { return refutes(workspace, fit.state, tool, knock); });
   return in_scene;
 }
