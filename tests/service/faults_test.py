@@ -66,9 +66,7 @@ class FaultsTest(ServiceTest):
         self.assertEqual(self.on_queue("logs").count("the worker ran out of memory"), 3)
 
     def test_a_hang_costs_an_attempt(self) -> None:
-        trajectory = self.sessions(1)[0] / "trajectory.h5"
-        trajectory.unlink()
-        os.mkfifo(trajectory)
+        self.gate(self.sessions(1)[0])
         self.submit()
         self.serve("--job-timeout", 2, expect=1)
         self.assertEqual(self.on_queue("logs").count("the worker hung"), 3)
