@@ -53,6 +53,14 @@ void FixedSearch::find_anywhere() {
   const bool fits_nearby = start && convinces();
   const std::vector<Candidate> near = ranked_;
   if (!board_.may_be_anywhere(camera_) || (fits_nearby && is_on_robot())) return board_.accept(camera_, near, false);
+  // A camera on the robot makes the scene a firm guide, unlike a wrist camera that was found by itself.
+  if (fits_nearby && !board_.must_look_everywhere(camera_) &&
+      std::ranges::any_of(board_.sightings(), &Sighting::on_robot)) {
+    board_.accept(camera_, near, false);
+    Sighting found = board_.sightings()[camera_];
+    found.by_scene_alone = true;
+    return board_.record(camera_, found);
+  }
 
   const std::vector<Poll> polls = polls_elsewhere();
   for (const Poll& poll : polls) {

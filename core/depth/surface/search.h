@@ -13,10 +13,11 @@ struct Sighting {
   bool on_robot = false;                  // it is to be fitted to the robot's surface, not only to other views
   std::optional<Pose> rival;              // a distinctly different pose that fits about as well
   bool far = false;                       // it is nowhere near a stored pose
+  bool by_scene_alone = false;  // it fits the others near its start, so the robot was not looked for elsewhere
 };
 
-// Where a camera may be looked for.
-enum class Scope { anywhere, near_start, nowhere };
+// Where a camera may be looked for. `everywhere` goes on looking for the robot after a fit to the scene alone.
+enum class Scope { anywhere, everywhere, near_start, nowhere };
 
 // Finds each camera by itself: fixed ones that clearly see the robot, then wrist cameras against those, and then the
 // other fixed ones against the robot and all that has been found.

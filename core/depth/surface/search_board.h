@@ -15,7 +15,8 @@ class SearchBoard {
   Comparer& comparer() { return comparer_; }
 
   std::vector<int> unverified(Mount mount) const;
-  bool may_be_anywhere(int camera) const { return scopes_[camera] == Scope::anywhere; }
+  bool may_be_anywhere(int camera) const { return scopes_[camera] == Scope::anywhere || must_look_everywhere(camera); }
+  bool must_look_everywhere(int camera) const { return scopes_[camera] == Scope::everywhere; }
   bool has_partners(int camera) const;
 
   // The few of a camera's views that the search uses.

@@ -37,7 +37,8 @@ class Solver {
     for (bool again = true; again && std::ranges::count(scopes_, Scope::nowhere) < cameras();) {
       const Attempt latest = attempt();
       keep(latest);
-      again = cut_at_knock(latest) || recall_doubtful_moves(latest) || leave_out_contradicted(latest);
+      again = look_further(latest) || cut_at_knock(latest) || recall_doubtful_moves(latest) ||
+              leave_out_contradicted(latest);
     }
     for (int camera = 0; camera < cameras(); ++camera) {
       tell_of_start(problem_, camera, located_[camera], solution_.cameras[camera]);
@@ -85,6 +86,17 @@ class Solver {
       located_[camera] = latest.judgements[camera].located;
       solution_.state.depth[camera] = latest.fit.state.depth[camera];
     }
+  }
+
+  // Searching the whole room takes longer than all else, so it waits until the scene alone has not made a camera good.
+  bool look_further(const Attempt& latest) {
+    bool any = false;
+    for (int camera = 0; camera < cameras(); ++camera) {
+      if (!latest.sightings[camera].by_scene_alone || latest.is_good(camera)) continue;
+      scopes_[camera] = Scope::everywhere;
+      any = true;
+    }
+    return any;
   }
 
   // The side of the knock with more views stays.
