@@ -88,15 +88,22 @@ class Solver {
     }
   }
 
-  // Searching the whole room takes longer than all else, so it waits until the scene alone has not made a camera good.
-  bool look_further(const Attempt& latest) {
+  // Gives the cameras that `needs_it` picks another scope, and returns whether there was any.
+  template <class Predicate>
+  bool rescope(Scope scope, const Predicate& needs_it) {
     bool any = false;
     for (int camera = 0; camera < cameras(); ++camera) {
-      if (!latest.sightings[camera].by_scene_alone || latest.is_good(camera)) continue;
-      scopes_[camera] = Scope::everywhere;
+      if (!needs_it(camera)) continue;
+      scopes_[camera] = scope;
       any = true;
     }
     return any;
+  }
+
+  // Searching the whole room takes longer than all else, so it waits until the scene alone has not made a camera good.
+  bool look_further(const Attempt& latest) {
+    return rescope(Scope::everywhere,
+                   [&](int camera) { return latest.sightings[camera].by_scene_alone && !latest.is_good(camera); });
   }
 
   // The side of the knock with more views stays.
@@ -120,25 +127,14 @@ class Solver {
     const bool tied_to_base = std::ranges::none_of(latest.sightings, [](const Sighting& sighting) {
       return sighting.mount_from_camera && !sighting.verified && !sighting.far;
     });
-    bool any = false;
-    for (int camera = 0; camera < cameras(); ++camera) {
+    return rescope(Scope::near_start, [&](int camera) {
       const Judgement& judgement = latest.judgements[camera];
-      if (latest.sightings[camera].far && (judgement.contradicted || (tied_to_base && !judgement.located))) {
-        scopes_[camera] = Scope::near_start;
-        any = true;
-      }
-    }
-    return any;
+      return latest.sightings[camera].far && (judgement.contradicted || (tied_to_base && !judgement.located));
+    });
   }
 
   bool leave_out_contradicted(const Attempt& latest) {
-    bool any = false;
-    for (int camera = 0; camera < cameras(); ++camera) {
-      if (!latest.judgements[camera].contradicted) continue;
-      scopes_[camera] = Scope::nowhere;
-      any = true;
-    }
-    return any;
+    return rescope(Scope::nowhere, [&](int camera) { return latest.judgements[camera].contradicted; });
   }
 
   Problem& problem_;
