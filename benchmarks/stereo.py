@@ -7,7 +7,6 @@ pair      coverage, error and time on a real pair beside OpenCV's SGBM; it needs
 Exits with 1 if a target is missed.
 """
 
-import argparse
 import importlib
 import json
 import subprocess
@@ -17,7 +16,7 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-from depth import Bench, check, error_of
+from depth import Bench, bench_from, check, error_of, parser_for
 
 BASELINE, NEAREST = 0.12, 0.26
 ARM_DEPTH = 1.6  # the arms of the real pair, and little else, are nearer than this
@@ -94,18 +93,11 @@ def pair(bench: Bench) -> bool:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("benchmark", choices=["sessions", "pair"])
-    parser.add_argument("--tools", type=Path, required=True, help="the folder with make_session.py")
-    parser.add_argument("--data", type=Path, required=True, help="the folder with depth/kuka_zed2i")
-    parser.add_argument("--python", default=sys.executable, help="a Python that can run that tool")
-    parser.add_argument("--rigfit", type=Path, default=Path("build/bin/rigfit"))
-    parser.add_argument("--work", type=Path, default=Path("build/benchmarks/stereo"), help="keeps the sessions")
-    parser.add_argument("--first-seed", type=int, default=3001)
+    parser = parser_for(__doc__, ["sessions", "pair"], first_seed=3001)
+    parser.set_defaults(work=Path("build/benchmarks/stereo"))
     parser.add_argument("--sessions", type=int, default=10)
     args = parser.parse_args()
-    args.work.mkdir(parents=True, exist_ok=True)
-    bench = Bench(args.rigfit.resolve(), args.work, args.python, args.tools, args.data)
+    bench = bench_from(args)
     met = sessions(bench, args.first_seed, args.sessions) if args.benchmark == "sessions" else pair(bench)
     return 0 if met else 1
 
