@@ -66,7 +66,7 @@ def write_results(result: Path, out: Path, count: int) -> None:
         folder = out / f"{lab}+{chance.getrandbits(32):08x}+{time:%Y-%m-%d-%Hh-%Mm-%Ss}"
         folder.mkdir(parents=True)
         (folder / ".input").write_text(f"/data/droid/{lab}/success/{time:%Y-%m-%d/%a_%b_%d_%H:%M:%S_%Y}")
-        (folder / result.name).write_text(chance.choice(variants))
+        (folder / result.name).write_text(chance.choice(variants).replace(template["uuid"], folder.name))
         (folder / "report.html").touch()
 
 

@@ -14,6 +14,10 @@ class Cost:
     cpu_seconds: float
     megabytes: float
 
+    def __add__(self, later: "Cost") -> "Cost":
+        seconds = (self.wall_seconds + later.wall_seconds, self.cpu_seconds + later.cpu_seconds)
+        return Cost(*seconds, max(self.megabytes, later.megabytes))
+
     def __str__(self) -> str:
         return f"{self.wall_seconds:.2f} s, {self.cpu_seconds:.2f} s of CPU, {self.megabytes:.0f} MB"
 

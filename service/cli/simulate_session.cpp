@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "core/io/depth/droid_writer.h"
+#include "core/io/depth/limits.h"
 #include "core/simulate/session/simulated_session.h"
 #include "service/cli/commands.h"
 
@@ -30,6 +31,7 @@ void add_simulate_session_command(Command& root) {
       .within(160, 4096);
   command.option("--rows", &recipe.rows, "Of trajectory.h5").within(2, 100'000);
   command.option("--every", &recipe.every, "Write depth for one row in this many").within(1, 100'000);
+  command.option("--cameras", &recipe.cameras, "One on the wrist, and the others fixed").within(3, kMaxSessionCameras);
   command.option("--noise", &recipe.noise, "Times the depth noise of a good stereo network").within(0, 10);
   command.flag("--stereo", &arguments->stereo,
                "Write side-by-side videos of every row, as in the download, and no depth");

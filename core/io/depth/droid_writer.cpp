@@ -62,13 +62,14 @@ void write_droid_session(const fs::path& folder, const Session& session, const C
   DroidTrajectory trajectory{.motion = session.motion};
   Json metadata{{"uuid", session.uuid}};
   Json intrinsics;
+  int fixed = 0;
   for (std::size_t index = 0; const Camera& camera : session.cameras) {
     const DepthStream& stream = session.depth[index++];
     std::vector<double> delays(session.motion.frames.size(), stream.exposures.begin()->second);
     for (const auto& [row, delay] : stream.exposures) delays[row] = delay;
     trajectory.cameras.push_back(
         {.serial = camera.serial, .mount = camera.mount, .stored = camera.start, .delays = delays});
-    metadata[camera.mount == Mount::ee ? "wrist_cam_serial" : fmt::format("ext{}_cam_serial", index)] = camera.serial;
+    metadata[camera.mount == Mount::ee ? "wrist_cam_serial" : fmt::format("ext{}_cam_serial", ++fixed)] = camera.serial;
     intrinsics[camera.serial] =
         stereo_pair ? write_video(folder / "recordings" / "MP4" / (camera.serial + "-stereo.mp4"), stream,
                                   int(delays.size()), std::bind_front(stereo_pair, int(index) - 1))

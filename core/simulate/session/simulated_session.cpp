@@ -51,7 +51,7 @@ Pinhole random_lens(Random& random, double focal_length, int width) {
 }
 
 TrueCamera exterior_camera(Random& random, const SessionRecipe& recipe, int number, double table_height) {
-  const double side = number == 1 ? 1 : -1;
+  const double side = number % 2 == 1 ? 1 : -1;
   Vector3 eye{random.uniform(-0.1, 0.4), side * random.uniform(0.5, 0.85), random.uniform(0.3, 0.6)};
   Vector3 target{random.uniform(0.4, 0.6), random.uniform(-0.1, 0.1), table_height + random.uniform(0.05, 0.25)};
   if (recipe.kind == "averted" && number == 2) {
@@ -98,6 +98,9 @@ World invent_world(const SessionRecipe& recipe) {
   world.motion = simulate_motion(random, recipe.rows, table_height, recipe.kind == "still");
   world.cameras = {exterior_camera(random, recipe, 1, table_height), exterior_camera(random, recipe, 2, table_height),
                    wrist_camera(random, recipe)};
+  while (std::ssize(world.cameras) < recipe.cameras) {
+    world.cameras.push_back(exterior_camera(random, recipe, int(world.cameras.size()), table_height));
+  }
   for (TrueCamera& camera : world.cameras) {
     camera.faults.noise = 0.17 * recipe.noise;
     camera.faults.warp_seed = random.index(1 << 30);

@@ -21,6 +21,7 @@ struct SessionRecipe {
   int rows = 160;
   int every = 8;     // rows between depth frames
   double noise = 1;  // times that of a good stereo network; at 0 the depth has no bias either
+  int cameras = 3;   // those past DROID's three are exterior ones
   Bump bump;
 };
 
