@@ -16,8 +16,8 @@ using ViewPairs = std::map<std::pair<int, int>, std::vector<std::pair<int, int>>
 ViewPairs pair_views(const std::vector<Problem::View>& views) {
   ViewPairs pairs;
   for (int a = 0; a < std::ssize(views); ++a) {
-    for (int b = a + 1; b < std::ssize(views); ++b) {
-      if (views[a].frame != views[b].frame || views[a].cloud.size() == 0 || views[b].cloud.size() == 0) continue;
+    for (int b = a + 1; b < std::ssize(views) && views[b].frame == views[a].frame; ++b) {
+      if (views[a].cloud.size() == 0 || views[b].cloud.size() == 0) continue;
       pairs[std::minmax(views[a].camera, views[b].camera)].emplace_back(a, b);
     }
   }

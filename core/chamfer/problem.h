@@ -22,7 +22,7 @@ struct Problem {
   };
 
   std::vector<Camera> cameras;
-  std::vector<View> views;  // only of cameras that have a start
+  std::vector<View> views;  // frame by frame, and only of cameras that have a start
 };
 
 // Throws InputError.
