@@ -1,5 +1,5 @@
 #include <algorithm>
-#include <chrono>
+#include <array>
 
 #include "cuda/chamfer.h"
 #include "cuda/chamfer_kernels.h"
@@ -27,6 +27,10 @@ __global__ void correct_views(const ChamferArrays arrays) {
   }
 }
 
+void launch_correction(const ChamferArrays& arrays, cudaStream_t stream) {
+  launch(correct_views, arrays.view_count, 256, stream, arrays);
+}
+
 // Hands out the parts of one allocation, in turn.
 template <class T>
 class Pool {
@@ -41,7 +45,7 @@ class Pool {
     return part;
   }
 
-  void clear(cudaStream_t stream) { buffer_.fill_bytes(0, stream); }
+  void clear(cudaStream_t stream) { buffer_.clear(stream); }
 
  private:
   DeviceBuffer<T> buffer_;
@@ -49,7 +53,7 @@ class Pool {
 };
 
 // `gpu` must be the current device.
-class GpuObjective : public chamfer::Objective {
+class GpuObjective : public ChamferObjective {
  public:
   GpuObjective(const Batch& batch, int gpu)
       : gpu_(gpu),
@@ -75,7 +79,7 @@ class GpuObjective : public chamfer::Objective {
                .cuts = cuts_.data(),
                .shares = shares_.data(),
                .losses = losses_.data()};
-    stream_.wait();
+    stream_.wait();  // evaluations may come on another stream
   }
 
   void evaluate(const CameraState* cameras, CameraLoss* losses, void* given_stream) override {
@@ -90,17 +94,12 @@ class GpuObjective : public chamfer::Objective {
     if (!given_stream) stream_.wait();
   }
 
-  // Launches go out in doubling runs, so that the wait after them counts for little.
-  double seconds_of(void (*launch_one)(const ChamferArrays&, cudaStream_t), double least_seconds) const {
-    launch_one(arrays_, stream_);
+  void repeat(ChamferKernel kernel, int times) override {
+    const std::array launchers{launch_correction, launch_search,   launch_search_of_every_pair,
+                               launch_select,     launch_backward, launch_gather};
+    use_gpu(gpu_);
+    for (int i = 0; i < times; ++i) launchers.at(std::size_t(kernel))(arrays_, stream_);
     stream_.wait();
-    for (int launches = 1;; launches *= 2) {
-      const auto start = std::chrono::steady_clock::now();
-      for (int i = 0; i < launches; ++i) launch_one(arrays_, stream_);
-      stream_.wait();
-      const std::chrono::duration<double> spent = std::chrono::steady_clock::now() - start;
-      if (spent.count() >= least_seconds) return spent.count() / launches;
-    }
   }
 
  private:
@@ -157,47 +156,9 @@ class GpuObjective : public chamfer::Objective {
 
 }  // namespace
 
-void launch_correction(const ChamferArrays& arrays, cudaStream_t stream) {
-  launch(correct_views, arrays.view_count, 256, stream, arrays);
-}
-
-std::unique_ptr<chamfer::Objective> chamfer_objective(const Batch& batch, int gpu) {
+std::unique_ptr<ChamferObjective> chamfer_objective(const Batch& batch, int gpu) {
   use_gpu(gpu);
   return std::make_unique<GpuObjective>(batch, gpu);
-}
-
-std::vector<KernelTime> time_chamfer_kernels(const Batch& batch, const CameraState* cameras, int gpu, double seconds) {
-  use_gpu(gpu);
-  GpuObjective objective(batch, gpu);
-  std::vector<CameraLoss> losses(batch.searches_of_camera.size());
-  objective.evaluate(cameras, losses.data(), nullptr);
-  double pairs = 0;
-  double points = 0;
-  double kept = 0;
-  double corrected = 0;
-  for (const Batch::View& view : batch.views) corrected += view.corrected ? view.cloud.size : 0;
-  if (corrected > 0) {
-    return {{.name = "correct",
-             .seconds = objective.seconds_of(launch_correction, seconds),
-             .bytes = 2 * corrected * sizeof(Point)}};
-  }
-  for (const chamfer::Search& search : batch.searches) {
-    points += batch.views[search.source].cloud.size;
-    pairs += double(batch.views[search.source].cloud.size) * batch.views[search.target].cloud.size;
-    kept += search.kept;
-  }
-  const double distance_bytes = points * sizeof(float);
-  const double match_bytes = kept * (sizeof(int) + 2 * sizeof(Point));
-  const auto share_bytes = double(batch.searches.size() * sizeof(chamfer::SearchSums));
-  return {{.name = "search", .seconds = objective.seconds_of(launch_search, seconds), .pairs = pairs},
-          {.name = "search_every_pair",
-           .seconds = objective.seconds_of(launch_search_of_every_pair, seconds),
-           .pairs = pairs},
-          {.name = "select", .seconds = objective.seconds_of(launch_select, seconds), .bytes = distance_bytes},
-          {.name = "backward",
-           .seconds = objective.seconds_of(launch_backward, seconds),
-           .bytes = distance_bytes + match_bytes},
-          {.name = "gather", .seconds = objective.seconds_of(launch_gather, seconds), .bytes = share_bytes}};
 }
 
 }  // namespace rigfit::cuda

@@ -36,7 +36,6 @@ struct ChamferArrays {
 };
 
 // In the order in which they run.
-void launch_correction(const ChamferArrays& arrays, cudaStream_t stream);
 void launch_search(const ChamferArrays& arrays, cudaStream_t stream);
 void launch_select(const ChamferArrays& arrays, cudaStream_t stream);
 void launch_backward(const ChamferArrays& arrays, cudaStream_t stream);

@@ -36,56 +36,31 @@ class Stream {
   cudaStream_t stream_ = nullptr;
 };
 
-// Either side may be host or device memory. Pinned memory must stay as it is until the stream has been waited for.
+// Either side may be host or device memory. Host memory must stay as it is until the stream has been waited for: CUDA
+// promises no sooner end even where it is not pinned.
 template <class T>
 void copy(T* to, const T* from, std::size_t count, cudaStream_t stream) {
   if (count > 0) check(cudaMemcpyAsync(to, from, count * sizeof(T), cudaMemcpyDefault, stream));
 }
 
-// Uninitialised memory on the current device.
-template <class T>
-class DeviceBuffer {
+enum class Place { device, pinned };
+
+// Uninitialised memory.
+template <class T, Place kPlace>
+class Buffer {
  public:
-  DeviceBuffer() = default;
-  explicit DeviceBuffer(std::size_t size) : size_(size) {
+  Buffer() = default;
+  explicit Buffer(std::size_t size) : size_(size) {
     void* memory = nullptr;
-    if (size > 0) check(cudaMalloc(&memory, size * sizeof(T)));
+    const std::size_t bytes = size * sizeof(T);
+    if (size > 0) check(kPlace == Place::device ? cudaMalloc(&memory, bytes) : cudaMallocHost(&memory, bytes));
     memory_.reset(memory);
   }
-  DeviceBuffer(std::span<const T> values, cudaStream_t stream) : DeviceBuffer(values.size()) { upload(values, stream); }
 
-  T* data() const { return static_cast<T*>(memory_.get()); }
-  std::size_t size() const { return size_; }
-
-  // Grows to at least `size` items. Growing loses the content.
-  void make_room(std::size_t size) {
-    if (size > size_) *this = DeviceBuffer(size);
-  }
-
-  void upload(std::span<const T> values, cudaStream_t stream, std::size_t first = 0) {
-    copy(data() + first, values.data(), values.size(), stream);
-  }
-  void download(std::span<T> values, cudaStream_t stream, std::size_t first = 0) const {
-    copy(values.data(), data() + first, values.size(), stream);
-  }
-  void fill_bytes(int byte, cudaStream_t stream) {
-    if (size_ > 0) check(cudaMemsetAsync(data(), byte, size_ * sizeof(T), stream));
-  }
-
- private:
-  std::unique_ptr<void, decltype(&cudaFree)> memory_{nullptr, &cudaFree};
-  std::size_t size_ = 0;
-};
-
-// Uninitialised, page-locked host memory: copies to and from it do not hold up the host.
-template <class T>
-class PinnedBuffer {
- public:
-  PinnedBuffer() = default;
-  explicit PinnedBuffer(std::size_t size) : size_(size) {
-    void* memory = nullptr;
-    if (size > 0) check(cudaMallocHost(&memory, size * sizeof(T)));
-    memory_.reset(memory);
+  // It waits for the copy, so `values` may be a temporary.
+  Buffer(std::span<const T> values, const Stream& stream) : Buffer(values.size()) {
+    upload(values, stream);
+    stream.wait();
   }
 
   T* data() const { return static_cast<T*>(memory_.get()); }
@@ -94,13 +69,29 @@ class PinnedBuffer {
 
   // Grows to at least `size` items. Growing loses the content.
   void make_room(std::size_t size) {
-    if (size > size_) *this = PinnedBuffer(size);
+    if (size > size_) *this = Buffer(size);
+  }
+
+  void upload(std::span<const T> values, cudaStream_t stream, std::size_t offset = 0) {
+    copy(data() + offset, values.data(), values.size(), stream);
+  }
+  void download(std::span<T> values, cudaStream_t stream) const { copy(values.data(), data(), values.size(), stream); }
+  void clear(cudaStream_t stream) {
+    if (size_ > 0) check(cudaMemsetAsync(data(), 0, size_ * sizeof(T), stream));
   }
 
  private:
-  std::unique_ptr<void, decltype(&cudaFreeHost)> memory_{nullptr, &cudaFreeHost};
+  std::unique_ptr<void, decltype(&cudaFree)> memory_{nullptr, kPlace == Place::device ? &cudaFree : &cudaFreeHost};
   std::size_t size_ = 0;
 };
+
+// On the current device.
+template <class T>
+using DeviceBuffer = Buffer<T, Place::device>;
+
+// Page-locked host memory: copies to and from it do not hold up the host.
+template <class T>
+using PinnedBuffer = Buffer<T, Place::pinned>;
 
 constexpr unsigned kWarpSize = 32;
 constexpr unsigned kWholeWarp = 0xffffffff;

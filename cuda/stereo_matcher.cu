@@ -1,10 +1,8 @@
 #include <algorithm>
 #include <array>
-#include <map>
-#include <mutex>
 
 #include "core/depth/stereo/scalar.h"
-#include "cuda/runtime.h"
+#include "cuda/borrowed.h"
 
 namespace rigfit::stereo {
 namespace {
@@ -96,8 +94,8 @@ __global__ __launch_bounds__(kContestThreads) void pick_winners(Shape shape, con
   }
 }
 
-// What one pair needs on a GPU. Freeing it would stall every stream of the device, so pairs hand theirs on.
-struct Gpu {
+// What one pair needs on a GPU.
+struct Kit {
   cuda::Stream stream;
   cuda::DeviceBuffer<float> pictures;
   cuda::DeviceBuffer<float> work;
@@ -120,32 +118,20 @@ struct Gpu {
   }
 };
 
-std::mutex spare_mutex;
-std::multimap<int, std::unique_ptr<Gpu>> spares;
-
-std::unique_ptr<Gpu> borrow(int gpu) {
-  const std::scoped_lock lock(spare_mutex);
-  auto spare = spares.extract(gpu);
-  return spare ? std::move(spare.mapped()) : std::make_unique<Gpu>();
-}
-
 }  // namespace
 
 std::vector<float> match_on_gpu(const Shape& shape, std::span<const float> pictures, int gpu) {
-  cuda::use_gpu(gpu);
-  std::unique_ptr<Gpu> own = borrow(gpu);
+  const cuda::Borrowed<Kit> own(gpu);
   own->pictures.make_room(pictures.size());
   own->work.make_room(Planes::work_floats(shape));
   own->census.make_room(Planes::census_bytes(shape));
   own->volumes.make_room(kPaths * shape.cells() * shape.disparities);
   own->pictures.upload(pictures, own->stream);
-  own->work.fill_bytes(0, own->stream);
+  own->work.clear(own->stream);
   run_stages(*own, Planes(shape, own->pictures.data(), own->work.data(), own->census.data()));
   std::vector<float> sure(Plane::floats(shape.width, shape.height));
   own->work.download(sure, own->stream);
   own->stream.wait();
-  const std::scoped_lock lock(spare_mutex);
-  spares.emplace(gpu, std::move(own));
   return sure;
 }
 

@@ -1,10 +1,9 @@
 #include <algorithm>
-#include <map>
 #include <mutex>
 
 #include "core/depth/surface/match_point.h"
 #include "core/depth/surface/matcher.h"
-#include "cuda/runtime.h"
+#include "cuda/borrowed.h"
 
 namespace rigfit::surface {
 namespace {
@@ -66,9 +65,8 @@ __global__ __launch_bounds__(kThreads) void sum_matches(const MatchTerm* terms, 
   result[thread] = total;
 }
 
-// What one session needs on a GPU. Allocating takes longer than solving, and freeing stalls every stream of the
-// device, so finished sessions hand theirs on.
-struct Resources {
+// What one session needs on a GPU.
+struct Kit {
   cuda::Stream stream;
   std::vector<cuda::DeviceBuffer<float>> slabs;
   cuda::PinnedBuffer<MatchTerm> host_terms;
@@ -77,22 +75,9 @@ struct Resources {
   cuda::PinnedBuffer<float> host_sums;
 };
 
-std::mutex spare_mutex;
-std::multimap<int, std::unique_ptr<Resources>> spare_resources;
-
 class CudaMatcher : public Matcher {
  public:
-  explicit CudaMatcher(int gpu) : gpu_(gpu) {
-    cuda::use_gpu(gpu);
-    const std::scoped_lock lock(spare_mutex);
-    auto spare = spare_resources.extract(gpu);
-    own_ = spare ? std::move(spare.mapped()) : std::make_unique<Resources>();
-  }
-
-  ~CudaMatcher() override {
-    const std::scoped_lock lock(spare_mutex);
-    spare_resources.emplace(gpu_, std::move(own_));
-  }
+  explicit CudaMatcher(int gpu) : gpu_(gpu), own_(gpu) {}
 
   const float* share(std::span<const float> borrowed) override {
     constexpr std::size_t kSlabFloats = std::size_t{4} << 20;
@@ -126,7 +111,7 @@ class CudaMatcher : public Matcher {
  private:
   int gpu_;
   std::mutex mutex_;
-  std::unique_ptr<Resources> own_;
+  cuda::Borrowed<Kit> own_;
   std::size_t slab_ = 0;
   std::size_t used_ = 0;  // of that slab
 };

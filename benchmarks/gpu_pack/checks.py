@@ -51,15 +51,15 @@ def succeeds(name: str, command: list[str], log: Path) -> Check:
 
 
 def bench(rigfit: Path, out: Path, method: str, options: str) -> dict[str, list[Row]]:
-    """Each table's rows for the method's default size of cloud."""
-    tables = ("throughput", "plain", "kernels")
+    """Each table's rows, for the method's default size of cloud where it has one."""
+    tables = ("throughput", "plain", "kernels", "stereo")
     file = out / f"{method}.json"
     command = [str(rigfit), "bench", "--methods", method, "--sources", "memory", "--out", str(file), *options.split()]
     if subprocess.run(command).returncode != 0:
         return {table: [] for table in tables}
     report = json.loads(file.read_text())
-    points = report["settings"][method]["points_per_view"]
-    return {table: [row for row in report[table] if row["points"] == points] for table in tables}
+    points = report["settings"].get(method, {}).get("points_per_view")
+    return {table: [row for row in report.get(table, []) if row.get("points") == points] for table in tables}
 
 
 def test_checks(build: Path, out: Path) -> Iterator[Check]:
@@ -139,10 +139,7 @@ def first_usable_gpu(rigfit: Path) -> int:
 
 
 def stereo_checks(rigfit: Path, out: Path) -> Iterator[Check]:
-    file = out / "stereo.json"
-    options = ["--methods", "stereo", "--sources", "memory", "--sessions", "1", "--devices", "cpu,cuda:0", "--out"]
-    ran = subprocess.run([str(rigfit), "bench", *options, str(file)]).returncode == 0
-    rows = json.loads(file.read_text())["stereo"] if ran else []
+    rows = bench(rigfit, out, "stereo", "--devices cpu,cuda:0")["stereo"]
     yield at_most("stereo, unlike the CPU's", figure(rows, "percent_unlike_cpu", camera="wristcam"), 0.2, "% of cells")
     yield at_least("stereo, from memory", figure(rows, "pairs_per_s", camera="wristcam"), 1000, "pairs/s")
 

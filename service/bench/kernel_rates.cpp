@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/chamfer/problem.h"
+#include "core/chamfer/terms.h"
 #include "core/depth/surface/sample_term.h"
 #include "cuda/chamfer.h"
 #include "service/bench/stopwatch.h"
@@ -12,9 +13,26 @@ namespace {
 
 constexpr double kFlopsPerPair = 8;  // three differences, three squares and two sums
 
-std::vector<cuda::KernelTime> time_chamfer(const Case& of, const Inputs& inputs, bool corrected, double seconds) {
+// What the kernels of one evaluation go through.
+struct Load {
+  double searches = 0, points = 0, pairs = 0, kept = 0, corrected = 0;
+};
+
+Load load_of(const chamfer::Batch& batch) {
+  Load load{.searches = double(batch.searches.size())};
+  for (const chamfer::Batch::View& view : batch.views) load.corrected += view.corrected ? view.cloud.size : 0;
+  for (const chamfer::Search& search : batch.searches) {
+    load.points += batch.views[search.source].cloud.size;
+    load.pairs += double(batch.views[search.source].cloud.size) * batch.views[search.target].cloud.size;
+    load.kept += search.kept;
+  }
+  return load;
+}
+
+// A search counts the pairs of points that it stands for, and the others the fewest bytes that they must move.
+std::vector<KernelRate> chamfer_rates(const Case& of, const Inputs& inputs, const cuda::PeakRates& peak,
+                                      double seconds) {
   Settings settings = of.settings.values;
-  settings.chamfer.correct_wrist_depth = corrected;
   std::vector<chamfer::Problem> problems(of.batch);
   std::vector<chamfer::Task> tasks;
   std::vector<chamfer::CameraState> cameras;
@@ -23,21 +41,28 @@ std::vector<cuda::KernelTime> time_chamfer(const Case& of, const Inputs& inputs,
     tasks.push_back({&problems[i], &settings});
     for (const Camera& camera : problems[i].cameras) cameras.push_back(chamfer::state_of(*camera.start));
   }
-  return cuda::time_chamfer_kernels(chamfer::make_batch(tasks), cameras.data(), *of.device.gpu, seconds);
-}
-
-std::vector<KernelRate> chamfer_rates(const Case& of, const Inputs& inputs, const cuda::PeakRates& peak,
-                                      double seconds) {
+  std::unique_ptr<cuda::ChamferObjective> objective;
+  const auto evaluate = [&](bool corrected) {
+    settings.chamfer.correct_wrist_depth = corrected;
+    const chamfer::Batch batch = chamfer::make_batch(tasks);
+    objective = cuda::chamfer_objective(batch, *of.device.gpu);
+    objective->evaluate(cameras.data(), std::vector<chamfer::CameraLoss>(cameras.size()).data(), nullptr);
+    return load_of(batch);
+  };
   std::vector<KernelRate> rates;
-  for (const bool corrected : {false, true}) {
-    for (const cuda::KernelTime& time : time_chamfer(of, inputs, corrected, seconds)) {
-      if (time.pairs > 0) {
-        rates.push_back({time.name, time.seconds, time.pairs / time.seconds, "pairs", peak.flops / kFlopsPerPair});
-      } else {
-        rates.push_back({time.name, time.seconds, time.bytes / time.seconds, "bytes", peak.bytes});
-      }
-    }
-  }
+  const auto add = [&](const char* name, cuda::ChamferKernel kernel, double amount, const std::string& unit) {
+    const double each = seconds_each([&](int times) { objective->repeat(kernel, times); }, seconds);
+    rates.push_back({name, each, amount / each, unit, unit == "pairs" ? peak.flops / kFlopsPerPair : peak.bytes});
+  };
+  using Kernel = cuda::ChamferKernel;
+  const Load load = evaluate(false);
+  const double distance_bytes = load.points * sizeof(float);
+  add("search", Kernel::search, load.pairs, "pairs");
+  add("search_every_pair", Kernel::search_every_pair, load.pairs, "pairs");
+  add("select", Kernel::select, distance_bytes, "bytes");
+  add("backward", Kernel::backward, distance_bytes + load.kept * (sizeof(int) + 2 * sizeof(Point)), "bytes");
+  add("gather", Kernel::gather, load.searches * sizeof(chamfer::SearchSums), "bytes");
+  add("correct", Kernel::correct, 2 * evaluate(true).corrected * sizeof(Point), "bytes");
   return rates;
 }
 
@@ -48,16 +73,12 @@ KernelRate surface_rate(const Case& of, const cuda::PeakRates& peak, double seco
   const std::unique_ptr<Matcher> matcher = make_cuda_matcher(*of.device.gpu);
   const SampleTerm sample(*matcher);
   const std::vector<MatchTerm> terms(std::size_t(kTermsPerSession) * of.batch, sample.at(Pose::Identity()));
-  matcher->sum(terms, kAllColumns);
-  double spent = 0;
-  int launches = 0;
-  for (Stopwatch watch; launches == 0 || spent < seconds; ++launches) {
-    matcher->sum(terms, kAllColumns);
-    spent += watch.lap();
-  }
+  const auto sum = [&](int times) {
+    for (int i = 0; i < times; ++i) matcher->sum(terms, kAllColumns);
+  };
+  const double each = seconds_each(sum, seconds);
   const double points = double(terms.size()) * terms.front().source.block_count * kBlockPoints;
-  return {"sum_matches", spent / launches, points * launches / spent, "points",
-          peak.flops / (2 * (sums_size(kAllColumns) - kTallies))};
+  return {"sum_matches", each, points / each, "points", peak.flops / (2 * (sums_size(kAllColumns) - kTallies))};
 }
 
 }  // namespace

@@ -11,28 +11,21 @@ namespace rigfit::bench {
 namespace {
 
 double pairs_per_second(const GreyImage& pair, const stereo::Rig& rig, const Device& device, int seconds) {
-  const auto match_on_each_thread = [&] {
-    parallel_for(thread_count(), [&](std::size_t) { stereo::compute_depth(pair, rig, device.gpu); });
+  const auto match_on_each_thread = [&](int times) {
+    parallel_for(times * thread_count(), [&](std::size_t) { stereo::compute_depth(pair, rig, device.gpu); });
   };
-  match_on_each_thread();
-  double spent = 0;
-  int pairs = 0;
-  for (Stopwatch watch; pairs == 0 || spent < seconds; pairs += thread_count()) {
-    match_on_each_thread();
-    spent += watch.lap();
-  }
-  return pairs / spent;
+  return thread_count() / seconds_each(match_on_each_thread, seconds);
 }
 
 }  // namespace
 
-Json time_stereo(const Plan& plan, int width) {
-  const SimulatedSession simulated = simulate_session({.width = width});
+Json time_stereo(const Plan& plan) {
+  const SimulatedSession simulated = simulate_session({.width = plan.width});
   Json rows = Json::array();
   for (const int index : {0, 2}) {
     const Camera& camera = simulated.session.cameras[index];
     const GreyImage pair = simulated.stereo_pair(index, 0);
-    const stereo::Rig rig = droid_stereo_rig(simulated.session.depth[index].read(0).lens, width, camera.mount);
+    const stereo::Rig rig = droid_stereo_rig(simulated.session.depth[index].read(0).lens, plan.width, camera.mount);
     const DepthImage on_cpu = stereo::compute_depth(pair, rig, {});
     for (const Device& device : plan.devices) {
       const double differing = stereo::share_differing(stereo::compute_depth(pair, rig, device.gpu), on_cpu);

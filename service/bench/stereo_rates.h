@@ -1,10 +1,11 @@
 #pragma once
 
-#include "service/bench/report.h"
+#include "core/io/json_output.h"
+#include "service/bench/plan.h"
 
 namespace rigfit::bench {
 
-// A row for each device and kind of camera: how fast simulated pairs of this width are matched, from memory.
-Json time_stereo(const Plan& plan, int width);
+// A row for each device and kind of camera: how fast simulated pairs are matched, from memory.
+Json time_stereo(const Plan& plan);
 
 }  // namespace rigfit::bench

@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 #include <spdlog/spdlog.h>
 
-#include <algorithm>
 #include <map>
 #include <nlohmann/json.hpp>
 #include <ranges>
@@ -10,8 +9,8 @@
 #include "core/base/parallel.h"
 #include "core/base/version.h"
 #include "core/depth/device_check.h"
-#include "service/bench/report.h"
-#include "service/bench/stereo_rates.h"
+#include "service/bench/plan.h"
+#include "service/bench/tables.h"
 #include "service/cli/commands.h"
 
 namespace rigfit {
@@ -20,8 +19,6 @@ namespace {
 struct Arguments {
   bench::Plan plan{.methods = {"surface", "chamfer"}, .sources = {"memory", "files"}, .batches = {1, 4}, .seconds = 1};
   std::vector<std::string> devices;
-  int sessions = 2;
-  int width = 1280;
   int threads = 0;
   bool without_plain = false;
   bool as_json = false;
@@ -58,22 +55,18 @@ void run_bench(const Arguments& arguments) {
   plan.settings = load_settings(arguments.config);
   plan.devices = choose_devices(arguments.devices);
   plan.with_plain = !arguments.without_plain;
-  spdlog::info("simulating {} sessions", arguments.sessions);
-  const bench::Inputs inputs(arguments.sessions, arguments.width, std::ranges::count(plan.sources, "files") > 0);
-
   Json report{{"version", version()},
               {"instruction_set", instruction_set()},
               {"threads", thread_count()},
-              {"sessions", arguments.sessions},
-              {"width", arguments.width}};
-  report.update(bench::run_plan(plan, inputs));
-  if (std::ranges::count(plan.methods, "stereo") > 0) report["stereo"] = bench::time_stereo(plan, arguments.width);
+              {"sessions", plan.sessions},
+              {"width", plan.width}};
+  report.update(bench::run_plan(plan));
   report["settings"] = *plan.settings.record;
   if (arguments.as_json) {
     fmt::print("{}", json_text(report));
   } else {
     fmt::print("rigfit {}, {}, threads: {}, simulated depth {} pixels wide\n{}", version(), instruction_set(),
-               thread_count(), arguments.width, bench::tables_of(report));
+               thread_count(), plan.width, bench::tables_of(report));
   }
   if (!arguments.out.empty()) write_json(arguments.out, report);
 }
@@ -99,9 +92,9 @@ void add_bench_command(Command& root) {
       .comma_separated()
       .within(100, 50'000);
   command.option("--seconds", &plan.seconds, "Repeat each case for at least this long").within(0, 3600);
-  command.option("--sessions", &arguments->sessions, "Different sessions to simulate; a batch takes them in turn")
+  command.option("--sessions", &plan.sessions, "Different sessions to simulate; a batch takes them in turn")
       .within(1, 64);
-  command.option("--width", &arguments->width, "Of their depth, in pixels").within(160, 4096);
+  command.option("--width", &plan.width, "Of their depth, in pixels").within(160, 4096);
   command.option("--threads", &arguments->threads, "CPU threads; 0 takes every core").within(0, 4096);
   command.option("--config", &arguments->config, "Settings to change, in the form of config/settings.jsonc");
   command.flag("--no-plain", &arguments->without_plain, "Leave out the baseline on torch::cdist and topk");

@@ -17,15 +17,8 @@
 #define __host__
 #define __forceinline__ inline
 #define __launch_bounds__(...)
-#define __grid_constant__
 #define __shared__ static  // one block runs at a time
 
-struct alignas(8) float2 {
-  float x, y;
-};
-struct float3 {
-  float x, y, z;
-};
 struct alignas(16) float4 {
   float x, y, z, w;
 };
@@ -85,14 +78,7 @@ T atomicMin(T* address, T value) {
   return std::exchange(*address, std::min(*address, value));
 }
 
-template <class T>
-T __ldg(const T* address) {
-  return *address;
-}
-
-inline int __popc(unsigned bits) { return std::popcount(bits); }
 inline int __ffs(unsigned bits) { return bits == 0 ? 0 : std::countr_zero(bits) + 1; }
 inline unsigned __float_as_uint(float value) { return std::bit_cast<unsigned>(value); }
 inline float __uint_as_float(unsigned bits) { return std::bit_cast<float>(bits); }
-inline float rsqrtf(float value) { return 1 / std::sqrt(value); }
 // NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)

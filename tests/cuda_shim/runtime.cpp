@@ -1,6 +1,10 @@
 #include <cuda_runtime.h>
+#include <fcntl.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 
+#include <atomic>
+#include <cstdio>
 #include <cstdlib>
 #include <map>
 #include <mutex>
@@ -23,6 +27,29 @@ struct Allocation {
 std::mutex device;
 std::map<const char*, Allocation> allocations;
 std::map<cudaStream_t, std::vector<Work>> queues;
+thread_local bool has_device = false;
+std::atomic<bool> main_has_ended = false;
+
+std::unique_lock<std::mutex> enter() {
+  if (!main_has_ended) return std::unique_lock(device);
+  std::fputs("CUDA was called after main()\n", stderr);
+  std::abort();
+}
+
+// The main thread's own objects are destroyed before any static one.
+[[gnu::constructor]] void watch_for_the_end() {
+  struct Watch {
+    ~Watch() { main_has_ended = true; }
+  };
+  thread_local const Watch watch;
+}
+
+cudaError_t check_index(int index) { return index == 0 ? cudaSuccess : cudaErrorInvalidDevice; }
+
+bool is_let_in() {
+  const char* file = std::getenv("RIGFIT_SHIM_EXCLUSIVE");
+  return !file || flock(open(file, O_CREAT | O_RDWR | O_CLOEXEC, 0600), LOCK_EX | LOCK_NB) == 0;
+}
 
 // The allocation that `memory` lies in, or none for ordinary host memory.
 const std::pair<const char* const, Allocation>* owner_of(const void* memory) {
@@ -51,7 +78,7 @@ cudaError_t drain(std::vector<Work>& queue) {
 
 // Freeing waits for the whole device, as it does in CUDA.
 Allocation release(void* memory) {
-  const std::scoped_lock lock(device);
+  const auto lock = enter();
   for (auto& entry : queues) drain(entry.second);
   return allocations.extract(static_cast<char*>(memory)).mapped();
 }
@@ -67,8 +94,12 @@ void spoil(void* memory, std::size_t bytes) {
 }  // namespace
 
 const char* cudaGetErrorString(cudaError_t error) {
-  constexpr std::array kTexts{"no error", "invalid argument", "invalid configuration argument",
-                              "invalid device ordinal", "some lanes never reached a barrier or shuffle"};
+  constexpr std::array kTexts{"no error",
+                              "invalid argument",
+                              "invalid configuration argument",
+                              "invalid device ordinal",
+                              "CUDA-capable device(s) is/are busy or unavailable",
+                              "some lanes never reached a barrier or shuffle"};
   return kTexts.at(error);
 }
 
@@ -78,16 +109,22 @@ cudaError_t cudaGetDeviceCount(int* count) {
 }
 
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int index) {
-  *properties = {.name = "host shim", .totalGlobalMem = kDeviceBytes, .major = 9, .minor = 0, .multiProcessorCount = 1};
-  return cudaSetDevice(index);
+  *properties = {.name = "host shim", .totalGlobalMem = kDeviceBytes, .major = 9, .minor = 0};
+  return check_index(index);
 }
 
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int index) {
-  *value = std::array{1, 1'000'000, 1'000'000, 64}.at(attribute);
-  return cudaSetDevice(index);
+  const int mode = std::getenv("RIGFIT_SHIM_EXCLUSIVE") ? cudaComputeModeExclusiveProcess : cudaComputeModeDefault;
+  *value = std::array{1, 1'000'000, 1'000'000, 64, mode}.at(attribute);
+  return check_index(index);
 }
 
-cudaError_t cudaSetDevice(int index) { return index == 0 ? cudaSuccess : cudaErrorInvalidDevice; }
+cudaError_t cudaSetDevice(int index) {
+  static const bool let_in = is_let_in();
+  if (!let_in) return cudaErrorDevicesUnavailable;
+  if (index == 0) has_device = true;
+  return check_index(index);
+}
 
 cudaError_t cudaMemGetInfo(std::size_t* free, std::size_t* total) {
   *free = *total = kDeviceBytes;
@@ -95,7 +132,8 @@ cudaError_t cudaMemGetInfo(std::size_t* free, std::size_t* total) {
 }
 
 cudaError_t cudaMalloc(void** memory, std::size_t bytes) {
-  const std::scoped_lock lock(device);
+  if (!has_device) return cudaErrorInvalidDevice;
+  const auto lock = enter();
   const std::size_t size = (bytes + kPage - 1) / kPage * kPage;
   auto* pages = static_cast<char*>(mmap(nullptr, size + kPage, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
   std::memset(pages, 0xff, size);
@@ -113,7 +151,7 @@ cudaError_t cudaFree(void* memory) {
 }
 
 cudaError_t cudaMallocHost(void** memory, std::size_t bytes) {
-  const std::scoped_lock lock(device);
+  const auto lock = enter();
   *memory = std::memset(std::malloc(bytes), 0xff, bytes);
   allocations[static_cast<char*>(*memory)] = {.bytes = bytes};
   return cudaSuccess;
@@ -125,35 +163,33 @@ cudaError_t cudaFreeHost(void* memory) {
   return cudaSuccess;
 }
 
-// As in CUDA, ordinary host memory is done with when the call returns.
 cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaMemcpyKind, cudaStream_t stream) {
-  const std::scoped_lock lock(device);
+  const auto lock = enter();
   if (overruns(to, bytes) || overruns(from, bytes)) return cudaErrorInvalidValue;
   const bool spoilt = owner_of(from) && !owner_of(from)->second.pages.empty() && std::getenv("RIGFIT_SHIM_FAULT");
-  std::vector<char> staged;
-  if (!owner_of(from)) staged.assign(static_cast<const char*>(from), static_cast<const char*>(from) + bytes);
-  queues[stream].emplace_back([=, staged = std::move(staged)] {
-    std::memcpy(to, staged.empty() ? from : staged.data(), bytes);
+  queues[stream].emplace_back([=] {
+    std::memcpy(to, from, bytes);
     if (spoilt) spoil(to, bytes);
     return true;
   });
-  return owner_of(to) ? cudaSuccess : drain(queues[stream]);
+  return cudaSuccess;
 }
 
 cudaError_t cudaMemsetAsync(void* memory, int byte, std::size_t bytes, cudaStream_t stream) {
-  const std::scoped_lock lock(device);
+  const auto lock = enter();
   if (!owner_of(memory) || overruns(memory, bytes)) return cudaErrorInvalidValue;
   queues[stream].emplace_back([=] { return std::memset(memory, byte, bytes) != nullptr; });
   return cudaSuccess;
 }
 
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned) {
+  if (!has_device) return cudaErrorInvalidDevice;
   *stream = reinterpret_cast<cudaStream_t>(new char);
   return cudaSuccess;
 }
 
 cudaError_t cudaStreamDestroy(cudaStream_t stream) {
-  const std::scoped_lock lock(device);
+  const auto lock = enter();
   const cudaError_t error = drain(queues[stream]);
   queues.erase(stream);
   delete reinterpret_cast<char*>(stream);
@@ -161,7 +197,7 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream) {
 }
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
-  const std::scoped_lock lock(device);
+  const auto lock = enter();
   return drain(queues[stream]);
 }
 
@@ -170,8 +206,9 @@ cudaError_t rigfit::shim::enqueue_kernel(const cudaLaunchConfig_t& config, std::
   const dim3 grid = config.gridDim;
   const dim3 block = config.blockDim;
   const unsigned lanes = block.x * block.y * block.z;
+  if (!has_device) return cudaErrorInvalidDevice;
   if (lanes == 0 || lanes > kMaxLanes || std::max(grid.y, grid.z) > kMaxGridRows) return cudaErrorInvalidConfiguration;
-  const std::scoped_lock lock(device);
+  const auto lock = enter();
   queues[config.stream].emplace_back([=, lane = std::move(lane)] { return run_grid(grid, block, lane); });
   return cudaSuccess;
 }

@@ -1,11 +1,13 @@
 #pragma once
 
 // Stands in for CUDA's header, so that cuda/*.cu compile as C++ and run on the host. It is stricter than a GPU:
-//  - a stream's work runs only once something waits for it;
+//  - a stream's work runs only once something waits for it, and that goes for copies of pageable memory too;
+//  - a thread has no current device until it sets one, and a call after main() aborts;
 //  - device memory starts as NaN, ends at a guard page, and faults if the host touches it;
 //  - lanes run one after another, in an order that flips from block to block, so a missing barrier shows;
 //  - a barrier or shuffle that some lanes never reach fails the launch.
 // With RIGFIT_SHIM_FAULT in the environment it is a broken card, which spoils what is copied back from it.
+// RIGFIT_SHIM_EXCLUSIVE names a lock file, with which it lets in one process at a time.
 
 #include <cstddef>
 #include <functional>
@@ -19,6 +21,7 @@ enum cudaError_t {
   cudaErrorInvalidValue,
   cudaErrorInvalidConfiguration,
   cudaErrorInvalidDevice,
+  cudaErrorDevicesUnavailable,
   cudaErrorLaunchFailure
 };
 enum cudaMemcpyKind { cudaMemcpyDefault };
@@ -26,8 +29,10 @@ enum cudaDeviceAttr {
   cudaDevAttrMultiProcessorCount,
   cudaDevAttrClockRate,
   cudaDevAttrMemoryClockRate,
-  cudaDevAttrGlobalMemoryBusWidth
+  cudaDevAttrGlobalMemoryBusWidth,
+  cudaDevAttrComputeMode
 };
+enum cudaComputeMode { cudaComputeModeDefault, cudaComputeModeExclusiveProcess = 3 };
 constexpr unsigned cudaStreamNonBlocking = 1;
 
 using cudaStream_t = struct CUstream_st*;
@@ -35,7 +40,7 @@ using cudaStream_t = struct CUstream_st*;
 struct cudaDeviceProp {
   char name[256];
   std::size_t totalGlobalMem;
-  int major, minor, multiProcessorCount;
+  int major, minor;
 };
 
 struct cudaLaunchConfig_t {

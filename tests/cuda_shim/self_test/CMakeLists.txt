@@ -1,1 +1,1 @@
-rigfit_tests(cuda_shim rigfit_cuda_shim)
+rigfit_tests(cuda_shim rigfit_cuda_shim Threads::Threads)

@@ -1,7 +1,5 @@
-#include "service/bench/report.h"
+#include "service/bench/plan.h"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
@@ -9,6 +7,7 @@
 
 #include "core/chamfer/solve.h"
 #include "service/bench/kernel_rates.h"
+#include "service/bench/stereo_rates.h"
 
 namespace rigfit::bench {
 namespace {
@@ -107,37 +106,11 @@ std::vector<int> cloud_sizes(const Plan& plan, const std::string& method) {
   return {(own + 3) / 4, own};
 }
 
-std::string cell_of(const Json& value) {
-  if (value.is_null()) return "-";
-  if (value.is_string()) return value;
-  if (!value.is_number_float()) return value.dump();
-  const double number = value;
-  return number >= 1e3 && number < 1e7 ? fmt::format("{:.0f}", number) : fmt::format("{:.4g}", number);
-}
-
-// A column for each key.
-std::string table_of(const std::string& title, const Json& rows) {
-  if (rows.empty()) return "";
-  std::vector<std::string> lines(rows.size() + 1);
-  for (const auto& column : rows.front().items()) {
-    std::vector<std::string> cells{column.key()};
-    for (const Json& row : rows) cells.push_back(cell_of(row[column.key()]));
-    const std::size_t width = std::ranges::max(cells, {}, &std::string::size).size();
-    for (std::size_t i = 0; i < cells.size(); ++i) {
-      lines[i] += column.value().is_string() ? fmt::format("  {:<{}}", cells[i], width)
-                                             : fmt::format("  {:>{}}", cells[i], width);
-    }
-  }
-  return fmt::format("\n{}\n{}\n", title, fmt::join(lines, "\n"));
-}
-
-}  // namespace
-
-Json run_plan(const Plan& plan, const Inputs& inputs) {
-  Json report{{"throughput", Json::array()}, {"plain", Json::array()}, {"kernels", Json::array()}};
+void time_methods(const Plan& plan, const std::vector<std::string>& methods, Json& report) {
+  spdlog::info("simulating {} sessions", plan.sessions);
+  const Inputs inputs(plan.sessions, plan.width, std::ranges::count(plan.sources, "files") > 0);
   Runner runner(plan, inputs, report);
-  for (const std::string& method : plan.methods) {
-    if (method == "stereo") continue;
+  for (const std::string& method : methods) {
     for (const int points : cloud_sizes(plan, method)) {
       for (const int batch : plan.batches) {
         runner.run({.method = method,
@@ -147,14 +120,17 @@ Json run_plan(const Plan& plan, const Inputs& inputs) {
       }
     }
   }
-  return report;
 }
 
-std::string tables_of(const Json& report) {
-  return table_of("Throughput, with each phase's time for one session", report["throughput"]) +
-         table_of("The chamfer method against plain torch::cdist and topk", report["plain"]) +
-         table_of("Kernels", report["kernels"]) +
-         table_of("Depth from stereo pairs in memory", report.value("stereo", Json::array()));
+}  // namespace
+
+Json run_plan(const Plan& plan) {
+  Json report{{"throughput", Json::array()}, {"plain", Json::array()}, {"kernels", Json::array()}};
+  std::vector<std::string> methods = plan.methods;
+  const bool with_stereo = std::erase(methods, "stereo") > 0;
+  if (!methods.empty()) time_methods(plan, methods, report);
+  if (with_stereo) report["stereo"] = time_stereo(plan);
+  return report;
 }
 
 }  // namespace rigfit::bench

@@ -6,7 +6,6 @@
 #include "core/depth/device.h"
 #include "core/io/json_output.h"
 #include "core/io/settings_file.h"
-#include "service/bench/inputs.h"
 
 namespace rigfit::bench {
 
@@ -18,13 +17,13 @@ struct Plan {
   std::vector<int> batches;
   std::vector<int> points;  // empty for each method's own, and a quarter of that
   int seconds = 0;          // spent on each, at least
+  int sessions = 2;
+  int width = 1280;
   bool with_plain = true;
   LoadedSettings settings;
 };
 
-// Lists of rows under "throughput", "plain" and "kernels".
-Json run_plan(const Plan& plan, const Inputs& inputs);
-
-std::string tables_of(const Json& report);
+// Lists of rows under "throughput", "plain", "kernels" and, if it was asked for, "stereo".
+Json run_plan(const Plan& plan);
 
 }  // namespace rigfit::bench
