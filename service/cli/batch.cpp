@@ -106,7 +106,7 @@ void add_worker(Command& root) {
   command.option("--supervisor", &errand->supervisor, "The process that sends the jobs");
   command.option("--gpu", &errand->gpu, "The GPU to solve on; -1 for the CPU");
   command.option("--threads", &errand->threads, "CPU threads");
-  command.flag("--list-gpus", &errand->list_gpus, "Print each GPU's number and free bytes");
+  command.flag("--list-gpus", &errand->list_gpus, "Print each GPU's number, free bytes and exclusivity");
   command.option("--read", &errand->read, "Only read the sessions under this folder, for a benchmark");
   command.option("--shard", &errand->shard, "Run one Slurm task's part of a nightly");
   add_worker_options(command, errand->workers);

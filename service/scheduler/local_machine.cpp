@@ -36,7 +36,7 @@ std::vector<Card> find_cards() {
   if (!run.succeeded || !run.errors.empty()) warn("not every GPU could be examined. " + run.errors);
   std::vector<Card> cards;
   std::istringstream lines(run.output);
-  for (Card card; lines >> card.index >> card.free_bytes;) cards.push_back(card);
+  for (Card card; lines >> card.index >> card.free_bytes >> card.exclusive;) cards.push_back(card);
   return cards;
 }
 

@@ -10,6 +10,7 @@ namespace rigfit::batch {
 struct Card {
   int index = 0;  // among the visible ones
   std::int64_t free_bytes = 0;
+  bool exclusive = false;  // it lets in only one process
 };
 
 struct Resources {

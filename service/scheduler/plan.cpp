@@ -36,6 +36,7 @@ Plan make_plan(const Resources& resources, const WorkerOptions& options) {
   Plan plan{.pool_beside_slots = pool_share};
   for (int slot = 1; slot <= (options.slots_per_gpu ? options.slots_per_gpu : kUsualSlots); ++slot) {
     for (const Card& card : cards) {
+      if (slot > 1 && card.exclusive) continue;
       if (slot * kSlotCardBytes > card.free_bytes || memory < kSlotHostBytes || std::ssize(plan.seats) == most_slots)
         continue;
       plan.seats.push_back({card.index});

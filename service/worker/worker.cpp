@@ -11,8 +11,8 @@
 
 #include "core/base/error.h"
 #include "core/base/parallel.h"
-#include "cuda/gpu_memory.h"
 #include "cuda/gpus.h"
+#include "cuda/vacancy.h"
 #include "service/jobs/discovery.h"
 #include "service/jobs/recipes.h"
 #include "service/jobs/wire.h"
@@ -86,7 +86,8 @@ ExitStatus print_gpus() {
   alarm(kListingSeconds);  // a broken driver may never answer
   for (const cuda::Gpu& gpu : cuda::list_gpus().gpus) {
     try {
-      std::printf("%d %zu\n", gpu.index, cuda::free_memory(gpu.index));
+      const cuda::Vacancy vacancy = cuda::vacancy_of(gpu.index);
+      std::printf("%d %zu %d\n", gpu.index, vacancy.free_bytes, int(vacancy.exclusive));
       std::fflush(stdout);
     } catch (const std::exception& error) {
       std::fprintf(stderr, "cuda:%d: %s\n", gpu.index, error.what());

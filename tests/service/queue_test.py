@@ -52,6 +52,15 @@ class QueueTest(ServiceTest):
         self.assertIn("cuda:0 keeps faulting", run.stderr)
         self.assertEqual(result_in(self.out / good.name)["device"], "cpu")
 
+    def test_a_card_that_lets_in_one_process_gets_one_slot(self) -> None:
+        for number in range(9):  # two batches, which take no time to solve
+            (self.named_session(f"broken{number}") / "trajectory.h5").write_text("cut short")
+        self.submit()
+        shim = {"LD_PRELOAD": os.environ["RIGFIT_CUDA_SHIM"], "RIGFIT_SHIM_EXCLUSIVE": str(self.folder / "card")}
+        run = rigfit("serve", "--queue", self.queue, "--until-idle", "--slots-per-gpu", 2, env=shim, expect=(1,))
+        self.assertIn("cuda:0: up to 1 workers", run.stderr)
+        self.assertNotIn("busy or unavailable", run.stderr)
+
     def test_the_same_work_is_queued_once(self) -> None:
         first, _ = self.sessions(2)
         (self.data / "link").symlink_to(first)
