@@ -1,11 +1,12 @@
 #include "core/io/png_rows.h"
 
 #include <hwy/highway.h>
-#include <libdeflate.h>
 
 #include <cstring>
 #include <memory>
 #include <string>
+
+#include "core/io/deflate.h"
 
 namespace rigfit {
 namespace {
@@ -39,11 +40,7 @@ bool inflate(const PngChunks& chunks, std::uint8_t* out, std::size_t size) {
   std::string packed;
   packed.reserve(chunks.data.empty() ? 0 : chunks.data.back().end() - chunks.data.front().begin());
   for (const std::string_view part : chunks.data) packed += part;
-  const std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)> inflater(
-      libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
-  if (!inflater) throw std::bad_alloc();
-  return libdeflate_zlib_decompress(inflater.get(), packed.data(), packed.size(), out, size, nullptr) ==
-         LIBDEFLATE_SUCCESS;
+  return unpack_whole(libdeflate_zlib_decompress, packed, out, size) == LIBDEFLATE_SUCCESS;
 }
 
 // A running sum of pixels, sixteen bytes at a time: the filter that OpenCV writes, on a grey image.

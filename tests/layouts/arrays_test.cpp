@@ -97,6 +97,15 @@ TEST_CASE("an array that cannot be depth is refused with the cause") {
   CHECK_THROWS_WITH(DepthArray(folder / "0.npz"), ContainsSubstring("baseline"));
 }
 
+TEST_CASE("of two arrays with one name the later counts, as in NumPy") {
+  const ScratchFolder folder;
+  const auto picture = [](std::uint16_t value) { return npy_bytes("<u2", "9, 9", raw_bytes(std::vector(81, value))); };
+  write_zip(folder / "0.npz", {{"depth.npy", picture(500)}, {"later.npy", picture(700)}}, false);
+  std::string bytes = content_of(folder / "0.npz");
+  for (const std::size_t at : {bytes.find("later"), bytes.rfind("later")}) bytes.replace(at, 5, "depth");
+  CHECK(DepthArray(folder.write("0.npz", bytes)).read(0, 0.001).values[0] == 700);
+}
+
 TEST_CASE("an archive with any byte changed is refused, or gives the same depth") {
   const ScratchFolder folder;
   Steps steps(60);

@@ -133,8 +133,13 @@ class Mp4Video : public Video {
     for (int index = start; index <= last + 1; ++index) {
       const Packet packet = index <= last ? read_sample(*reader, index) : nullptr;  // null drains the decoder
       decoder->skip_frame = frame_of.contains(index) ? AVDISCARD_DEFAULT : AVDISCARD_NONREF;
-      if (avcodec_send_packet(decoder.get(), packet.get()) < 0 && packet) note_damage(index);
-      while (avcodec_receive_frame(decoder.get(), picture.get()) >= 0) {
+      const auto succeeds = [&](int result) {
+        if (result == AVERROR(ENOMEM)) throw std::bad_alloc();
+        if (result < 0 && result != AVERROR(EAGAIN) && packet) note_damage(index);
+        return result >= 0;
+      };
+      succeeds(avcodec_send_packet(decoder.get(), packet.get()));
+      while (succeeds(avcodec_receive_frame(decoder.get(), picture.get()))) {
         if (picture->pts < start || picture->pts > last) continue;
         if (picture->decode_error_flags != 0) note_damage(int(picture->pts));
         if (frame_of.contains(picture->pts)) images[frame_of[picture->pts]] = brightness_of(*picture);

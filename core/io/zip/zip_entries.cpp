@@ -1,6 +1,5 @@
 // libzip finds an archive's entries. It would unpack one from its start for every step back, and a stack of depth
 // frames is read out of order, so the unpacking is done here, with places to resume from.
-#include <libdeflate.h>
 #include <zip.h>
 #include <zlib.h>
 
@@ -14,6 +13,7 @@
 
 #include "core/base/error.h"
 #include "core/io/arrays/bytes.h"
+#include "core/io/deflate.h"
 #include "core/io/files.h"
 #include "core/io/read_faults.h"
 
@@ -34,8 +34,7 @@ struct Archive {
   [[noreturn]] void refuse(const std::string& cause) const {
     if (errno == ENOMEM) errno = 0;  // libzip leaves this behind for some damaged lengths
     rethrow_system_refusal(file);
-    throw InputError(file, "is not a readable .npz archive: " + cause,
-                     "Copy it again, or save it again with numpy.savez or numpy.savez_compressed");
+    throw InputError(file, "is not a readable ZIP archive: " + cause, "Copy or save it again");
   }
 
   fs::path file;
@@ -98,11 +97,7 @@ class Entry : public Bytes {
     read_packed(0, content);
     if (facts_.comp_method == ZIP_CM_DEFLATE) {
       const std::string packed = std::exchange(content, std::string(size(), '\0'));
-      const std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)> inflater(
-          libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
-      if (!inflater) throw std::bad_alloc();
-      if (libdeflate_deflate_decompress(inflater.get(), packed.data(), packed.size(), content.data(), content.size(),
-                                        nullptr) != LIBDEFLATE_SUCCESS) {
+      if (unpack_whole(libdeflate_deflate_decompress, packed, content.data(), size()) != LIBDEFLATE_SUCCESS) {
         archive_->refuse("an entry does not unpack");
       }
     }
@@ -138,6 +133,7 @@ class Entry : public Bytes {
       stream.next_out = reinterpret_cast<Bytef*>(part.data());
       stream.avail_out = uInt(room);
       const int status = inflate(&stream, Z_NO_FLUSH);
+      if (status == Z_MEM_ERROR) throw std::bad_alloc();
       if (status != Z_OK && (status != Z_STREAM_END || stream.total_out != size())) {
         archive_->refuse("an entry does not unpack");
       }
@@ -169,7 +165,7 @@ std::map<std::string, std::shared_ptr<const Bytes>> entries_of(const fs::path& f
   archive->handle.reset(zip_open(file.c_str(), ZIP_RDONLY, nullptr));
   if (!archive->handle) archive->refuse("it is truncated, unreadable or no ZIP file");
   const zip_int64_t count = zip_get_num_entries(archive->handle.get(), 0);
-  if (count > kMaxEntries) archive->refuse("it has more than the limit of " + std::to_string(kMaxEntries) + " arrays");
+  if (count > kMaxEntries) archive->refuse("it has more than the limit of " + std::to_string(kMaxEntries) + " entries");
   std::map<std::string, std::shared_ptr<const Bytes>> entries;
   for (zip_int64_t index = 0; index < count; ++index) {
     zip_stat_t facts;
@@ -183,7 +179,7 @@ std::map<std::string, std::shared_ptr<const Bytes>> entries_of(const fs::path& f
                        "Save fewer frames, or a file for each");
     }
     if (!sizes_agree(facts, file_size)) archive->refuse("an entry's sizes cannot be right");
-    entries.emplace(facts.name, std::make_shared<Entry>(archive, facts));
+    entries[facts.name] = std::make_shared<Entry>(archive, facts);  // of two with one name, NumPy reads the later
   }
   return entries;
 }
