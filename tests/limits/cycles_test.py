@@ -1,8 +1,10 @@
 """Nothing that leads back to itself, or never ends, may hang or crash a command."""
 
+import json
 import os
+import struct
 
-from tests.limits.inputs import example_arm, rig_session
+from tests.limits.inputs import archive, example_arm, rig_session
 from tests.limits.support import FolderTest, capped, urdf, visual
 
 from service_support import tiny_session
@@ -11,6 +13,10 @@ LOOP = "Too many levels of symbolic links"
 
 
 class LinksTest(FolderTest):
+    def mesh_refused(self, cause: str, name: str, content: object) -> None:
+        self.write(name, content)
+        self.urdf_refused(cause, urdf({"base": visual(f'<mesh filename="{name}"/>')}, []))
+
     def test_robot_json(self) -> None:
         for links in ({"a": {"parent": "a"}}, {"root": {}, "a": {"parent": "b"}, "b": {"parent": "a"}}):
             self.scene_refused("does not lead to the root", example_arm() | {"links": links})
@@ -34,14 +40,36 @@ class LinksTest(FolderTest):
                 <visual_scene id="s"><node><instance_node url="#n0"/></node></visual_scene></library_visual_scenes>
                 <scene><instance_visual_scene url="#s"/></scene></COLLADA>"""
 
-        arm = urdf({"base": visual('<mesh filename="arm.dae"/>')}, [])
         for cause, text in (
             ("holds itself", collada({0: [1], 1: [0]})),
             ("limit of 200000 nodes", collada({node: [node + 1] * 2 for node in range(40)})),
             ("limit of 256 levels", "<COLLADA>" + "<node>" * 100_000 + "</node>" * 100_000 + "</COLLADA>"),
         ):
-            self.write("arm.dae", text)
-            self.urdf_refused(cause, arm)
+            for name in ("arm.dae", "arm.xml"):
+                self.mesh_refused(cause, name, text)
+            for name in ("arm.zae", "arm.zip"):
+                self.mesh_refused(cause, name, archive({"arm.dae": text.encode()}))
+
+    def test_3mf(self) -> None:
+        part = '<object id="1"><components><component objectid="1"/></components></object>'
+        model = f'<model><resources>{part}</resources><build><item objectid="1"/></build></model>'
+        self.mesh_refused("holds itself", "arm.3mf", archive({"3D/3dmodel.model": model.encode()}))
+
+    def test_gltf(self) -> None:
+        for cause, children, tops in (
+            ("nodes[0].children[1] is a child twice", [[node + 1] * 2 for node in range(40)], [0]),
+            ("holds itself", [[1], [0]], [0]),
+            ("256 levels", [[node + 1] for node in range(100_000)], [0]),
+            ("limit of 200000 nodes", [list(range(1, 1000))] + [[]] * 998, [0] * 1000),
+        ):
+            nodes = [{"children": own} for own in [*children, []]]
+            text = json.dumps({"asset": {"version": "2.0"}, "nodes": nodes, "scenes": [{"nodes": tops}]}).encode()
+            self.mesh_refused(cause, "arm.gltf", text)
+            self.mesh_refused(
+                cause, "arm.glb", struct.pack("<4s3I4s", b"glTF", 2, 20 + len(text), len(text), b"JSON") + text
+            )
+        first_version = {"nodes": {"a": {"children": ["a"]}}, "scenes": {"s": {"nodes": ["a"]}}, "scene": "s"}
+        self.mesh_refused("holds itself", "arm.gltf", {"asset": {"version": "1.0"}} | first_version)
 
 
 class SymbolicLinksTest(FolderTest):

@@ -1,5 +1,6 @@
 #include "core/io/urdf/mesh_file.h"
 
+#include <assimp/DefaultIOSystem.h>
 #include <assimp/config.h>
 #include <assimp/postprocess.h>
 #include <assimp/scene.h>
@@ -7,15 +8,16 @@
 
 #include <algorithm>
 #include <assimp/Importer.hpp>
+#include <cerrno>
 #include <span>
-#include <sstream>
 
 #include "core/base/error.h"
 #include "core/base/module.h"
 #include "core/io/arrays/bytes.h"
 #include "core/io/files.h"
 #include "core/io/input_log.h"
-#include "core/io/urdf/collada_nodes.h"
+#include "core/io/read_faults.h"
+#include "core/io/urdf/mesh_checks.h"
 
 namespace rigfit {
 namespace {
@@ -41,32 +43,106 @@ std::vector<fs::path> candidates(const std::string& name, const fs::path& urdf, 
   return paths;
 }
 
-// Assimp believes a PLY header, and makes up the elements that the file lacks.
-void expect_whole_ply(std::string_view text, const fs::path& file) {
-  const std::size_t end = text.find("end_header");
-  if (end == text.npos) throw InputError(file, "is cut short in its header", "Copy or export it again");
-  std::istringstream header{std::string(text.substr(0, end))};
-  double elements = 0;
-  bool is_text = false;
-  for (std::string line; std::getline(header, line);) {
-    std::string keyword, name;
-    double count = 0;
-    std::istringstream(line) >> keyword >> name >> count;
-    is_text = is_text || (keyword == "format" && name == "ascii");
-    if (keyword == "element") elements += std::abs(count);
-  }
-  const std::string_view data = text.substr(end);
-  if (elements <= double(is_text ? std::ranges::count(data, '\n') : std::ssize(data))) return;
-  throw InputError(file, "is cut short: it holds less than its header says", "Copy or export it again");
+InputError too_large(const fs::path& file) {
+  return {file, fmt::format("is larger than the limit of {} MiB", kMaxMeshBytes >> 20), "Simplify the mesh"};
 }
 
-void announce_faces(const aiScene& scene, const AnnounceTriangles& announce) {
-  for (std::vector<const aiNode*> waiting{scene.mRootNode}; !waiting.empty();) {
-    const aiNode* node = waiting.back();
-    waiting.pop_back();
-    for (const unsigned part : std::span(node->mMeshes, node->mNumMeshes)) announce(scene.mMeshes[part]->mNumFaces);
-    waiting.insert(waiting.end(), node->mChildren, node->mChildren + node->mNumChildren);
+// None unless the file is an archive. Assimp knows one under any name.
+std::map<std::string, std::shared_ptr<const Bytes>> entries_of(const fs::path& file) {
+  const std::shared_ptr<const Bytes> bytes = open_bytes(file);
+  std::string start(std::min<std::uint64_t>(bytes->size(), 4), '\0');
+  bytes->read(0, start);
+  if (extension_of(file) != ".3mf" && extension_of(file) != ".zae" && start != "PK\3\4") return {};
+  return load_module<ZipModule>("zip").entries(file);
+}
+
+void expect_safe_content(const fs::path& file) {
+  // These have no nodes and no header to believe, and a binary STL may start with any text.
+  if (extension_of(file) == ".stl" || extension_of(file) == ".obj") return;
+  const auto entries = entries_of(file);
+  if (entries.empty()) expect_safe_mesh(read_file(file, kMaxMeshBytes), file);
+  for (const auto& [name, entry] : entries) {
+    std::string content(entry->size(), '\0');
+    entry->read(0, content);
+    expect_few_xml_nodes(content, file);
   }
+}
+
+// A mesh may name other files, as glTF does its buffers. They are inputs too, and none may be a pipe or a device.
+class MeshFiles : public Assimp::IOSystem {
+ public:
+  explicit MeshFiles(fs::path& oversized) : oversized_(oversized) {}
+
+  bool Exists(const char* file) const override {
+    note_input(file);
+    std::error_code error;
+    return fs::is_regular_file(file, error);
+  }
+  Assimp::IOStream* Open(const char* file, const char* mode) override {
+    if (!Exists(file)) return nullptr;
+    if (std::error_code error; fs::file_size(file, error) <= kMaxMeshBytes) return disk_.Open(file, mode);
+    oversized_ = file;
+    return nullptr;
+  }
+  void Close(Assimp::IOStream* stream) override { disk_.Close(stream); }
+  char getOsSeparator() const override { return '/'; }
+
+ private:
+  Assimp::DefaultIOSystem disk_;
+  fs::path& oversized_;
+};
+
+struct Part {
+  const aiMesh* mesh = nullptr;
+  aiMatrix4x4 scene_from_part;
+};
+
+// aiProcess_PreTransformVertices would do this, but takes any move of up to 10 mm and 0.57 degrees for none.
+void list_parts(const aiScene& scene, const aiNode& node, const aiMatrix4x4& scene_from_parent,
+                std::vector<Part>& parts) {
+  const aiMatrix4x4 scene_from_node = scene_from_parent * node.mTransformation;
+  for (const unsigned mesh : std::span(node.mMeshes, node.mNumMeshes)) {
+    parts.push_back({scene.mMeshes[mesh], scene_from_node});
+  }
+  for (const aiNode* child : std::span(node.mChildren, node.mNumChildren)) {
+    list_parts(scene, *child, scene_from_node, parts);
+  }
+}
+
+Mesh joined(const std::vector<Part>& parts, const Vector3& scale) {
+  Mesh mesh;
+  for (const auto& [part, scene_from_part] : parts) {
+    const auto first = std::uint32_t(mesh.vertices.size());
+    for (const aiVector3D& own : std::span(part->mVertices, part->mNumVertices)) {
+      const aiVector3D vertex = scene_from_part * own;
+      mesh.vertices.emplace_back(vertex.x * scale.x(), vertex.y * scale.y(), vertex.z * scale.z());
+    }
+    for (const aiFace& face : std::span(part->mFaces, part->mNumFaces)) {
+      const unsigned* corner = face.mIndices;
+      if (face.mNumIndices == 3) mesh.triangles.push_back({first + corner[0], first + corner[1], first + corner[2]});
+    }
+  }
+  return mesh;
+}
+
+Mesh imported(const fs::path& file, const Vector3& scale, const AnnounceTriangles& announce) {
+  fs::path oversized;
+  Assimp::Importer importer;
+  importer.SetIOHandler(new MeshFiles(oversized));                               // the importer owns it
+  importer.SetPropertyBool(AI_CONFIG_IMPORT_COLLADA_IGNORE_UP_DIRECTION, true);  // as ROS does
+  importer.SetPropertyBool(AI_CONFIG_IMPORT_NO_SKELETON_MESHES, true);  // it would make up a shape for an empty file
+  errno = 0;
+  const aiScene* scene = importer.ReadFile(file, aiProcess_ValidateDataStructure | aiProcess_Triangulate);
+  if (!oversized.empty()) throw too_large(oversized);
+  if (!scene) {
+    rethrow_system_refusal(file);
+    throw InputError(file, fmt::format("is not a readable mesh: {}", importer.GetErrorString()), "Export it again");
+  }
+  std::vector<Part> parts;
+  list_parts(*scene, *scene->mRootNode, {}, parts);
+  for (const Part& part : parts) announce(std::max(part.mesh->mNumFaces, part.mesh->mNumVertices / 3));
+  std::ranges::stable_sort(parts, {}, [](const Part& part) { return part.mesh->mMaterialIndex; });  // as Assimp joins
+  return joined(parts, scale);
 }
 
 }  // namespace
@@ -82,38 +158,18 @@ fs::path find_mesh(const std::string& name, const fs::path& urdf, const std::vec
 
 std::size_t size_of_mesh(const fs::path& file) {
   std::size_t size = size_of_input(file);
-  if (extension_of(file) == ".3mf" || extension_of(file) == ".zae") {
-    for (const auto& [name, entry] : load_module<ZipModule>("zip").entries(file)) size += entry->size();
-  }
-  if (size <= kMaxMeshBytes) return size;
-  throw InputError(file, fmt::format("is larger than the limit of {} MiB", kMaxMeshBytes >> 20), "Simplify the mesh");
+  for (const auto& [name, entry] : entries_of(file)) size += entry->size();
+  if (size > kMaxMeshBytes) throw too_large(file);
+  return size;
 }
 
 Mesh read_mesh(const fs::path& file, const Vector3& scale, const AnnounceTriangles& announce) {
-  if (extension_of(file) == ".dae") expect_few_collada_nodes(read_file(file, kMaxMeshBytes), file);
-  if (extension_of(file) == ".ply") expect_whole_ply(read_file(file, kMaxMeshBytes), file);
-  Assimp::Importer importer;
-  importer.SetPropertyBool(AI_CONFIG_IMPORT_COLLADA_IGNORE_UP_DIRECTION, true);  // as ROS does
-  const aiScene* scene = importer.ReadFile(file, aiProcess_ValidateDataStructure | aiProcess_Triangulate);
-  if (scene) {
-    announce_faces(*scene, announce);
-    scene = importer.ApplyPostProcessing(aiProcess_PreTransformVertices);
-  }
-  if (!scene)
-    throw InputError(file, fmt::format("is not a readable mesh: {}", importer.GetErrorString()), "Export it again");
-  Mesh mesh;
+  expect_safe_content(file);
+  Mesh mesh = imported(file, scale, announce);
   Eigen::AlignedBox3f bounds;
-  for (const aiMesh* part : std::span(scene->mMeshes, scene->mNumMeshes)) {
-    const auto first = std::uint32_t(mesh.vertices.size());
-    for (const aiVector3D& vertex : std::span(part->mVertices, part->mNumVertices)) {
-      bounds.extend(mesh.vertices.emplace_back(vertex.x * scale.x(), vertex.y * scale.y(), vertex.z * scale.z()));
-      if (!mesh.vertices.back().allFinite())
-        throw InputError(file, "has a vertex that is not finite", "Export it again");
-    }
-    for (const aiFace& face : std::span(part->mFaces, part->mNumFaces)) {
-      const unsigned* corner = face.mIndices;
-      if (face.mNumIndices == 3) mesh.triangles.push_back({first + corner[0], first + corner[1], first + corner[2]});
-    }
+  for (const Eigen::Vector3f& vertex : mesh.vertices) {
+    if (!vertex.allFinite()) throw InputError(file, "has a vertex that is not finite", "Export it again");
+    bounds.extend(vertex);
   }
   if (bounds.sizes().maxCoeff() > kMaxLinkSize) {
     throw InputError(file, fmt::format("is {:.0f} m across", bounds.sizes().maxCoeff()),

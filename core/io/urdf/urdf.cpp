@@ -10,6 +10,7 @@
 #include "core/base/error.h"
 #include "core/base/parallel.h"
 #include "core/io/files.h"
+#include "core/io/input_log.h"
 #include "core/io/urdf/mesh_file.h"
 
 namespace rigfit {
@@ -176,7 +177,8 @@ RobotModel read_urdf(const fs::path& file, const std::vector<fs::path>& package_
                      "Simplify them");
   };
   std::vector<Mesh> meshes(shapes.size());
-  parallel_for(meshes.size(), [&](std::size_t link) {
+  parallel_for(meshes.size(), [&, log = InputLog::current()](std::size_t link) {
+    const InputLog::Scope on_this_thread(log);
     for (const Shape& shape : shapes[link]) meshes[link].add(mesh_of(shape, file, announce), shape.link_from_shape);
   });
   return {tree, sample_surfaces(std::move(meshes))};
