@@ -22,6 +22,7 @@ constexpr std::size_t kMaxValues = 10'000'000;
 constexpr std::size_t kMaxEntries = 1'000'000;  // of one list or object
 constexpr std::size_t kMaxKeyBytes = 1024;
 constexpr std::size_t kMaxTextBytes = 16 << 10;  // of a text that we use
+constexpr std::size_t kFewKeys = 32;             // so many are searched sooner than hashed
 constexpr double kRigidTolerance = 5e-3;         // lets through a matrix that was typed with three decimals
 
 [[noreturn]] void refuse_size(const std::filesystem::path& file, const std::string& cause) {
@@ -59,10 +60,12 @@ class Builder : public nlohmann::json_sax<Json> {
     if (name.size() > kMaxKeyBytes) {
       refuse_size(file_, fmt::format("has a key that is longer than the limit of {} bytes", kMaxKeyBytes));
     }
-    if (!open_.back().seen.insert(name).second) {
+    auto& [is_object, values, keys, seen] = open_[depth_ - 1];
+    if (keys.size() == kFewKeys) seen.insert(keys.begin(), keys.end());
+    if (keys.size() < kFewKeys ? std::ranges::count(keys, name) > 0 : !seen.insert(name).second) {
       throw InputError(file_, fmt::format("the key \"{}\" occurs twice in one object", name), "Keep one of them");
     }
-    open_.back().keys.push_back(std::move(name));
+    keys.push_back(std::move(name));
     return true;
   }
 
@@ -82,36 +85,45 @@ class Builder : public nlohmann::json_sax<Json> {
   };
 
   bool add(Json value) {
-    if (!open_.empty() && open_.back().values.size() == kMaxEntries) {
+    if (depth_ == 0) {
+      root_ = std::move(value);
+    } else if (Json::array_t& values = open_[depth_ - 1].values; values.size() < kMaxEntries) {
+      values.push_back(std::move(value));
+    } else {
       refuse_size(file_, fmt::format("has a list or an object with more than the limit of {} entries", kMaxEntries));
     }
-    (open_.empty() ? root_ : open_.back().values.emplace_back()) = std::move(value);
     return true;
   }
 
   bool open(bool is_object) {
-    if (open_.size() == kMaxNesting) {
+    if (depth_ == kMaxNesting) {
       refuse_size(file_, fmt::format("is nested deeper than the limit of {} levels", kMaxNesting));
     }
-    open_.push_back({.is_object = is_object});
+    if (depth_ == open_.size()) open_.emplace_back();
+    open_[depth_++].is_object = is_object;
     return true;
   }
 
   bool close() {
-    Container done = std::move(open_.back());
-    open_.pop_back();
-    if (!done.is_object) return add(std::move(done.values));
-    Json::object_t object;
-    object.reserve(done.keys.size());
-    for (std::size_t i = 0; i < done.keys.size(); ++i) {
-      object.emplace_back(std::move(done.keys[i]), std::move(done.values[i]));
+    auto& [is_object, values, keys, seen] = open_[--depth_];
+    Json done = is_object ? Json::value_t::object : Json::value_t::array;
+    if (is_object) {
+      auto& object = done.get_ref<Json::object_t&>();
+      object.reserve(keys.size());
+      for (std::size_t i = 0; i < keys.size(); ++i) object.emplace_back(std::move(keys[i]), std::move(values[i]));
+    } else {
+      done.get_ref<Json::array_t&>().assign(std::move_iterator(values.begin()), std::move_iterator(values.end()));
     }
-    return add(std::move(object));
+    values.clear();
+    keys.clear();
+    if (!seen.empty()) seen = std::unordered_set<std::string>();  // clear() would keep its buckets, to wipe each time
+    return add(std::move(done));
   }
 
   Json& root_;
   const std::filesystem::path& file_;
-  std::vector<Container> open_;
+  std::vector<Container> open_;  // one for each level, kept with its memory for the next container there
+  std::size_t depth_ = 0;
 };
 
 std::string plain_key(std::string_view key) {
@@ -265,7 +277,10 @@ std::vector<double> JsonInput::numbers(std::size_t count) const {
     fail(fmt::format("is not a list of {} numbers", count), "Check it against docs/formats.md");
   }
   std::vector<double> result;
-  for (const JsonInput& element : elements()) result.push_back(element.number());
+  result.reserve(count);
+  for (const Json& value : *value_) {
+    result.push_back(value.is_number() ? value.get<double>() : elements()[result.size()].number());  // which fails
+  }
   return result;
 }
 

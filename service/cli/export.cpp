@@ -31,22 +31,25 @@ struct Arguments {
 };
 
 // An earlier export's file must not go on giving poses that are no longer to be had.
-bool write_or_remove(const fs::path& file, const std::string& text) {
-  if (!text.empty()) write_file_atomically(file, text);
-  if (std::error_code error; text.empty() && !fs::remove(file, error) && error && input_exists(file)) {
+bool write_or_remove(const fs::path& file, const TextSource& text) {
+  if (text) stream_file_atomically(file, text);
+  if (std::error_code error; !text && !fs::remove(file, error) && error && input_exists(file)) {
     throw fs::filesystem_error("cannot remove an outdated export", file, error);
   }
-  return !text.empty();
+  return bool(text);
+}
+
+bool write_or_remove(const fs::path& file, const std::string& text) {
+  return write_or_remove(file, text.empty() ? TextSource() : [&](const TextSink& append) { append(text); });
 }
 
 void write_dataset_files(const Arguments& arguments, const Results& results) {
-  const auto write = [&](const char* name, const std::string& text) {
+  const auto write = [&](const char* name, const TextSource& text) {
     if (write_or_remove(arguments.out / name, text)) fmt::print("{}\n", (arguments.out / name).string());
   };
   if (arguments.names("release")) {
-    const ReleaseTexts texts = release_texts(results);
-    write("cam2base_extrinsics.json", texts.main);
-    write("wrist_only_extrinsics.json", texts.wrist_only);
+    write("cam2base_extrinsics.json", release_text(results));
+    write("wrist_only_extrinsics.json", wrist_only_release_text(results));
   }
   if (arguments.names("csv")) write("cameras.csv", camera_table(results));
 }

@@ -138,5 +138,14 @@ TEST_CASE("export leaves out what is not good, and names what it cannot use") {
   CHECK(run_rigfit({"export", episode.path}).status == 2);
 }
 
+TEST_CASE("results whose folders have one name each get files of their own") {
+  const ScratchFolder folder;
+  for (const std::string name : {"a/x", "b/x", "c/x~2"}) {
+    folder.write(name + "/calib_ba.json", R"({"T_base_front": [[1,0,0,0], [0,1,0,0], [0,0,1,0], [0,0,0,1]]})");
+  }
+  REQUIRE(run_rigfit({"export", folder.path(), "--include", "unchecked", "--format", "ros"}).status == 0);
+  CHECK(std::distance(fs::directory_iterator(folder / "export/ros"), {}) == 3);
+}
+
 }  // namespace
 }  // namespace rigfit::test

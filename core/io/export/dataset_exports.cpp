@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <utility>
 
 #include "core/io/csv.h"
 #include "core/io/depth/release_file.h"
@@ -41,35 +42,46 @@ Json release_entry(const ExportedResult& result) {
   return entry;
 }
 
-}  // namespace
-
-ReleaseTexts release_texts(std::span<const ExportedResult> results) {
-  ReleaseTexts texts;
-  for (const ExportedResult& result : results) {
-    if (result.views.empty() || !result.newer.empty()) continue;
-    const auto is_droid_wrist = [](const View& view) { return view.mount == Mount::ee && !view.serial.empty(); };
-    std::string& text = std::ranges::all_of(result.views, is_droid_wrist) ? texts.wrist_only : texts.main;
-    text += text.empty() ? "{\n" : ",\n";
-    text += json_line(result.uuid) + ": " + json_line(release_entry(result));
-  }
-  texts.main += texts.main.empty() ? "{}\n" : "\n}\n";
-  if (!texts.wrist_only.empty()) texts.wrist_only += "\n}\n";
-  return texts;
+bool is_released(const ExportedResult& result, bool as_wrist_only) {
+  const auto is_droid_wrist = [](const View& view) { return view.mount == Mount::ee && !view.serial.empty(); };
+  return !result.views.empty() && result.newer.empty() &&
+         std::ranges::all_of(result.views, is_droid_wrist) == as_wrist_only;
 }
 
-std::string camera_table(std::span<const ExportedResult> results) {
-  std::string table =
-      fmt::format("uuid,relative_path,camera,serial,mount,verdict,{},sigma_mm,sigma_deg,result\n", kPoseColumns);
-  for (const ExportedResult& result : results) {
-    const std::string front = csv_cell(result.uuid) + "," + csv_cell(result.relative_path());
-    for (const View& view : result.views) {
-      table += fmt::format("{},{},{},{},{},{},{},{},{}\n", front, csv_cell(view.name), csv_cell(view.serial),
+TextSource release_object(std::span<const ExportedResult> results, bool wrist_only) {
+  return [=](const TextSink& append) {
+    bool is_empty = true;
+    for (const ExportedResult& result : results) {
+      if (!is_released(result, wrist_only)) continue;
+      append(std::exchange(is_empty, false) ? "{\n" : ",\n");
+      append(json_line(result.uuid) + ": " + json_line(release_entry(result)));
+    }
+    append(is_empty ? "{}\n" : "\n}\n");
+  };
+}
+
+}  // namespace
+
+TextSource release_text(std::span<const ExportedResult> results) { return release_object(results, false); }
+
+TextSource wrist_only_release_text(std::span<const ExportedResult> results) {
+  const bool has_any = std::ranges::any_of(results, [](const auto& result) { return is_released(result, true); });
+  return has_any ? release_object(results, true) : nullptr;
+}
+
+TextSource camera_table(std::span<const ExportedResult> results) {
+  return [results](const TextSink& append) {
+    append(fmt::format("uuid,relative_path,camera,serial,mount,verdict,{},sigma_mm,sigma_deg,result\n", kPoseColumns));
+    for (const ExportedResult& result : results) {
+      const std::string front = csv_cell(result.uuid) + "," + csv_cell(result.relative_path());
+      for (const View& view : result.views) {
+        append(fmt::format("{},{},{},{},{},{},{},{},{}\n", front, csv_cell(view.name), csv_cell(view.serial),
                            view.mount == Mount::base ? "base" : "ee", name_of(view.verdict), pose_cells(view.pose),
                            csv_cell(1000 * view.sigma.distance), csv_cell(degrees(view.sigma.angle), 4),
-                           csv_cell(result.name));
+                           csv_cell(result.name)));
+      }
     }
-  }
-  return table;
+  };
 }
 
 }  // namespace rigfit

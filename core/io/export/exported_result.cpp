@@ -26,6 +26,7 @@ void read_result(ExportedResult& result, const std::vector<Verdict>& verdicts) {
   result.input = input_of_result(folder);
   result.uuid = calibration.uuid.empty() ? result.name : calibration.uuid;
   result.time_offset = calibration.time_offset.value_or(0);
+  result.views.reserve(calibration.cameras.size());
   for (const CameraResult& found : calibration.cameras) {
     if (!found.pose || std::ranges::count(verdicts, found.verdict) == 0) {
       ++result.left_out;
@@ -37,10 +38,10 @@ void read_result(ExportedResult& result, const std::vector<Verdict>& verdicts) {
 }
 
 void settle_duplicates(std::vector<ExportedResult>& results) {
-  std::unordered_map<std::string, const ExportedResult*> newest;
+  std::unordered_map<std::string_view, const ExportedResult*> newest;
   std::unordered_map<std::string, int> uses_of_name;
   for (ExportedResult& result : results) {
-    if (const int uses = ++uses_of_name[result.name]; uses > 1) result.name += fmt::format("~{}", uses);
+    while (const int uses = uses_of_name[result.name]++) result.name += fmt::format("~{}", uses + 1);
     if (!result.error.empty()) continue;
     const auto [place, is_first] = newest.emplace(result.uuid, &result);
     if (!is_first && stamp_of(result.file).nanoseconds > stamp_of(place->second->file).nanoseconds)
@@ -65,7 +66,9 @@ std::vector<ExportedResult> collect_results(const fs::path& path, const std::vec
   if (std::error_code error; fs::is_regular_file(path, error)) {
     results.push_back({.file = path});
   } else if (!path.empty()) {
-    for (const fs::path& file : find_results(path)) {
+    const std::vector<fs::path> files = find_results(path);
+    results.reserve(files.size());
+    for (const fs::path& file : files) {
       if (file.filename() == kCalibrationFileName) results.push_back({.file = file});
     }
   }
