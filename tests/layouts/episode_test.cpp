@@ -241,22 +241,6 @@ TEST_CASE("depth that fits nothing leaves a result that can be read, and that te
   CHECK(run_rigfit({"export", episode.folder / "out", "--include", "weak"}).status == 0);
 }
 
-TEST_CASE("an HDF5 file that needs a plugin is not called damaged") {
-  const ScratchFolder scratch;
-  const hid_t file = H5Fcreate((scratch / "lzf.h5").c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT);
-  const hsize_t size = 4;
-  const hid_t space = H5Screate_simple(1, &size, nullptr);
-  const hid_t layout = H5Pcreate(H5P_DATASET_CREATE);
-  H5Pset_chunk(layout, 1, &size);
-  H5Pset_filter(layout, 32000, H5Z_FLAG_OPTIONAL, 0, nullptr);
-  H5Dclose(H5Dcreate2(file, "depth", H5T_NATIVE_UINT16, space, H5P_DEFAULT, layout, H5P_DEFAULT));
-  H5Pclose(layout);
-  H5Sclose(space);
-  H5Fclose(file);
-  CHECK_THROWS_WITH(Hdf5File(scratch / "lzf.h5").read_slice("depth", 0, 4),
-                    ContainsSubstring("filter 32000") && ContainsSubstring("gzip"));
-}
-
 TEST_CASE("an episode with only SVO files, or misnamed depth, says what to do") {
   const DatasetEpisode episode;
   fs::remove_all(episode.path / "depth");

@@ -4,6 +4,7 @@ import itertools
 import os
 import struct
 import subprocess
+import zlib
 from pathlib import Path
 
 from tests.limits.inputs import IDENTITY, OPENCV_LENS, archive, example_arm, grey_png, npy, rig_session
@@ -14,8 +15,8 @@ from service_support import tiny_session
 JOINTS = "observation/robot_state/joint_positions"
 
 
-def add_dataset(episode: Path, name: str, rows: int, columns: int, chunk_rows: int) -> None:
-    words = (os.environ["RIGFIT_ADD_DATASET"], episode / "trajectory.h5", name, rows, columns, chunk_rows)
+def add_dataset(episode: Path, name: str, rows: int, columns: int, chunk_rows: int, *packed: Path) -> None:
+    words = (os.environ["RIGFIT_ADD_DATASET"], episode / "trajectory.h5", name, rows, columns, chunk_rows, *packed)
     subprocess.run(list(map(str, words)), check=True)
 
 
@@ -36,6 +37,7 @@ class JsonTest(FolderTest):
         self.session_refused("limit of 64 levels", "[" * 1_000_000)
         self.session_refused("limit of 10000000 values", "[" + ("[" + "{}," * 1000 + "0],") * 5000 + "0]")
         self.session_refused("limit of 1000000 entries", [0] * 1_000_001)
+        self.session_refused("occurs twice", "{" + "".join(f'"{key}": 0,' for key in range(100)) + '"3": 0}')
         self.session_refused("limit of 1024 bytes", {"k" * 1025: 0})
         self.session_refused("limit of 16384 bytes", rig_session() | {"uuid": "u" * 16385})
 
@@ -69,7 +71,7 @@ class SessionTest(FolderTest):
     def test_arrays(self) -> None:
         self.depth_refused("4096 pixels a side", "0.npy", npy("<u2", (9, 4097), bytes(18 * 4097)))
         self.depth_refused("less data than its header says", "0.npy", npy("<f8", (2**20, 4096, 4096)))
-        self.depth_refused("limit of 1024 arrays", "0.npz", archive({f"{index}.npy": b"" for index in range(1025)}))
+        self.depth_refused("limit of 1024 entries", "0.npz", archive({f"{index}.npy": b"" for index in range(1025)}))
         for size, cause in ((2**36 + 1, "limit of 64 GiB"), (2**32, "sizes cannot be right")):
             self.depth_refused(cause, "0.npz", archive({"depth.npy": npy("<u2", (90, 160))}, claimed_size=size))
 
@@ -82,6 +84,17 @@ class SessionTest(FolderTest):
         self.refused("chunks beyond the limit of 512 MiB", "measure", episode)
         add_dataset(episode, JOINTS, 10**12, 7, 100)
         self.refused("limit of 1000000 rows", "measure", episode)
+
+    def test_chunks(self) -> None:
+        episode = tiny_session(self.folder / "episode")
+        packer = zlib.compressobj()
+        first, further = (packer.compress(bytes(MEBIBYTE)) + packer.flush(zlib.Z_FULL_FLUSH) for _ in range(2))
+        four_gibibytes = self.write("chunk", first + further * 4095)
+        for chunk_rows in (24, 9_000_000):
+            add_dataset(episode, JOINTS, 24, 7, chunk_rows, four_gibibytes)
+            self.refused("joint_positions has a chunk that unpacks to more than it declares", "measure", episode)
+        add_dataset(episode, JOINTS, 24, 7, 23, self.write("chunk", zlib.compress(bytes(23 * 7 * 8))))
+        self.refused("joint_positions has rows that were never written", "measure", episode)
 
 
 class UrdfTest(FolderTest):
@@ -133,6 +146,8 @@ class UrdfTest(FolderTest):
         }
         self.write("parts.gltf", scene)
         self.mesh_refused("limit of 10000000 triangles", "parts.gltf")
+        self.hollow("corners.bin", 129 * MEBIBYTE)
+        self.mesh_refused("corners.bin: is larger than the limit of 128 MiB", "parts.gltf")
 
 
 class SceneTest(FolderTest):

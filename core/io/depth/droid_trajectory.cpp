@@ -31,8 +31,15 @@ std::string stored_name(const DroidTrajectory::Camera& camera) {
   return track_name(camera.serial) + (camera.mount == Mount::ee ? "_gripper_offset" : "");
 }
 
+// A recorder that is killed can leave rows that it made room for, and their zeros would pass for the robot's state.
+Table read_written(const Hdf5File& file, const std::string& name, std::size_t columns) {
+  Table table = file.read(name, columns);
+  if (file.is_written(name)) return table;
+  throw InputError(file.path(), name + " has rows that were never written", "Cut the recording to those that were");
+}
+
 Table read_column(const Hdf5File& file, const std::string& name, std::size_t rows) {
-  Table table = file.read(name, 1);
+  Table table = read_written(file, name, 1);
   if (table.rows() != rows) {
     throw InputError(file.path(), fmt::format("{} has {} rows, but the joints have {}", name, table.rows(), rows),
                      "Mend the recording, or copy it again");
@@ -109,9 +116,10 @@ std::vector<std::int64_t> stamps(const Motion& motion, const std::vector<double>
 
 DroidTrajectory read_droid_trajectory(const std::filesystem::path& file) {
   const Hdf5File input(file);
-  const Table joints = input.read(kJoints, kArmJoints);
+  const Table joints = read_written(input, kJoints, kArmJoints);
   const Table clock = read_column(input, kRobotClock, joints.rows());
-  DroidTrajectory trajectory{.motion = read_motion(input, joints, clock)};
+  DroidTrajectory trajectory{.motion = read_motion(input, joints, clock),
+                             .robot_serial = input.label("robot_serial_number")};
   const std::vector<std::string> serials = input.names_in(kCameraTypes);
   if (serials.size() > kMaxSessionCameras) {
     throw InputError(file, fmt::format("has more than the limit of {} cameras", kMaxSessionCameras),
@@ -163,6 +171,7 @@ void write_droid_trajectory(const std::filesystem::path& file, const DroidTrajec
     for (std::size_t row = 0; row < rows; ++row) poses[row] = flange[row] * poses[row];
     output.write(track_name(camera.serial), pose_table(poses));
   }
+  output.flush();
 }
 
 }  // namespace rigfit

@@ -22,6 +22,7 @@ struct DroidTrajectory {
 
   Motion motion;
   std::vector<Camera> cameras;  // in the order of their serials
+  std::string robot_serial;     // empty where the file has none
 };
 
 DroidTrajectory read_droid_trajectory(const std::filesystem::path& file);

@@ -3,13 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <cerrno>
 #include <cmath>
 #include <highfive/highfive.hpp>
 #include <mutex>
 
 #include "core/base/error.h"
+#include "core/io/depth/hdf5_storage.h"
 #include "core/io/files.h"
 #include "core/io/read_faults.h"
 
@@ -17,8 +17,7 @@ namespace rigfit {
 namespace {
 
 constexpr std::size_t kMaxRows = 1'000'000;
-constexpr std::size_t kRowsAtOnce = 1024;  // the library takes kilobytes for each chunk of a read, however small
-constexpr std::size_t kMaxChunkBytes = 512 << 20;
+constexpr std::size_t kChunksAtOnce = 1024;  // along the rows
 
 std::recursive_mutex library_mutex;
 
@@ -37,34 +36,39 @@ HighFive::File open_file(const std::filesystem::path& file, Hdf5File::Access acc
   return HighFive::File(file, mode, properties);
 }
 
-// h5py's "lzf" and those of hdf5plugin are no part of the library, which would call the file damaged.
-void expect_known_filters(const std::string& file, const HighFive::DataSet& dataset) {
-  const HighFive::DataSetCreateProps properties = dataset.getCreatePropertyList();
-  for (int index = 0; index < H5Pget_nfilters(properties.getId()); ++index) {
-    std::array<char, 32> name{};
-    const H5Z_filter_t filter =
-        H5Pget_filter2(properties.getId(), index, nullptr, nullptr, nullptr, name.size(), name.data(), nullptr);
-    if (H5Zfilter_avail(filter) > 0) continue;
-    throw InputError(file,
-                     fmt::format("{} is compressed with \"{}\" (filter {}), for which HDF5 has no plugin",
-                                 dataset.getPath(), name.data(), filter),
-                     R"(Save it with compression="gzip", or set HDF5_PLUGIN_PATH)");
+// Stops a search at a link to another file, and tells that it did.
+struct WithinTheFile {
+  void apply(hid_t list) const {
+    const auto stop = [](const char*, const char*, const char*, const char*, unsigned*, hid_t, void* flag) -> herr_t {
+      *static_cast<bool*>(flag) = true;
+      return -1;
+    };
+    H5Pset_elink_cb(list, stop, stopped);
   }
+
+  bool* stopped;
+};
+
+// HighFive would keep the padding of a fixed-length string, and follow the null pointer of an unwritten one.
+std::string text_of(const HighFive::Attribute& attribute) {
+  const HighFive::DataType type = attribute.getDataType();
+  std::string text(type.getSize(), '\0');
+  if (type.isVariableStr()) {
+    char* letters = nullptr;
+    attribute.read_raw(&letters, type);
+    text = letters ? letters : "";
+    H5free_memory(letters);
+  } else {
+    attribute.read_raw(text.data(), type);
+  }
+  text.erase(std::min(text.find('\0'), text.size()));
+  return text.erase(text.find_last_not_of(' ') + 1);
 }
 
-// The library unpacks a whole chunk to read any part of it.
-HighFive::DataSet open_dataset(const HighFive::File& file, const std::string& name) {
-  HighFive::DataSet dataset = file.getDataSet(name);
-  const HighFive::DataSetCreateProps properties = dataset.getCreatePropertyList();
-  if (H5Pget_layout(properties.getId()) != H5D_CHUNKED) return dataset;
-  expect_known_filters(file.getName(), dataset);
-  std::array<hsize_t, H5S_MAX_RANK> sides{};
-  const int rank = H5Pget_chunk(properties.getId(), H5S_MAX_RANK, sides.data());
-  auto bytes = double(dataset.getDataType().getSize());
-  for (int axis = 0; axis < rank; ++axis) bytes *= double(sides[axis]);
-  if (bytes <= kMaxChunkBytes) return dataset;
-  throw InputError(file.getName(), fmt::format("{} has chunks beyond the limit of {} MiB", name, kMaxChunkBytes >> 20),
-                   "Save it with smaller ones, such as one for each frame");
+// h5py writes booleans as enumerations.
+bool is_number(const HighFive::DataType& type) {
+  using enum HighFive::DataTypeClass;
+  return type.getClass() == Integer || type.getClass() == Float || type.getClass() == Enum;
 }
 
 template <class Read>
@@ -96,8 +100,22 @@ Hdf5File::Hdf5File(std::filesystem::path file, Access access) : path_(std::move(
 
 Hdf5File::~Hdf5File() = default;
 
+// HighFive's own test takes damage on the way for absence, and an optional dataset would be passed over in silence.
 bool Hdf5File::has(const std::string& name) const {
-  return reading(path_, [&] { return handle_->file.exist(name); });
+  return reading(path_, [&] {
+    bool leaves_file = false;
+    HighFive::LinkAccessProps links;
+    links.add(WithinTheFile{&leaves_file});
+    htri_t found = 1;
+    for (std::size_t end = 0; found > 0 && end != name.npos;) {
+      end = name.find('/', end + 1);
+      found = H5Lexists(handle_->file.getId(), name.substr(0, end).c_str(), links.getId());
+    }
+    if (found > 0) found = H5Oexists_by_name(handle_->file.getId(), name.c_str(), links.getId());
+    if (leaves_file) throw InputError(path_, name + " lies behind a link to another file", "Save it in this one");
+    if (found < 0) HighFive::HDF5ErrMapper::ToException<HighFive::GroupException>("Unable to find " + name + ":");
+    return found > 0;
+  });
 }
 
 std::vector<std::string> Hdf5File::names_in(const std::string& group) const {
@@ -110,9 +128,11 @@ std::string Hdf5File::label(const std::string& name) const {
     if (!handle_->file.hasAttribute(name)) return "";
     const HighFive::Attribute attribute = handle_->file.getAttribute(name);
     if (attribute.getSpace().getElementCount() != 1) return "";
-    const HighFive::DataTypeClass type = attribute.getDataType().getClass();
-    if (type == HighFive::DataTypeClass::Integer) return std::to_string(attribute.read<std::int64_t>());
-    return type == HighFive::DataTypeClass::String ? attribute.read<std::string>() : "";
+    if (attribute.getDataType().getClass() == HighFive::DataTypeClass::String) return text_of(attribute);
+    if (!is_number(attribute.getDataType())) return "";
+    long double number = 0;  // it holds every 64-bit integer, where the library would clip to a narrower type
+    attribute.read_raw(&number);
+    return std::isfinite(number) && number == std::floor(number) ? fmt::format("{:.0f}", number) : "";
   });
 }
 
@@ -122,7 +142,9 @@ Table Hdf5File::read(const std::string& name, std::size_t columns, std::size_t m
   };
   if (!has(name)) throw unusable("is missing");
   Table table = reading(path_, [&] {
-    const HighFive::DataSet dataset = open_dataset(handle_->file, name);
+    const HighFive::DataSet dataset = handle_->file.getDataSet(name);
+    const Hdf5Storage storage(dataset.getId(), path_, name);
+    if (!is_number(dataset.getDataType())) throw unusable("does not hold numbers");
     std::vector<std::size_t> shape = dataset.getDimensions();
     if (shape.empty() || shape[0] == 0) throw unusable("has no rows");
     if (shape[0] > kMaxRows) throw unusable(fmt::format("has more than the limit of {} rows", kMaxRows));
@@ -130,7 +152,9 @@ Table Hdf5File::read(const std::string& name, std::size_t columns, std::size_t m
     shape[0] = std::min(shape[0], max_rows);
     Table result{columns, std::vector<double>(shape[0] * columns)};
     for (std::vector<std::size_t> start(shape.size(), 0); start[0] < result.rows(); start[0] += shape[0]) {
-      shape[0] = std::min(kRowsAtOnce, result.rows() - start[0]);
+      // Whole chunks, since one that does not fit the library's cache is unpacked again for each part.
+      shape[0] = std::min(kChunksAtOnce * storage.chunk_rows(), result.rows() - start[0]);
+      storage.expect_safe_read(start, shape);
       dataset.select(start, shape).read_raw(&result.values[start[0] * columns]);
     }
     return result;
@@ -142,15 +166,23 @@ Table Hdf5File::read(const std::string& name, std::size_t columns, std::size_t m
   return table;
 }
 
+bool Hdf5File::is_written(const std::string& name) const {
+  return reading(path_, [&] {
+    H5D_space_status_t status = H5D_SPACE_STATUS_ERROR;
+    H5Dget_space_status(handle_->file.getDataSet(name).getId(), &status);
+    return status == H5D_SPACE_STATUS_ALLOCATED;
+  });
+}
+
 std::vector<std::size_t> Hdf5File::shape(const std::string& name) const {
   if (!has(name)) throw InputError(path_, name + " is missing", "Copy it again");
   return reading(path_, [&] { return handle_->file.getDataSet(name).getDimensions(); });
 }
 
 Hdf5File::Slice Hdf5File::read_slice(const std::string& name, std::size_t index, std::size_t count) const {
+  std::vector<std::size_t> extent = shape(name);
   return reading(path_, [&] {
-    const HighFive::DataSet dataset = open_dataset(handle_->file, name);
-    std::vector<std::size_t> extent = dataset.getDimensions();
+    const HighFive::DataSet dataset = handle_->file.getDataSet(name);
     std::vector<std::size_t> start(extent.size());
     const auto axis = std::ranges::find_if(extent, [](std::size_t length) { return length > 1; });
     if (axis != extent.end() && dataset.getElementCount() > count) {
@@ -161,6 +193,7 @@ Hdf5File::Slice Hdf5File::read_slice(const std::string& name, std::size_t index,
     if (selection.getMemSpace().getElementCount() != count) {
       throw InputError(path_, name + " changed while it was read", "Try again once it is written");
     }
+    Hdf5Storage(dataset.getId(), path_, name).expect_safe_read(start, extent);
     Slice slice{std::vector<float>(count), dataset.getDataType().getClass() == HighFive::DataTypeClass::Integer};
     selection.read_raw(slice.values.data());
     return slice;
@@ -176,5 +209,7 @@ void Hdf5File::write(const std::string& name, const Table& table) {
 void Hdf5File::write_integers(const std::string& name, const std::vector<std::int64_t>& values) {
   handle_->file.createDataSet(name, values);
 }
+
+void Hdf5File::flush() { handle_->file.flush(); }
 
 }  // namespace rigfit

@@ -26,6 +26,8 @@ class Hdf5File {
   ~Hdf5File();
 
   const std::filesystem::path& path() const { return path_; }
+
+  // Throws InputError if the way to it is damaged, or leads to another file.
   bool has(const std::string& name) const;
   std::vector<std::string> names_in(const std::string& group) const;
 
@@ -35,6 +37,9 @@ class Hdf5File {
   // Throws InputError unless the dataset is there, with at least one row, this many columns and only finite numbers.
   Table read(const std::string& name, std::size_t columns,
              std::size_t max_rows = std::numeric_limits<std::size_t>::max()) const;
+
+  // Whether all of a dataset that is there has been written. The rest reads as zeros.
+  bool is_written(const std::string& name) const;
 
   // Throws InputError unless the dataset is there.
   std::vector<std::size_t> shape(const std::string& name) const;
@@ -48,6 +53,7 @@ class Hdf5File {
 
   void write(const std::string& name, const Table& table);
   void write_integers(const std::string& name, const std::vector<std::int64_t>& values);
+  void flush();  // throws where closing the file would fail in silence
 
  private:
   struct Handle;

@@ -9,7 +9,6 @@
 #include "core/base/text.h"
 #include "core/io/csv.h"
 #include "core/io/depth/droid_trajectory.h"
-#include "core/io/depth/hdf5_file.h"
 #include "core/io/depth/rig_session.h"
 #include "core/io/depth/session_reader.h"
 #include "core/io/files.h"
@@ -21,7 +20,7 @@ using View = ExportedResult::View;
 
 RecordedRobot read_droid_robot(const std::filesystem::path& file) {
   DroidTrajectory trajectory = read_droid_trajectory(file);
-  const std::string arm = lower_case(Hdf5File(file).label("robot_serial_number")).starts_with("fr3") ? "fr3" : "panda";
+  const std::string arm = lower_case(trajectory.robot_serial).starts_with("fr3") ? "fr3" : "panda";
   RecordedRobot robot{.motion = std::move(trajectory.motion), .base_link = arm + "_link0", .ee_link = arm + "_link8"};
   for (DroidTrajectory::Camera& camera : trajectory.cameras) robot.delays[camera.serial] = std::move(camera.delays);
   return robot;
