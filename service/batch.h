@@ -39,7 +39,7 @@ struct SlurmOptions {
   bool used = false;
   int tasks = 0;
   int cpus = 0;
-  int gpus = -1;  // one if the cluster has any
+  int gpus = -1;  // one if the partition has any
   std::vector<std::string> sbatch_options;
 };
 

@@ -1,8 +1,11 @@
 #include "core/io/input_log.h"
 
+#include <fcntl.h>
 #include <sys/stat.h>
 
 #include <utility>
+
+#include "core/io/stamp_at.h"
 
 namespace rigfit {
 namespace {
@@ -11,11 +14,13 @@ thread_local InputLog* current_log = nullptr;
 
 }  // namespace
 
-FileStamp stamp_of(const std::filesystem::path& path) {
+FileStamp stamp_at(int folder, const char* name) {
   struct stat info{};
-  if (stat(path.c_str(), &info) != 0) return {};
+  if (fstatat(folder, name, &info, 0) != 0) return {};
   return {info.st_size, info.st_mtim.tv_sec * 1'000'000'000 + info.st_mtim.tv_nsec, info.st_mode};
 }
+
+FileStamp stamp_of(const std::filesystem::path& path) { return stamp_at(AT_FDCWD, path.c_str()); }
 
 InputLog::Scope::Scope(InputLog* log) : outer_(std::exchange(current_log, log)) {}
 

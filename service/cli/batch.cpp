@@ -96,7 +96,7 @@ void add_nightly(Command& root) {
   command.flag("--slurm", &slurm.used, "Spread the work over a Slurm cluster, as an array job");
   command.option("--slurm-tasks", &slurm.tasks, "Tasks in the array; 0 is one for every 500 inputs").within(0, 1000);
   command.option("--slurm-cpus", &slurm.cpus, "Cores for each task; 0 is 8, or all of a smaller node").within(0, 4096);
-  command.option("--slurm-gpus", &slurm.gpus, "GPUs for each task; -1 is one if the cluster has any").within(-1, 64);
+  command.option("--slurm-gpus", &slurm.gpus, "GPUs for each task; -1 is one if the partition has any").within(-1, 64);
   command.option("--sbatch", &slurm.sbatch_options, "One more option for sbatch, as in --sbatch=--partition=gpu");
 }
 

@@ -135,6 +135,13 @@ fs::path whole_path(const fs::path& path) {
   return ((goes_up ? fs::weakly_canonical(absolute) : absolute) / "").lexically_normal().parent_path();
 }
 
+std::vector<std::string_view> up_to_the_root(std::string_view path) {
+  std::vector<std::string_view> paths;
+  for (; path.rfind('/') != std::string_view::npos; path = path.substr(0, path.rfind('/'))) paths.push_back(path);
+  paths.emplace_back("/");
+  return paths;
+}
+
 Found find_inputs(const std::vector<fs::path>& paths, const fs::path& out) {
   expect_no_input_at(out);
   Search search(out);

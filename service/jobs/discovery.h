@@ -9,6 +9,9 @@ namespace rigfit::batch {
 // Absolute, with no dots or trailing slash. Symbolic links stay, since files are looked for in the folders above.
 std::filesystem::path whole_path(const std::filesystem::path& path);
 
+// A whole path and each folder above it.
+std::vector<std::string_view> up_to_the_root(std::string_view path);
+
 // A folder that may hold inputs, but cannot be listed.
 struct Unlisted {
   std::string path;

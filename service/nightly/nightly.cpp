@@ -10,7 +10,7 @@
 #include "service/jobs/discovery.h"
 #include "service/jobs/messages.h"
 #include "service/jobs/recipes.h"
-#include "service/nightly/slurm.h"
+#include "service/nightly/shards.h"
 #include "service/nightly/summary.h"
 #include "service/queue/progress_display.h"
 #include "service/scheduler/local_machine.h"

@@ -21,33 +21,31 @@ namespace {
 namespace fs = std::filesystem;
 using namespace std::chrono_literals;
 
-constexpr int kInputsPerTask = 500;
-constexpr int kMaxTasks = 1000;  // Slurm's default MaxArraySize is 1001
 constexpr int kUsualCpus = 8;
-constexpr int kMaxFruitlessRounds = 3;
 constexpr double kControllerPatience = 1800;
 constexpr std::chrono::milliseconds kLongestPoll = 30s;
 
-// The user's paths and options reach it as arguments, never as part of its text.
-constexpr const char* kTaskScript = "#!/bin/sh\nexec \"$@\" --shard \"shard-$SLURM_ARRAY_TASK_ID.db\"\n";
+// The user's paths and options reach it as arguments, never as part of its text. Slurm hides no GPU from a task that
+// has none, and numbers them by their bus, where CUDA would put the fastest first.
+constexpr const char* kTaskScript = R"(#!/bin/sh
+[ -n "$SLURM_JOB_GPUS$SLURM_GPUS_ON_NODE" ] || export CUDA_VISIBLE_DEVICES=
+export CUDA_DEVICE_ORDER=PCI_BUS_ID
+exec "$@" --shard "shard-$SLURM_ARRAY_TASK_ID.db"
+)";
 
-// The name leads a later run to the tasks of one that was killed, at whatever moment.
-std::string job_name(const fs::path& folder) {
-  return fmt::format("rigfit-{:x}", std::uint64_t(digest_of(folder.native())));
-}
-
-std::vector<fs::path> files_ending(const fs::path& folder, const std::string& extension) {
-  std::vector<fs::path> files = list_folder(folder);
-  std::erase_if(files, [&](const fs::path& file) {
-    return !file.filename().native().starts_with("shard-") || file.extension() != extension;
-  });
-  return files;
+// The user's filters would hide our tasks and nodes, sbatch must return at once and leave the logs alone, and what this
+// process has been granted says nothing about a task.
+CommandRun run_slurm(std::vector<std::string> command) {
+  return run_command(
+      {.command = std::move(command),
+       .hidden_variables = {"SQUEUE_", "SINFO_", "SBATCH_WAIT=", "SBATCH_ERROR=", "SLURM_CPUS_", "SLURM_MEM_PER_",
+                            "SLURM_JOB_GPUS=", "SLURM_GPUS_ON_NODE=", "CUDA_VISIBLE_DEVICES="}});
 }
 
 std::string ask_slurm(const std::vector<std::string>& command) {
   const char* remedy = "Run this on a node that can submit jobs, and check the --slurm-* and --sbatch options";
   try {
-    const CommandRun run = run_command(command);
+    const CommandRun run = run_slurm(command);
     if (run.succeeded) return run.output;
     throw InputError(command.front() + " failed: " + run.errors, remedy);
   } catch (const std::system_error& error) {
@@ -55,47 +53,40 @@ std::string ask_slurm(const std::vector<std::string>& command) {
   }
 }
 
+// Without the heading that a query puts before each cluster that it names.
+std::vector<std::string> lines_of(const std::string& output) {
+  std::vector<std::string> lines;
+  std::istringstream stream(output);
+  for (std::string line; std::getline(stream, line);) {
+    if (!line.empty() && !line.starts_with("CLUSTER: ")) lines.push_back(line);
+  }
+  return lines;
+}
+
 // Such as "2 PENDING (Resources), 8 RUNNING".
-std::string tally(const std::string& lines) {
+std::string tally(const std::vector<std::string>& tasks) {
   std::map<std::string, int> counts;
-  std::istringstream stream(lines);
-  for (std::string line; std::getline(stream, line);) ++counts[line.substr(0, line.find(" (None)"))];
+  for (const std::string& task : tasks) ++counts[task.substr(0, task.find(" (None)"))];
   std::string text;
   for (const auto& [state, count] : counts) text += fmt::format("{}{} {}", text.empty() ? "" : ", ", count, state);
   return text;
 }
 
-void wait_for_tasks(const fs::path& folder) {
-  double last_answer = wall_time();
-  std::string shown;
-  for (std::chrono::milliseconds pause = 500ms;; pause = std::min(pause * 11 / 10, kLongestPoll)) {
-    const CommandRun run = run_command(
-        {"squeue", "--me", "--all", "--noheader", "--array", "--name=" + job_name(folder), "--format=%T (%r)"});
-    if (run.succeeded && run.output.empty()) return;
-    if (run.succeeded) last_answer = wall_time();
-    if (wall_time() - last_answer > kControllerPatience) {
-      throw std::runtime_error("Slurm does not answer. The next rigfit nightly --slurm goes on from here.");
-    }
-    if (std::string state = run.succeeded ? tally(run.output) : run.errors; state != shown) {
-      inform("Slurm tasks: " + (shown = std::move(state)));
-    }
-    std::this_thread::sleep_for(pause);
-  }
+// Slurm holds for good a task that a node failed to launch, or that it has requeued too often.
+bool never_starts(std::string task) {
+  std::ranges::replace(task, '_', ' ');
+  const auto says = [&](const char* reason) { return task.find(reason) != std::string::npos; };
+  return says("PENDING") && (says("requeued held") || says("JobHoldMaxRequeue") || says("DependencyNeverSatisfied"));
 }
 
-// Fills in the cores and GPUs of a task that the user left open.
-SlurmOptions fit_to_cluster(SlurmOptions options) {
-  int most_cpus = 1;
-  bool has_gpus = false;
-  std::istringstream nodes(ask_slurm({"sinfo", "--noheader", "--exact", "--format=%c %G"}));
-  std::string resources;
-  for (int cpus = 0; nodes >> cpus >> resources;) {
-    most_cpus = std::max(most_cpus, cpus);
-    has_gpus = has_gpus || resources.find("gpu:") != std::string::npos;
+// A cluster that does not tell its limits is left to refuse the array.
+int within_array_limits(int tasks, const std::string& configuration) {
+  for (const std::string_view key : {"\nMaxArraySize", "max_array_tasks"}) {
+    const std::size_t equals = configuration.find('=', configuration.find(key));
+    if (equals == std::string::npos) continue;
+    tasks = int(std::clamp<long>(std::strtol(&configuration[equals + 1], nullptr, 10), 1, tasks));
   }
-  if (options.cpus == 0) options.cpus = std::min(kUsualCpus, most_cpus);
-  if (options.gpus < 0) options.gpus = has_gpus ? 1 : 0;
-  return options;
+  return tasks;
 }
 
 // Slurm fills in what follows a % anywhere in the path, and has no way to write a backslash.
@@ -108,60 +99,101 @@ std::string log_pattern(const fs::path& folder) {
   return pattern + "/shard-%a.log";
 }
 
-std::string submit_array(const fs::path& folder, std::size_t tasks, int gpus, const SlurmOptions& options,
-                         const WorkerOptions& workers) {
-  std::vector<std::string> command{"sbatch", "--requeue", fmt::format("--cpus-per-task={}", options.cpus)};
-  if (gpus > 0) command.push_back(fmt::format("--gres=gpu:{}", gpus));
-  command.insert(command.end(), options.sbatch_options.begin(), options.sbatch_options.end());
-  // These come last, so that the user's options cannot replace them.
-  command.insert(command.end(), {"--parsable", "--job-name=" + job_name(folder), fmt::format("--array=0-{}", tasks - 1),
-                                 "--chdir=" + folder.string(), "--output=" + log_pattern(folder), "--open-mode=append",
-                                 folder / "task.sh"});
-  if (gpus == 0) command.insert(command.end(), {"env", "CUDA_VISIBLE_DEVICES="});
-  command.insert(command.end(), {own_program(), "worker", fmt::format("--cpu-workers={}", workers.cpu_workers),
-                                 fmt::format("--slots-per-gpu={}", workers.slots_per_gpu),
-                                 fmt::format("--job-timeout={}", workers.job_timeout)});
-  if (!workers.gpus.empty()) command.push_back(fmt::format("--gpus={}", fmt::join(workers.gpus, ",")));
-  if (workers.report) command.emplace_back("--report");
-  return ask_slurm(command);
-}
-
-void run_round(State& state, const std::vector<Input>& due, const fs::path& folder, const SlurmOptions& options,
-               const WorkerOptions& workers) {
-  const std::size_t usual = std::min<std::size_t>((due.size() + kInputsPerTask - 1) / kInputsPerTask, kMaxTasks);
-  const std::size_t tasks = options.tasks > 0 ? std::min<std::size_t>(options.tasks, due.size()) : usual;
-  for (std::size_t task = 0; task < tasks; ++task) {
-    state.write_shard(folder / fmt::format("shard-{}.db", task), due[task * due.size() / tasks],
-                      due[(task + 1) * due.size() / tasks - 1]);
-  }
-  const int gpus = std::ranges::count(due, Kind::session, &Input::kind) > 0 ? options.gpus : 0;
-  inform(fmt::format("submitted Slurm job {}: {} inputs in {} tasks, each with {} cores and {} GPUs; logs are in {}",
-                     submit_array(folder, tasks, gpus, options, workers), due.size(), tasks, options.cpus, gpus,
-                     folder.string()));
-  collect_shards(state, folder, options);
-}
-
 }  // namespace
 
-void collect_shards(State& state, const fs::path& folder, const SlurmOptions& options) {
-  const std::vector<fs::path> shards = files_ending(folder, ".db");
-  if (options.used && !shards.empty()) wait_for_tasks(folder);
-  for (const fs::path& shard : shards) state.merge_shard(shard);
+// The name leads a later run to the tasks of one that was killed, at whatever moment.
+Slurm::Slurm(fs::path folder, SlurmOptions options)
+    : folder_(std::move(folder)),
+      options_(std::move(options)),
+      job_name_(fmt::format("rigfit-{:x}", std::uint64_t(digest_of(folder_.native())))) {}
+
+std::optional<std::string> Slurm::users_choice(const std::string& option, const std::string& letter,
+                                               const char* variable) const {
+  std::optional<std::string> choice;
+  if (const char* text = std::getenv(variable)) choice = text;
+  bool value_follows = false;
+  for (const std::string& word : options_.sbatch_options) {
+    if (std::exchange(value_follows, word == option || word == letter)) choice = word;
+    if (word.starts_with(option + '=')) choice = word.substr(option.size() + 1);
+    if (!letter.empty() && word.starts_with(letter)) choice = word.substr(letter.size());
+  }
+  return choice;
 }
 
-void solve_on_slurm(State& state, const fs::path& folder, const SlurmOptions& options, const WorkerOptions& workers) {
-  std::vector<Input> due = state.due_inputs();
-  if (due.empty()) return;
-  const SlurmOptions fitted = fit_to_cluster(options);
-  write_file_atomically(folder / "task.sh", kTaskScript);
-  for (const fs::path& log : files_ending(folder, ".log")) fs::remove(log);
-  for (int fruitless = 0; !due.empty();) {
-    run_round(state, due, folder, fitted, workers);
-    const std::size_t before = std::exchange(due, state.due_inputs()).size();
-    fruitless = due.size() < before ? 0 : fruitless + 1;
-    if (fruitless < kMaxFruitlessRounds) continue;
-    throw std::runtime_error(fmt::format(
-        "{} Slurm jobs in a row solved nothing. See the logs in {}, and run this again.", fruitless, folder.string()));
+bool Slurm::user_asks_for_gpus() const {
+  return users_choice("--gres", "", "SBATCH_GRES").value_or("").find("gpu") != std::string::npos ||
+         users_choice("--gpus", "-G", "SBATCH_GPUS") || users_choice("--gpus-per-node", "", "SBATCH_GPUS_PER_NODE") ||
+         users_choice("--gpus-per-task", "", "SBATCH_GPUS_PER_TASK");
+}
+
+std::vector<std::string> Slurm::on_cluster(std::vector<std::string> command) const {
+  std::optional<std::string> clusters = users_choice("--cluster", "", "");
+  if (!clusters) clusters = users_choice("--clusters", "-M", "SBATCH_CLUSTERS");
+  if (clusters) command.insert(command.begin() + 1, "--clusters=" + *clusters);
+  return command;
+}
+
+Slurm::Offer Slurm::offer(int tasks, bool wants_gpus) const {
+  const std::optional<std::string> chosen = users_choice("--partition", "-p", "SBATCH_PARTITION");
+  int most_cpus = 0;
+  int most_beside_gpus = 0;
+  for (const std::string& line :
+       lines_of(ask_slurm(on_cluster({"sinfo", "--all", "--noheader", "--exact", "--format=%R %P %c %G"})))) {
+    std::string partition, starred_if_default, resources;
+    int cpus = 0;
+    std::istringstream(line) >> partition >> starred_if_default >> cpus >> resources;
+    if (chosen ? (',' + *chosen + ',').find(',' + partition + ',') == std::string::npos
+               : !starred_if_default.ends_with('*'))
+      continue;
+    most_cpus = std::max(most_cpus, cpus);
+    if (resources.find("gpu:") != std::string::npos) most_beside_gpus = std::max(most_beside_gpus, cpus);
+  }
+  Offer offer{within_array_limits(tasks, run_slurm(on_cluster({"scontrol", "show", "config"})).output), options_.cpus};
+  if (wants_gpus) offer.gpus = options_.gpus < 0 ? int(most_beside_gpus > 0) : options_.gpus;
+  if (offer.gpus > 0 && most_beside_gpus > 0) most_cpus = most_beside_gpus;
+  if (offer.cpus == 0) offer.cpus = most_cpus > 0 ? std::min(kUsualCpus, most_cpus) : kUsualCpus;
+  return offer;
+}
+
+std::string Slurm::submit(const Offer& offer, const std::vector<std::string>& command) const {
+  write_file_atomically(folder_ / "task.sh", kTaskScript);
+  std::vector<std::string> words{"sbatch", "--requeue"};
+  // Slurm takes only one way of asking for each.
+  if (!users_choice("--cpus-per-gpu", "", "SBATCH_CPUS_PER_GPU"))
+    words.push_back(fmt::format("--cpus-per-task={}", offer.cpus));
+  if (offer.gpus > 0 && !user_asks_for_gpus()) words.push_back(fmt::format("--gres=gpu:{}", offer.gpus));
+  words.insert(words.end(), options_.sbatch_options.begin(), options_.sbatch_options.end());
+  inform(fmt::format("running {}", fmt::join(words, " ")));
+  // These come last, so that the user's options cannot replace them.
+  words.insert(words.end(), {"--parsable", "--job-name=" + job_name_, fmt::format("--array=0-{}", offer.tasks - 1),
+                             "--chdir=" + folder_.string(), "--output=" + log_pattern(folder_), "--open-mode=append",
+                             folder_ / "task.sh"});
+  words.insert(words.end(), command.begin(), command.end());
+  std::string job = ask_slurm(words);
+  const std::size_t cluster = job.find(';');
+  return cluster == std::string::npos ? job : job.replace(cluster, 1, " on cluster ");
+}
+
+void Slurm::wait() const {
+  const std::vector<std::string> query =
+      on_cluster({"squeue", "--me", "--all", "--noheader", "--array", "--name=" + job_name_, "--format=%T (%r)"});
+  double last_answer = wall_time();
+  std::string shown;
+  for (std::chrono::milliseconds pause = 500ms;; pause = std::min(pause * 11 / 10, kLongestPoll)) {
+    const CommandRun run = run_slurm(query);
+    const std::vector<std::string> tasks = lines_of(run.output);
+    if (run.succeeded && tasks.empty()) return;
+    if (run.succeeded) last_answer = wall_time();
+    if (wall_time() - last_answer > kControllerPatience) {
+      throw std::runtime_error("Slurm does not answer. The next rigfit nightly --slurm goes on from here.");
+    }
+    if (std::string state = run.succeeded ? tally(tasks) : run.errors; state != shown) {
+      inform("Slurm tasks: " + (shown = std::move(state)));
+    }
+    if (run.succeeded && std::ranges::all_of(tasks, never_starts)) {
+      run_slurm(on_cluster({"scancel", "--me", "--state=PENDING", "--name=" + job_name_}));
+    }
+    std::this_thread::sleep_for(pause);
   }
 }
 

@@ -1,16 +1,42 @@
 #pragma once
 
-#include "service/batch.h"
-#include "service/nightly/state.h"
+#include <optional>
 
-// `folder` is nightly's own, which every node can reach. It holds the shards, the tasks' script and their logs.
+#include "service/batch.h"
+
 namespace rigfit::batch {
 
-// Merges the shards of an interrupted run. With Slurm, it first waits for that run's tasks.
-void collect_shards(State& state, const std::filesystem::path& folder, const SlurmOptions& options);
+// Runs array jobs through Slurm's commands. `folder` is one that every node can reach. It is the tasks' working folder
+// and holds their logs.
+class Slurm {
+ public:
+  // What an array may ask for where the user's options send it.
+  struct Offer {
+    int tasks = 0;
+    int cpus = 0;
+    int gpus = 0;
+  };
 
-// Solves the due inputs as an array job, and submits again what its tasks leave undone.
-void solve_on_slurm(State& state, const std::filesystem::path& folder, const SlurmOptions& options,
-                    const WorkerOptions& workers);
+  Slurm(std::filesystem::path folder, SlurmOptions options);
+
+  // Fills in the cores and GPUs that the user left open. These two throw InputError if Slurm refuses.
+  Offer offer(int tasks, bool wants_gpus) const;
+  // Task N runs `command --shard shard-N.db`. Returns the job's number.
+  std::string submit(const Offer& offer, const std::vector<std::string>& command) const;
+
+  // Returns once the folder has no task left, even of an earlier run.
+  void wait() const;
+
+ private:
+  // What sbatch will take for an option, from --sbatch or else from the environment.
+  std::optional<std::string> users_choice(const std::string& option, const std::string& letter,
+                                          const char* variable) const;
+  bool user_asks_for_gpus() const;
+  std::vector<std::string> on_cluster(std::vector<std::string> command) const;
+
+  std::filesystem::path folder_;
+  SlurmOptions options_;
+  std::string job_name_;
+};
 
 }  // namespace rigfit::batch

@@ -1,9 +1,8 @@
 #include "service/nightly/state.h"
 
-#include <span>
+#include <algorithm>
 #include <unordered_set>
 
-#include "core/base/parallel.h"
 #include "service/jobs/footprint.h"
 #include "service/jobs/wire.h"
 
@@ -11,8 +10,6 @@ namespace rigfit::batch {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr std::size_t kReviewedAtOnce = 2048;
 
 constexpr DatabaseFormat kFormat{"nightly state", 0x52464e53, 1, R"(
   CREATE TABLE recipes (id INTEGER PRIMARY KEY, content BLOB NOT NULL);
@@ -33,12 +30,13 @@ std::int64_t settings_digest(const Recipe& recipe) {
 
 struct State::Known {
   // Empty if there is no reason.
-  std::string reason_to_solve(const Input& input, const Recipe& recipe) const {
+  std::string reason_to_solve(const Input& input, const Recipe& recipe, std::int64_t settings_now,
+                              FootprintCheck& check) const {
     if (version.empty()) return "new";
     if (version != recipe.version) return "solver version";
-    if (settings != settings_digest(recipe)) return "settings";
+    if (settings != settings_now) return "settings";
     if (try_again) return "tried again";
-    if (has_changed(decode<Footprint>(footprint), input.path)) return "inputs";
+    if (check.has_changed(decode<Footprint>(footprint), input.path)) return "inputs";
     // A run with other settings may have replaced the result, and been killed before it could say so.
     return !failed && has_changed(decode<ResultFacts>(result), recipe.out) ? "result" : "";
   }
@@ -57,6 +55,7 @@ State::State(const fs::path& file) : database_(file, 1) {
   // The lock is taken before the mode that keeps it, so that of two processes that start together one wins.
   database_.script("BEGIN EXCLUSIVE; PRAGMA main.locking_mode = EXCLUSIVE; COMMIT");
   database_.expect_format(kFormat);
+  database_.script("CREATE INDEX IF NOT EXISTS changed_inputs ON inputs (change) WHERE change != ''");
 }
 
 State::Known State::look_up(const std::string& path) {
@@ -71,16 +70,17 @@ State::Known State::look_up(const std::string& path) {
 }
 
 void State::review(const Found& found, const Recipes& recipes) {
-  const std::vector<Input>& inputs = found.inputs;
+  const std::array settings{settings_digest(recipes.session), settings_digest(recipes.scene)};
   database_.write([&] {
     database_.change("INSERT OR REPLACE INTO recipes VALUES (1, ?)", {Blob{encode(recipes)}});
-    for (std::size_t first = 0; first < inputs.size(); first += kReviewedAtOnce) {
-      const auto part = std::span(inputs).subspan(first, std::min(kReviewedAtOnce, inputs.size() - first));
+    for (const std::span<const Input> part : in_parts(found.inputs)) {
       std::vector<Known> known;
       for (const Input& input : part) known.push_back(look_up(input.path));
       std::vector<std::string> reasons(part.size());
-      parallel_for(part.size(),
-                   [&](std::size_t i) { reasons[i] = known[i].reason_to_solve(part[i], recipes.of(part[i].kind)); });
+      check_in_parallel(part.size(), [&](std::size_t i, FootprintCheck& check) {
+        const Kind kind = part[i].kind;
+        reasons[i] = known[i].reason_to_solve(part[i], recipes.of(kind), settings.at(int(kind)), check);
+      });
       for (std::size_t i = 0; i < part.size(); ++i) {
         if (known[i].present && known[i].due == reasons[i]) continue;
         database_.change(R"(INSERT INTO inputs (path, kind, present, due) VALUES (?1, ?2, 1, ?3)
@@ -99,17 +99,17 @@ void State::mark_absent(const Found& found) {
   for (const Input& input : found.inputs) present.insert(input.path);
   std::unordered_set<std::string_view> unlisted;
   for (const Unlisted& folder : found.unlisted) unlisted.insert(folder.path);
-  const auto may_be_there = [&](std::string_view path) {
-    while (!path.empty() && !unlisted.contains(path)) path = path.substr(0, path.rfind('/'));
-    return !path.empty();
-  };
+  const auto is_unlisted = [&](std::string_view folder) { return unlisted.contains(folder); };
   std::vector<std::string> gone;
-  database_.each("SELECT path FROM inputs WHERE present", {}, [&](const Database::Row& row) {
-    if (!present.contains(row.text(0)) && !may_be_there(row.text(0))) gone.push_back(row.text(0));
+  // The paths alone come from the index, which is a small part of the file.
+  database_.each("SELECT path FROM inputs", {}, [&](const Database::Row& row) {
+    const std::string path = row.text(0);
+    if (!present.contains(path) && std::ranges::none_of(up_to_the_root(path), is_unlisted)) gone.push_back(path);
   });
   for (const std::string& path : gone) {
-    database_.change("UPDATE inputs SET present = 0, due = '', change = 'removed', before = result WHERE path = ?",
-                     {path});
+    database_.change(
+        "UPDATE inputs SET present = 0, due = '', change = 'removed', before = result WHERE path = ? AND present",
+        {path});
   }
 }
 
@@ -142,12 +142,13 @@ void State::record(const std::vector<std::pair<Job, Answer>>& runs) {
   });
 }
 
+// `work` gets no transaction. One over both files would tie their journals to a third file, by its absolute path.
 void State::with_shard(const fs::path& shard, const std::function<void()>& work) {
   {
     const State checked(shard);
   }
   database_.change("ATTACH ? AS shard", {shard.native()});
-  database_.write(work);
+  work();
   database_.change("DETACH shard");
 }
 
@@ -168,7 +169,7 @@ void State::merge_shard(const fs::path& shard) {
 
 std::int64_t State::size() { return database_.number("SELECT count(*) FROM inputs"); }
 
-void State::for_each(const std::function<void(const Record&)>& visit) {
+void State::for_each(const std::function<void(Record)>& visit) {
   database_.each("SELECT path, kind, present, change, error, result, before FROM inputs ORDER BY path", {},
                  [&](const Database::Row& row) {
                    visit({row.text(0), Kind(row.integer(1)), row.integer(2) != 0, row.text(3), row.text(4),

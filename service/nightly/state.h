@@ -37,7 +37,7 @@ class State {
   void merge_shard(const std::filesystem::path& shard);
 
   std::int64_t size();
-  void for_each(const std::function<void(const Record&)>& visit);
+  void for_each(const std::function<void(Record)>& visit);
   void forget_changes();
 
  private:

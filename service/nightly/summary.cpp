@@ -129,13 +129,6 @@ class Summary {
   Agreement agreement_;
 };
 
-// A failed input is not solved again when its earlier result is deleted, so the state may still list that.
-Record without_lost_result(Record record, const std::filesystem::path& out) {
-  std::error_code error;
-  if (!record.error.empty() && !std::filesystem::exists(out / record.result.file, error)) record.result = {};
-  return record;
-}
-
 }  // namespace
 
 bool write_summary(State& state, const std::vector<Unlisted>& unlisted, const std::filesystem::path& dataset,
@@ -143,8 +136,11 @@ bool write_summary(State& state, const std::vector<Unlisted>& unlisted, const st
   Summary summary;
   std::string table = table_header();
   table.reserve(state.size() * kTableBytesPerInput);  // growing would hold it twice, and unused pages cost nothing
-  state.for_each([&](const Record& stored) {
-    const Record record = without_lost_result(stored, out);
+  state.for_each([&](Record record) {
+    // A failed input is not solved again when its earlier result is deleted, so the state may still list that.
+    if (std::error_code error; !record.error.empty() && !std::filesystem::exists(out / record.result.file, error)) {
+      record.result = {};
+    }
     const Place place = place_of(record.path, dataset);
     summary.add(record, place);
     if (record.present) table += table_rows(record, place);

@@ -22,28 +22,34 @@ using namespace std::chrono_literals;
 // The jobs that a request names, or all of them, each with whether it was named by its number.
 std::map<JobId, bool> named_jobs(Database& database, const Request& request) {
   std::map<JobId, bool> jobs;
-  for (const std::string& name : request.jobs.empty() ? std::vector<std::string>{"/"} : request.jobs) {
-    JobId id = 0;
-    const bool is_number =
-        !name.empty() && std::from_chars(name.data(), name.data() + name.size(), id).ptr == name.data() + name.size();
-    bool found = false;
-    const auto add = [&](const Database::Row& row) {
-      jobs[row.integer(0)] |= is_number;
-      found = true;
-    };
-    if (is_number) {
-      database.each("SELECT id FROM jobs WHERE id = ?", {id}, add);
-    } else if (!name.empty()) {
-      const auto inside = [](const std::filesystem::path& folder) { return (folder / "").string(); };
-      database.each("SELECT id FROM jobs WHERE instr(input || '/', ?) = 1 OR instr(real_input || '/', ?) = 1",
-                    {inside(whole_path(name)), inside(std::filesystem::weakly_canonical(whole_path(name)))}, add);
-    }
-    if (!found && !request.jobs.empty()) {
-      throw InputError(request.queue, fmt::format("has no job \"{}\"", name),
-                       "Give a job's number, or the path of its input or of a folder above");
+  std::set<std::string> unmatched(request.jobs.begin(), request.jobs.end());
+  std::multimap<std::string, std::string, std::less<>> names;  // by the folder that each stands for
+  if (request.jobs.empty()) names.emplace("/", "");
+  for (const std::string& name : request.jobs) {
+    if (name.empty()) continue;
+    if (JobId id = 0; std::from_chars(name.data(), name.data() + name.size(), id).ptr != name.data() + name.size()) {
+      names.emplace(whole_path(name), name);
+      names.emplace(std::filesystem::weakly_canonical(whole_path(name)), name);
+    } else if (database.number("SELECT 1 FROM jobs WHERE id = ?", {id}) != 0) {
+      jobs[id] = true;
+      unmatched.erase(name);
     }
   }
-  return jobs;
+  // One pass serves all paths, since a shell's * may name every job.
+  const auto match = [&](const Database::Row& row) {
+    for (const std::string& input : {row.text(1), row.text(2)}) {
+      for (const std::string_view folder : up_to_the_root(input)) {
+        for (auto [entry, end] = names.equal_range(folder); entry != end; ++entry) {
+          jobs.emplace(row.integer(0), false);
+          unmatched.erase(entry->second);
+        }
+      }
+    }
+  };
+  if (!names.empty()) database.each("SELECT id, input, real_input FROM jobs", {}, match);
+  if (unmatched.empty()) return jobs;
+  throw InputError(request.queue, fmt::format("has no job \"{}\"", *unmatched.begin()),
+                   "Give a job's number, or the path of its input or of a folder above");
 }
 
 // `change` returns whether it applied to the job. Returns how many it applied to.
@@ -87,11 +93,10 @@ ExitStatus status(const Request& request) {
 
 ExitStatus wait(const Request& request) {
   Queue queue(request.queue, Queue::Missing::refuse);
-  const ServeLock lock(request.queue);
   ProgressDisplay display(queue);
   bool was_served = true;
   while (!queue.is_idle()) {
-    const bool served = lock.is_held_by_another();
+    const bool served = is_served(request.queue);
     if (std::exchange(was_served, served) && !served) warn("nothing is serving this queue; start rigfit serve");
     display.update();
     std::this_thread::sleep_for(100ms);
@@ -114,17 +119,20 @@ ExitStatus retry(const Request& request) {
 ExitStatus logs(const Request& request) {
   Queue queue(request.queue, Queue::Missing::refuse);
   Database& database = queue.database();
-  const auto print_entry = [](const Database::Row& entry) {
-    fmt::print("{} {}\n", time_text(entry.real(0)), printable(entry.text(1)));
-  };
   int shown = 0;
   for (const auto& [job, by_number] : named_jobs(database, request)) {
+    std::string text;
+    const auto add_entry = [&](const Database::Row& entry) {
+      text += fmt::format("{} {}\n", time_text(entry.real(0)), entry.text(1));
+    };
     database.each(
         "SELECT id, state, input FROM jobs WHERE id = ? AND (state = 'failed' OR ?)", {job, int(!request.jobs.empty())},
         [&](const Database::Row& row) {
-          fmt::print("{}job {}, {}: {}\n", shown++ ? "\n" : "", row.integer(0), row.text(1), printable(row.text(2)));
-          database.each("SELECT time, text FROM logs WHERE job = ? ORDER BY rowid", {row.integer(0)}, print_entry);
+          text = fmt::format("{}job {}, {}: {}\n", shown++ ? "\n" : "", row.integer(0), row.text(1), row.text(2));
+          database.each("SELECT time, text FROM logs WHERE job = ? ORDER BY rowid", {row.integer(0)}, add_entry);
         });
+    // Not during the query: a pager may stall this for hours, and the write-ahead log grows while any query is open.
+    fmt::print("{}", printable(text));
   }
   if (shown == 0) inform("no job has failed; name a job or a path to see its log");
   return ExitStatus::done;

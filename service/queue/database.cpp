@@ -3,7 +3,10 @@
 #include <fmt/format.h>
 #include <sqlite3.h>
 
+#include <system_error>
+
 #include "core/base/error.h"
+#include "service/jobs/messages.h"
 
 namespace rigfit::batch {
 namespace {
@@ -37,7 +40,7 @@ void Database::Close::operator()(sqlite3* connection) const { sqlite3_close(conn
 
 void Database::Close::operator()(sqlite3_stmt* statement) const { sqlite3_finalize(statement); }
 
-Database::Database(std::filesystem::path file, int patience) : file_(std::move(file)) {
+Database::Database(std::filesystem::path file, int patience) : file_(std::move(file)), patience_(patience) {
   sqlite3* connection = nullptr;
   // SQLite gives ":memory:" and "file:..." a meaning of its own, but not an absolute path.
   const int code = sqlite3_open(file_.empty() ? "" : std::filesystem::absolute(file_).c_str(), &connection);
@@ -62,6 +65,22 @@ void Database::expect_format(const DatabaseFormat& format) {
     throw InputError(file_, fmt::format("has format {}, and this rigfit reads format {}", version, format.version),
                      "Use the version of rigfit that wrote it");
   }
+}
+
+void Database::use_write_ahead_log() {
+  // Someone who may only read needs the log's two files to be there, and must not become their owner.
+  int keep = 1;
+  sqlite3_file_control(connection_.get(), "main", SQLITE_FCNTL_PERSIST_WAL, &keep);
+  // The change of mode turns a read lock into a write lock, and for that SQLite does not wait by itself.
+  const auto try_to_switch = [&] {
+    return sqlite3_exec(connection_.get(), "PRAGMA journal_mode = WAL", nullptr, nullptr, nullptr);
+  };
+  const double deadline = wall_time() + patience_;
+  int code = 0;
+  while ((code = try_to_switch()) == SQLITE_BUSY && wall_time() < deadline) sqlite3_sleep(10);
+  check(code);
+  // Without a limit, the log would stay as large as the largest transaction.
+  script("PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 67108864");
 }
 
 sqlite3_stmt* Database::compiled(const std::string& sql) {
@@ -110,17 +129,27 @@ void Database::transact(const char* begin, const std::function<void()>& work) {
 
 void Database::check(int code) const {
   if (code == SQLITE_OK || code == SQLITE_DONE) return;
-  const std::string cause = sqlite3_errmsg(connection_.get());
+  if (code == SQLITE_NOMEM) throw std::bad_alloc();
+  const std::string file = file_.empty() ? "SQLite's temporary file, in $TMPDIR or /var/tmp" : file_.string();
+  std::string cause = sqlite3_errmsg(connection_.get());
+  if (const int error = sqlite3_system_errno(connection_.get()); error != 0 && code == SQLITE_IOERR) {
+    cause += ": " + std::generic_category().message(error);
+  }
   if (code == SQLITE_NOTADB || code == SQLITE_CORRUPT) {
-    throw InputError(file_, cause, "Check the path. If the file is damaged, remove it and start again; results stay");
+    throw InputError(file, cause, "Check the path. If the file is damaged, remove it and start again; results stay");
   }
   if (code == SQLITE_CANTOPEN || code == SQLITE_READONLY) {
-    throw InputError(file_, cause, "Check that its folder exists, and that you may write to both");
+    throw InputError(file, cause,
+                     "Check that you may write to it, to its folder, and to any -wal and -shm file beside it");
   }
-  const char* remedy = code == SQLITE_BUSY ? "Another rigfit is using it: run this again when that has finished"
-                                           : "Check the disk's free space and run this again; no job is lost";
-  throw std::runtime_error(
-      fmt::format("{}: {}. {}.", file_.empty() ? "SQLite's temporary file" : file_.string(), cause, remedy));
+  const char* remedy = "Check the disk and its free space, and run this again; no job is lost";
+  // SQLite takes ENOLCK, as from NFS without its lock service, for another process's lock.
+  if (code == SQLITE_BUSY)
+    remedy = "Another rigfit is using it, or its disk gives no locks: run this again when it is free";
+  if (sqlite3_extended_errcode(connection_.get()) == SQLITE_IOERR_LOCK) {
+    remedy = "Put it on a disk that has file locks; Lustre needs the mount option flock";
+  }
+  throw std::runtime_error(fmt::format("{}: {}. {}.", file, cause, remedy));
 }
 
 }  // namespace rigfit::batch

@@ -51,6 +51,9 @@ class Database {
   // Creates the tables in an empty file. Throws InputError for another program's file, or another version's.
   void expect_format(const DatabaseFormat& format);
 
+  // Lets readers and one writer work side by side, on one host.
+  void use_write_ahead_log();
+
   // These keep the compiled statement. `change` returns how many rows it changed, and `number` the first value.
   void each(const std::string& sql, Values values, const std::function<void(const Row&)>& visit);
   std::int64_t change(const std::string& sql, Values values = {});
@@ -76,6 +79,7 @@ class Database {
   void check(int code) const;
 
   std::filesystem::path file_;
+  int patience_;
   std::unique_ptr<sqlite3, Close> connection_;
   std::map<std::string, std::unique_ptr<sqlite3_stmt, Close>> statements_;
 };

@@ -1,12 +1,10 @@
 #include "service/queue/queue.h"
 
-#include <linux/magic.h>
 #include <sys/vfs.h>
 
-#include <span>
+#include <map>
 
 #include "core/base/error.h"
-#include "core/base/parallel.h"
 #include "service/jobs/footprint.h"
 #include "service/jobs/messages.h"
 #include "service/jobs/wire.h"
@@ -17,7 +15,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr int kPatience = 120;
-constexpr std::size_t kReviewedAtOnce = 2048;
 constexpr int kManyVictims = 3;
 
 constexpr DatabaseFormat kFormat{"queue", 0x52464951, 2, R"(
@@ -46,6 +43,11 @@ const std::string kIfRunning = " WHERE id = ?1 AND state = 'running'";
 const std::string kQueuedAfresh =
     "state = 'queued', turn = 0, attempts = 0, kills = 0, interruptions = 0, first_kill = NULL, finished = NULL";
 
+// By the numbers that statfs gives them.
+const std::map<std::uint32_t, std::string> kNetworkFileSystems{
+    {0x6969, "NFS"},        {0xFF534D42, "SMB"},  {0xFE534D42, "SMB"},   {0x00C36400, "CephFS"},
+    {0x0BD00BD0, "Lustre"}, {0x47504653, "GPFS"}, {0x19830326, "BeeGFS"}};
+
 fs::path checked(const fs::path& file, Queue::Missing missing) {
   if (file.empty() || fs::is_directory(file)) throw InputError(file, "is not a file", "Give --queue a file's name");
   if (missing == Queue::Missing::refuse && !fs::exists(file)) {
@@ -53,23 +55,19 @@ fs::path checked(const fs::path& file, Queue::Missing missing) {
   }
   const fs::path folder = fs::weakly_canonical(fs::absolute(file)).parent_path();
   fs::create_directories(folder);
-  if (struct statfs system{}; statfs(folder.c_str(), &system) == 0 && system.f_type == NFS_SUPER_MAGIC) {
-    throw InputError(file, "is on NFS, where SQLite's write-ahead log is not safe",
-                     "Put the queue on a local disk; the results may stay on NFS");
+  if (struct statfs system{}; statfs(folder.c_str(), &system) == 0 && kNetworkFileSystems.contains(system.f_type)) {
+    throw InputError(file,
+                     "is on " + kNetworkFileSystems.at(system.f_type) + ", where SQLite's write-ahead log is not safe",
+                     "Put the queue on a local disk; the results may stay where they are");
   }
   return file;
-}
-
-bool is_outdated(const Answer& answer, const std::string& input, const std::string& out) {
-  return may_pass(answer.outcome) || has_changed(answer.footprint, input) ||
-         (answer.outcome == Outcome::done && has_changed(answer.result, out));
 }
 
 }  // namespace
 
 Queue::Queue(const fs::path& file, Missing missing) : database_(checked(file, missing), kPatience) {
   database_.expect_format(kFormat);
-  database_.script("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL");
+  database_.use_write_ahead_log();
 }
 
 Queue::Queue() : database_("", 0) { database_.expect_format(kFormat); }
@@ -82,18 +80,20 @@ std::set<JobId> Queue::find_outdated(const std::vector<Input>& inputs, const std
     bool outdated = false;
   };
   std::set<JobId> outdated;
-  for (std::size_t first = 0; first < inputs.size(); first += kReviewedAtOnce) {
+  for (const std::span<const Input> part : in_parts(inputs)) {
     std::vector<Ended> ended;
     database_.read([&] {
-      for (const Input& input : std::span(inputs).subspan(first, std::min(kReviewedAtOnce, inputs.size() - first))) {
+      for (const Input& input : part) {
         database_.each(R"(SELECT id, input, content FROM jobs JOIN answers ON job = id
                           WHERE real_input = ? AND out = ? AND state IN ('done', 'failed'))",
                        {input.real_path, out},
                        [&](const Database::Row& row) { ended.push_back({row.integer(0), row.text(1), row.text(2)}); });
       }
     });
-    parallel_for(ended.size(), [&](std::size_t i) {
-      ended[i].outdated = is_outdated(decode<Answer>(ended[i].answer), ended[i].input, out);
+    check_in_parallel(ended.size(), [&](std::size_t i, FootprintCheck& check) {
+      const auto answer = decode<Answer>(ended[i].answer);
+      ended[i].outdated = may_pass(answer.outcome) || check.has_changed(answer.footprint, ended[i].input) ||
+                          (answer.outcome == Outcome::done && has_changed(answer.result, out));
     });
     for (const Ended& job : ended) {
       if (job.outdated) outdated.insert(job.job);
@@ -133,15 +133,29 @@ Submitted Queue::submit(const std::vector<Input>& inputs, const Recipes& recipes
 }
 
 Batch Queue::claim(Lane lane, int count, const std::vector<std::string>& held_back) {
-  std::string folders(1, '\0');  // which no path contains
-  for (const std::string& folder : held_back) folders += folder + '\0';
   Batch batch;
-  database_.each(R"(SELECT jobs.id, kind, input, content FROM jobs JOIN recipes ON recipes.id = recipe
-                    WHERE state = 'queued' AND lane = ? AND instr(?, CAST(char(0) || out || char(0) AS BLOB)) = 0
-                    ORDER BY priority DESC, turn, jobs.id LIMIT ? + 0)",
-                 {int(lane), Blob{folders}, count}, [&](const Database::Row& row) {
-                   batch.push_back({row.integer(0), Kind(row.integer(1)), row.text(2), decode<Recipe>(row.text(3))});
-                 });
+  const auto add = [&](const Database::Row& row) {
+    batch.push_back({row.integer(0), Kind(row.integer(1)), row.text(2), decode<Recipe>(row.text(3))});
+  };
+  // A bare parameter as the limit would have SQLite compile the statement again at each use.
+  if (held_back.empty()) {
+    database_.each(R"(SELECT jobs.id, kind, input, content FROM jobs JOIN recipes ON recipes.id = recipe
+                      WHERE state = 'queued' AND lane = ? ORDER BY priority DESC, turn, jobs.id LIMIT ? + 0)",
+                   {int(lane), count}, add);
+  } else {
+    // Only each recipe's first jobs are looked at, or every claim would pass over all that are held back.
+    database_.change(
+        "CREATE INDEX IF NOT EXISTS jobs_by_recipe ON jobs (recipe, lane, priority DESC, turn) WHERE state = 'queued'");
+    std::string folders(1, '\0');  // which no path contains
+    for (const std::string& folder : held_back) folders += folder + '\0';
+    database_.each(R"(SELECT jobs.id, kind, input, content FROM recipes CROSS JOIN jobs ON jobs.id IN (
+                        SELECT id FROM jobs INDEXED BY jobs_by_recipe
+                        WHERE state = 'queued' AND recipe = recipes.id AND lane = ?1
+                        ORDER BY priority DESC, turn, id LIMIT ?2 + 0)
+                      WHERE instr(?3, CAST(char(0) || out || char(0) AS BLOB)) = 0
+                      ORDER BY priority DESC, turn, jobs.id LIMIT ?2 + 0)",
+                   {int(lane), count, Blob{folders}}, add);
+  }
   for (const Job& job : batch) {
     database_.change("UPDATE jobs SET state = 'running', started = ? WHERE id = ?", {wall_time(), job.id});
   }
@@ -187,8 +201,9 @@ bool Queue::kills_look_blind(JobId job) {
         OR EXISTS (SELECT 1 FROM jobs INDEXED BY killed_jobs
                    WHERE first_kill IS NOT NULL AND state = 'done' AND finished >= this.first_kill)
         OR NOT EXISTS (SELECT 1 FROM jobs INDEXED BY jobs_by_end WHERE finished >= this.first_kill AND state = 'done')
-           AND (SELECT count(*) FROM jobs INDEXED BY killed_jobs
-                WHERE first_kill IS NOT NULL AND state IN ('queued', 'running') AND id != this.id) >= ?2
+           AND EXISTS (SELECT 1 FROM jobs INDEXED BY killed_jobs
+                       WHERE first_kill IS NOT NULL AND state IN ('queued', 'running') AND id != ?1
+                       LIMIT 1 OFFSET ?2 - 1)
     FROM jobs AS this WHERE id = ?1)",
                           {job, kManyVictims}) != 0;
 }

@@ -5,14 +5,15 @@
 namespace rigfit::batch {
 namespace {
 
-Descriptor open_beside(const std::filesystem::path& queue) {
-  const std::string file = std::filesystem::canonical(queue).string() + "-lock";
-  return {open(file.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666), file};
+std::string lock_file(const std::filesystem::path& queue) {
+  return std::filesystem::canonical(queue).string() + "-lock";
 }
+
+Descriptor open_lock(const std::string& file, int flags) { return {open(file.c_str(), flags | O_CLOEXEC, 0666), file}; }
 
 }  // namespace
 
-ServeLock::ServeLock(const std::filesystem::path& queue) : file_(open_beside(queue)) {}
+ServeLock::ServeLock(const std::filesystem::path& queue) : file_(open_lock(lock_file(queue), O_RDWR | O_CREAT)) {}
 
 bool ServeLock::try_to_take() {
   struct flock whole{.l_type = F_WRLCK};
@@ -21,9 +22,11 @@ bool ServeLock::try_to_take() {
   throw std::system_error(errno, std::generic_category(), "cannot lock the queue");
 }
 
-bool ServeLock::is_held_by_another() const {
-  struct flock whole{.l_type = F_WRLCK};
-  return fcntl(file_, F_OFD_GETLK, &whole) == 0 && whole.l_type != F_UNLCK;
+bool is_served(const std::filesystem::path& queue) {
+  const std::string file = lock_file(queue);
+  struct flock whole{.l_type = F_RDLCK};
+  return std::filesystem::exists(file) && fcntl(open_lock(file, O_RDONLY), F_OFD_GETLK, &whole) == 0 &&
+         whole.l_type != F_UNLCK;
 }
 
 }  // namespace rigfit::batch

@@ -13,10 +13,12 @@ class ServeLock {
   explicit ServeLock(const std::filesystem::path& queue);
 
   bool try_to_take();
-  bool is_held_by_another() const;
 
  private:
   Descriptor file_;
 };
+
+// Whether a ServeLock is held. It takes no more than the right to read.
+bool is_served(const std::filesystem::path& queue);
 
 }  // namespace rigfit::batch

@@ -62,7 +62,7 @@ Progress read_progress(Queue& queue) {
 
 Status read_status(Queue& queue) {
   Database& database = queue.database();
-  Status status{.served = ServeLock(database.file()).is_held_by_another()};
+  Status status{.served = is_served(database.file())};
   database.read([&] {
     status.progress = count_jobs(database);
     status.failures = group_failures(database);

@@ -32,6 +32,25 @@ void apply_limits_in(const fs::path& group, Resources& resources) {
   }
 }
 
+// Zero where there is none.
+std::int64_t number_in_variable(const char* name) {
+  const char* text = std::getenv(name);
+  return text ? std::max(0L, std::strtol(text, nullptr, 10)) : 0;
+}
+
+// Not every cluster enforces what it grants, and some do so by killing the job. Memory is in MiB, and 0 means all.
+void apply_slurm_grant(Resources& resources) {
+  const std::int64_t node_cpus = number_in_variable("SLURM_CPUS_ON_NODE");
+  for (const std::int64_t cpus : {number_in_variable("SLURM_CPUS_PER_TASK"), node_cpus}) {
+    if (cpus > 0) resources.cpu_quota = int(std::min<std::int64_t>(resources.cpu_quota, cpus));
+  }
+  for (const std::int64_t memory :
+       {number_in_variable("SLURM_MEM_PER_NODE"), number_in_variable("SLURM_MEM_PER_CPU") * node_cpus,
+        number_in_variable("SLURM_MEM_PER_GPU") * number_in_variable("SLURM_GPUS_ON_NODE")}) {
+    if (memory > 0) resources.memory_bytes = std::min(resources.memory_bytes, memory << 20);
+  }
+}
+
 }  // namespace
 
 void apply_limits(Resources& resources, const fs::path& root) {
@@ -43,10 +62,7 @@ void apply_limits(Resources& resources, const fs::path& root) {
     apply_limits_in(group, resources);
     for (const fs::path& name : fs::path(path).relative_path()) apply_limits_in(group /= name, resources);
   }
-  // Not every cluster enforces what it grants.
-  if (const char* granted = std::getenv("SLURM_CPUS_PER_TASK")) {
-    resources.cpu_quota = int(std::clamp<std::int64_t>(std::strtol(granted, nullptr, 10), 1, resources.cpu_quota));
-  }
+  apply_slurm_grant(resources);
 }
 
 std::int64_t count_memory_kills() {

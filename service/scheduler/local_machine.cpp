@@ -32,7 +32,7 @@ std::atomic<int> stop_signals = 0;
 
 // The supervisor never loads CUDA's driver, so a child looks.
 std::vector<Card> find_cards() {
-  const CommandRun run = run_command({own_program(), "worker", "--list-gpus"});
+  const CommandRun run = run_command({.command = {own_program(), "worker", "--list-gpus"}});
   if (!run.succeeded || !run.errors.empty()) warn("not every GPU could be examined. " + run.errors);
   std::vector<Card> cards;
   std::istringstream lines(run.output);
@@ -96,10 +96,11 @@ class LocalMachine : public Machine {
     Worker worker{.socket = Descriptor(ends[0], "a socket")};
     const Descriptor far_end(ends[1], "a socket");
     const int transcript = worker.transcript.descriptor();
-    worker.process =
-        spawn({own_program(), "worker", "--supervisor=" + std::to_string(getpid()),
-               "--gpu=" + std::to_string(kind.gpu.value_or(-1)), "--threads=" + std::to_string(kind.threads)},
-              far_end, transcript, transcript, kStopSignals);
+    worker.process = spawn(
+        {.command = {own_program(), "worker", "--supervisor=" + std::to_string(getpid()),
+                     "--gpu=" + std::to_string(kind.gpu.value_or(-1)), "--threads=" + std::to_string(kind.threads)},
+         .blocked_signals = kStopSignals},
+        far_end, transcript, transcript);
     workers_.emplace(seat, std::move(worker));
   }
 

@@ -30,25 +30,32 @@ const std::string& own_program() {
   return program;
 }
 
-pid_t spawn(std::vector<std::string> command, int input, int output, int errors, const std::vector<int>& blocked) {
-  std::vector<char*> words(command.size() + 1, nullptr);
-  std::ranges::transform(command, words.begin(), [](std::string& word) { return word.data(); });
+pid_t spawn(Launch launch, int input, int output, int errors) {
+  std::signal(SIGCHLD, SIG_DFL);  // our own parent may have left it ignored, and then no child can be waited for
+  std::vector<char*> words(launch.command.size() + 1, nullptr);
+  std::ranges::transform(launch.command, words.begin(), [](std::string& word) { return word.data(); });
+  std::vector<char*> variables;
+  for (char** variable = environ; *variable; ++variable) {
+    const auto hides = [&](const std::string& start) { return std::string_view(*variable).starts_with(start); };
+    if (std::ranges::none_of(launch.hidden_variables, hides)) variables.push_back(*variable);
+  }
+  variables.push_back(nullptr);
   posix_spawn_file_actions_t streams;
   posix_spawn_file_actions_init(&streams);
   for (int target = 0; const int source : {input, output, errors})
     posix_spawn_file_actions_adddup2(&streams, source, target++);
   sigset_t mask;
   sigemptyset(&mask);
-  for (const int signal : blocked) sigaddset(&mask, signal);
+  for (const int signal : launch.blocked_signals) sigaddset(&mask, signal);
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setsigmask(&attributes, &mask);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
   pid_t child = 0;
-  const int error = posix_spawnp(&child, words[0], &streams, &attributes, words.data(), environ);
+  const int error = posix_spawnp(&child, words[0], &streams, &attributes, words.data(), variables.data());
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&streams);
-  if (error != 0) throw std::system_error(error, std::generic_category(), "cannot run " + command[0]);
+  if (error != 0) throw std::system_error(error, std::generic_category(), "cannot run " + launch.command[0]);
   return child;
 }
 
@@ -60,11 +67,11 @@ int reap(pid_t child) {
   return status;
 }
 
-CommandRun run_command(std::vector<std::string> command) {
+CommandRun run_command(Launch launch) {
   const Descriptor nothing(open("/dev/null", O_RDONLY | O_CLOEXEC), "/dev/null");
   const Transcript output;
   const Transcript errors;
-  const int status = reap(spawn(std::move(command), nothing, output.descriptor(), errors.descriptor()));
+  const int status = reap(spawn(std::move(launch), nothing, output.descriptor(), errors.descriptor()));
   return {status == 0, output.take(), errors.take()};
 }
 

@@ -25,8 +25,13 @@ class Transcript {
 
 const std::string& own_program();
 
-// Starts a program from PATH, with no shell. It is deaf to the signals in `blocked`.
-pid_t spawn(std::vector<std::string> command, int input, int output, int errors, const std::vector<int>& blocked = {});
+struct Launch {
+  std::vector<std::string> command;  // a program from PATH and its arguments; there is no shell
+  std::vector<int> blocked_signals;
+  std::vector<std::string> hidden_variables;  // by how their NAME=value begins
+};
+
+pid_t spawn(Launch launch, int input, int output, int errors);
 
 // Waits for it, and returns waitpid's status.
 int reap(pid_t child);
@@ -37,6 +42,6 @@ struct CommandRun {
   std::string errors;
 };
 
-CommandRun run_command(std::vector<std::string> command);
+CommandRun run_command(Launch launch);
 
 }  // namespace rigfit::batch

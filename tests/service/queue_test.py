@@ -4,20 +4,32 @@ import os
 import pty
 import re
 import shutil
+import signal
 import sqlite3
 import subprocess
+from pathlib import Path
 
-from tests.service.support import ServiceTest
+from tests.service.support import ServiceTest, obey_permissions
 
 from service_support import (
     PROGRAM,
+    background,
     counts,
     direct_result,
     environment,
     result_in,
     rigfit,
     status,
+    until,
 )
+
+
+def is_waiting_with(pid: int, file: Path) -> bool:
+    """Whether the process has the file open, and sleeps."""
+    with contextlib.suppress(OSError):
+        is_open = any(link.readlink() == file for link in Path(f"/proc/{pid}/fd").iterdir())
+        return is_open and Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] == "S"
+    return False
 
 
 class QueueTest(ServiceTest):
@@ -206,6 +218,68 @@ class QueueTest(ServiceTest):
         self.queue.write_text("my notes\n" * 100)
         self.assertIn("not a database", self.on_queue("submit", self.data, "--out", self.out, expect=2))
         self.assertEqual(self.queue.read_text(), "my notes\n" * 100)
+
+    def test_a_new_queue_waits_for_another_writer(self) -> None:
+        self.sessions(1)
+        self.submit()
+        with contextlib.closing(sqlite3.connect(self.queue, isolation_level=None)) as other:
+            other.executescript("PRAGMA journal_mode = DELETE; BEGIN IMMEDIATE")  # as it is just after its creation
+            with background(self.log, "cancel", "--queue", self.queue) as cancel:
+                until(lambda: cancel.poll() is not None or is_waiting_with(cancel.pid, self.queue))
+                other.execute("ROLLBACK")
+                self.assertEqual(cancel.wait(), 0, self.log.read_text())
+
+    def test_the_right_to_read_is_enough_to_follow_a_queue(self) -> None:
+        def allow(mode: int) -> None:
+            for path in [*self.queue.parent.iterdir(), self.queue.parent]:
+                path.chmod(mode)
+
+        self.sessions(1)
+        self.queue = self.folder / "theirs/queue.db"
+        self.submit()
+        obey_permissions()
+        self.addCleanup(allow, 0o755)
+        allow(0o555)
+        self.assertEqual(counts(self.queue), {"queued": 1})
+        self.assertIn("may write to it", self.on_queue("cancel", expect=2))
+        allow(0o755)
+        with self.serving():
+            self.on_queue("wait")
+            allow(0o555)
+            self.assertTrue(status(self.queue)["served"])
+            self.assertEqual(counts(self.queue), {"done": 1})
+
+    def test_a_stalled_reader_of_the_logs_holds_up_no_checkpoint(self) -> None:
+        self.sessions(1)
+        self.submit()
+        with contextlib.closing(sqlite3.connect(self.queue, isolation_level=None, timeout=0)) as database:
+            database.execute("INSERT INTO logs VALUES (1, 0, ?)", ["more than a pipe holds" * 100_000])
+            with subprocess.Popen([PROGRAM, "logs", "--queue", str(self.queue), "1"], stdout=subprocess.PIPE) as logs:
+                assert logs.stdout
+                logs.stdout.read(1)
+                self.assertEqual(database.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone(), (0, 0, 0))
+
+    def test_serve_keeps_within_what_slurm_has_granted(self) -> None:
+        self.sessions(1)
+        self.submit()
+        self.on_queue("cancel")
+        for grant, workers in [
+            ({"SLURM_CPUS_ON_NODE": "2", "SLURM_MEM_PER_NODE": "0"}, 2),
+            ({"SLURM_MEM_PER_NODE": "1000"}, 1),
+            ({"SLURM_CPUS_ON_NODE": "4", "SLURM_MEM_PER_CPU": "400"}, 2),
+        ]:
+            said = rigfit("serve", "--queue", self.queue, "--until-idle", "--cpu-workers", 4, env=grant).stderr
+            self.assertIn(f"cpu: up to {workers} workers", said)
+
+    def test_serve_works_where_its_parent_ignored_children(self) -> None:
+        self.sessions(1)
+        self.submit()
+        subprocess.run(
+            [PROGRAM, "serve", "--queue", str(self.queue), "--until-idle"],
+            preexec_fn=lambda: signal.signal(signal.SIGCHLD, signal.SIG_IGN),
+            env=environment(),
+        )
+        self.assertEqual(counts(self.queue), {"done": 1})
 
     def test_the_bar_is_drawn_only_on_a_terminal(self) -> None:
         self.sessions(1)

@@ -100,6 +100,23 @@ TEST_CASE("a card that keeps faulting is taken out of use, and fails no job") {
   CHECK(machine.now() > 20);
 }
 
+TEST_CASE("jobs of a folder that is held back are passed over, and the rest keep their order") {
+  Queue queue;
+  int count = 0;
+  for (const auto& [out, priority] : {std::pair("/a", 9), {"/ab", 0}, {"/c", 0}, {"/c", 1}, {"/ab", 0}, {"/a", 9}}) {
+    const std::string path = "/data/" + std::to_string(++count);
+    queue.submit({{Kind::session, path, path}}, {{.out = out}}, priority);
+  }
+  const auto claim = [&](const std::vector<std::string>& held_back) {
+    std::vector<JobId> ids;
+    for (const Job& job : queue.claim(Lane::sessions, 3, held_back)) ids.push_back(job.id);
+    return ids;
+  };
+  CHECK(claim({"/a"}) == std::vector<JobId>{4, 2, 3});
+  CHECK(claim({"/a"}) == std::vector<JobId>{5});
+  CHECK(claim({}) == std::vector<JobId>{1, 6});
+}
+
 TEST_CASE("jobs that are killed whenever they run fail after three attempts, and cost no neighbour") {
   const int cards = GENERATE(0, 1);
   const auto [sessions, doomed] = GENERATE(std::pair(1, 1), std::pair(3, 3), std::pair(100, 1), std::pair(100, 20));

@@ -4,6 +4,7 @@ import socket
 import subprocess
 import tempfile
 from pathlib import Path
+from unittest import mock
 
 from tests.service.support import ServiceTest
 
@@ -12,7 +13,8 @@ from service_support import background, direct_result, result_in, rigfit, until
 NEEDS = ["munged", "slurmctld", "slurmd", "sbatch"]
 NEEDS_ROOT = True
 
-# One node with two cores and two made-up GPUs. A job in `urgent` pre-empts those in `usual`.
+# One node with two cores and two made-up GPUs. A job in `urgent` pre-empts those in `usual`. A second node, which
+# never comes up, is larger and has no GPU. It stands first, or Slurm would take its name for localhost's.
 CONFIGURATION = """
 ClusterName=test
 SlurmctldHost={host}(127.0.0.1)
@@ -35,8 +37,11 @@ KillWait=1
 MessageTimeout=30
 SlurmdParameters=config_overrides
 CommunicationParameters=NoCtldInAddrAny,NoInAddrAny
+MaxArraySize=2
 GresTypes=gpu
+NodeName=large NodeAddr=127.0.0.2 Port=6819 CPUs=6 State=DOWN
 NodeName={host} NodeAddr=127.0.0.1 CPUs=2 Gres=gpu:2
+PartitionName=plain Nodes=large
 PartitionName=usual Nodes={host} Default=YES PriorityTier=1
 PartitionName=urgent Nodes={host} PriorityTier=2
 """
@@ -46,6 +51,10 @@ def slurm(*command: str) -> str:
     return subprocess.run(command, capture_output=True, text=True).stdout
 
 
+def variables_of(pid: int) -> set[str]:
+    return set(Path(f"/proc/{pid}/environ").read_text().split("\0"))
+
+
 class SlurmTest(ServiceTest):
     @classmethod
     def setUpClass(cls) -> None:
@@ -53,7 +62,8 @@ class SlurmTest(ServiceTest):
         folder = Path(cls.enterClassContext(tempfile.TemporaryDirectory(ignore_cleanup_errors=True)))
         subprocess.run(["hostname", "localhost"], check=True)
         (folder / "slurm.conf").write_text(CONFIGURATION.format(folder=folder, host=socket.gethostname()))
-        (folder / "gres.conf").write_text("Name=gpu File=/dev/null\nName=gpu File=/dev/zero\n")
+        gpus = [f"NodeName={socket.gethostname()} Name=gpu File=/dev/{name}\n" for name in ("null", "zero")]
+        (folder / "gres.conf").write_text("".join(gpus))
         (folder / "munge.key").write_bytes(os.urandom(128))
         for name in ("state", "spool"):
             (folder / name).mkdir()
@@ -63,7 +73,7 @@ class SlurmTest(ServiceTest):
         until((folder / "munge.socket").exists)
         cls.start("slurmctld", "-D")
         cls.start("slurmd", "-D")
-        until(lambda: slurm("sinfo", "--noheader", "--format=%t").strip() == "idle", pause=0.3)
+        until(lambda: slurm("sinfo", "--noheader", "--partition=usual", "--format=%t").strip() == "idle", pause=0.3)
 
     @classmethod
     def start(cls, *command: str) -> None:
@@ -84,10 +94,12 @@ class SlurmTest(ServiceTest):
 
     def test_an_array_survives_pre_emption_and_its_submitter(self) -> None:
         gate = self.gate(self.sessions(6)[2])
-        arguments = [*self.nightly, "--slurm-tasks", 2, "--slurm-cpus", 1]
+        arguments = [*self.nightly, "--slurm-tasks", 5, "--slurm-cpus", 1]  # more than MaxArraySize
         with background(self.log, *arguments):
             worker = gate.next_worker()
             self.await_log("submitted Slurm job")
+        self.assertIn("CUDA_DEVICE_ORDER=PCI_BUS_ID", variables_of(worker))
+        self.assertTrue({"CUDA_VISIBLE_DEVICES=0", "CUDA_VISIBLE_DEVICES=1"} & variables_of(worker))
         task = re.findall(r"submitted Slurm job (\d+)", self.log.read_text())[0] + "_0"
         self.assertRegex(slurm("scontrol", "show", "job", task), r"TresPerNode=gres[:/]gpu:1")
         with background(self.log, *arguments) as nightly:
@@ -102,8 +114,11 @@ class SlurmTest(ServiceTest):
 
     def test_what_a_cancelled_task_leaves_is_submitted_again(self) -> None:
         gate = self.gate(self.sessions(3)[1])
-        with background(self.log, *self.nightly, "--report") as nightly:
+        habits = {"SQUEUE_STATES": "FAILED", "SINFO_PARTITION": "plain", "SBATCH_WAIT": "", "SBATCH_ERROR": "/dev/null"}
+        self.enterContext(mock.patch.dict(os.environ, habits))
+        with background(self.log, *self.nightly, "--report", "--slurm-gpus", 0) as nightly:
             worker = gate.next_worker()
+            self.assertIn("CUDA_VISIBLE_DEVICES=", variables_of(worker))
             slurm("scancel", "--me")
             until(lambda: worker not in gate.waiting())
             gate.open()
@@ -112,6 +127,35 @@ class SlurmTest(ServiceTest):
         self.assert_all_solved(3)
         self.assertRegex((self.out / ".nightly/shard-0.log").read_text(), "reports to make: [1-3]")
         self.assertEqual(len(list(self.out.rglob("report.html"))), 4)
+
+    def test_the_request_fits_the_partition_and_the_users_options(self) -> None:
+        self.sessions(1)
+        for options, request in [
+            ([], "--cpus-per-task=2 --gres=gpu:1"),
+            (["-p", "plain"], "--cpus-per-task=6"),
+            (["--partition=plain,urgent"], "--cpus-per-task=2 --gres=gpu:1"),
+            (["--gpus=2", "--cpus-per-gpu=1"], ""),
+        ]:
+            words = [*options, "--time=never"]  # which sbatch refuses
+            said = rigfit(*self.nightly, *(f"--sbatch={word}" for word in words), expect=(2,)).stderr
+            self.assertIn(" ".join(["running sbatch --requeue", *request.split(), *words]), said)
+
+    def test_tasks_that_never_start_on_another_cluster_are_given_up(self) -> None:
+        """Made-up commands, since a second cluster needs a database."""
+        self.sessions(1)
+        there = '[ "$1" = --clusters=far ] || exit 0; '
+        for name, script in {
+            "sinfo": "",
+            "scontrol": "",
+            "sbatch": "echo 'PENDING (launch failed requeued held)' > $TASKS; echo '7;far'",
+            "squeue": there + "echo 'CLUSTER: far'; cat $TASKS",
+            "scancel": there + ": > $TASKS",
+        }.items():
+            (self.folder / name).write_text(f"#!/bin/sh\n{script}\n")
+            (self.folder / name).chmod(0o755)
+        env = {"PATH": f"{self.folder}:{os.environ['PATH']}", "TASKS": str(self.folder / "tasks")}
+        said = rigfit(*self.nightly, "--sbatch=-Mfar", env=env, expect=(1,)).stderr
+        self.assertEqual((said.count("job 7 on cluster far"), said.count("1 PENDING (launch failed")), (3, 3))
 
     def test_a_refused_request_is_explained(self) -> None:
         self.sessions(1)
