@@ -15,7 +15,7 @@ rigfit_sources(sources detect solve jobs ../io/markers ../simulate/scene)
 rigfit_module(markers ${own} ${sources} ../report/box_plot.cpp dictionaries.cpp)
 rigfit_embed_text(rigfit_markers example_arm_text ${PROJECT_SOURCE_DIR}/config/example_arm.json)
 target_link_libraries(rigfit_markers PRIVATE rigfit_image Ceres::ceres opencv_core opencv_imgproc opencv_calib3d
-  libjpeg-turbo::turbojpeg PNG::PNG yaml-cpp::yaml-cpp ${EXIF_LIBRARY} ${ZIP_LIBRARY})
+  libjpeg-turbo::jpeg PNG::PNG yaml-cpp::yaml-cpp ${EXIF_LIBRARY} ${ZIP_LIBRARY})
 
 # Files that run once a job compile in half the time without most optimisations.
 rigfit_sources(cold jobs ../io/markers)

@@ -48,6 +48,16 @@ std::vector<CameraState> camera_states(const Problem& problem, const Unknowns& a
   return cameras;
 }
 
+// cv::fisheye::calibrate gives four coefficients too, and its users seldom store the model beside them.
+void suspect_unmarked_fisheye(const Problem& problem, std::vector<Warning>& warnings) {
+  const auto view = std::ranges::find_if(
+      problem.views, [](const View& own) { return own.lens.distortion.size() == 4 && !own.lens.fisheye; });
+  if (problem.warnings.empty() || view == problem.views.end()) return;
+  warnings.push_back({"lens_model", "the four distortion coefficients of camera " + view->name +
+                                        " are taken as k1, k2, p1 and p2. If it was calibrated as a fisheye, set "
+                                        "fisheye_model to 1 in its lens file"});
+}
+
 }  // namespace
 
 RobotState solve_joints(const Robot& robot, std::span<const Scene> scenes, const std::vector<int>& turned) {
@@ -65,6 +75,7 @@ RobotState solve_joints(const Robot& robot, std::span<const Scene> scenes, const
     state.warnings.push_back({"unknown_key", "robot.json: " + key});
   }
   state.warnings.insert(state.warnings.end(), problem.warnings.begin(), problem.warnings.end());
+  if (!state.trusted()) suspect_unmarked_fisheye(problem, state.warnings);
   return state;
 }
 

@@ -31,20 +31,26 @@ double guessed_scale(const Vector2& size, const Vector2& suggested) {
 
 }  // namespace
 
+Eigen::Matrix3d Lens::matrix() const {
+  return Eigen::Matrix3d{{focal.x(), skew, centre.x()}, {0, focal.y(), centre.y()}, {0, 0, 1}};
+}
+
+// OpenCV only distorts, since it would pass over the skew in a camera matrix.
 std::vector<Vector2> Lens::project(std::span<const Vector2> rays) const {
   if (rays.empty()) return {};
   std::vector<cv::Point3d> points;
   points.reserve(rays.size());
   for (const Vector2& ray : rays) points.emplace_back(ray.x(), ray.y(), 1);
-  const cv::Matx33d matrix(focal.x(), 0, centre.x(), 0, focal.y(), centre.y(), 0, 0, 1);
-  std::vector<Vector2> pixels(rays.size());
-  std::vector<cv::Point2d> projected;
+  std::vector<cv::Point2d> distorted;
   if (fisheye) {
-    cv::fisheye::projectPoints(points, projected, cv::Vec3d(), cv::Vec3d(), matrix, distortion);
+    cv::fisheye::projectPoints(points, distorted, cv::Vec3d(), cv::Vec3d(), cv::Matx33d::eye(), distortion);
   } else {
-    cv::projectPoints(points, cv::Vec3d(), cv::Vec3d(), matrix, distortion, projected);
+    cv::projectPoints(points, cv::Vec3d(), cv::Vec3d(), cv::Matx33d::eye(), distortion, distorted);
   }
-  std::ranges::transform(projected, pixels.begin(), [](const cv::Point2d& pixel) { return Vector2(pixel.x, pixel.y); });
+  std::vector<Vector2> pixels(rays.size());
+  std::ranges::transform(distorted, pixels.begin(), [&](const cv::Point2d& ray) {
+    return Vector2(focal.x() * ray.x + skew * ray.y + centre.x(), focal.y() * ray.y + centre.y());
+  });
   return pixels;
 }
 
@@ -80,6 +86,7 @@ std::optional<Lens> Lens::fitted_to(int width, int height) const {
   const Vector2 scale = calibrated_size ? ratio : Vector2::Constant(guessed_scale(size, likely_size()));
   Lens lens = *this;
   lens.focal = focal.cwiseProduct(scale);
+  lens.skew = skew * scale.x();
   lens.centre = (centre.array() + 0.5) * scale.array() - 0.5;
   lens.calibrated_size = size;
   return lens;

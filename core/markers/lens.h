@@ -15,6 +15,9 @@ struct Lens {
   std::vector<double> distortion;
   bool fisheye = false;
   std::optional<Vector2> calibrated_size;
+  double skew = 0;  // in pixels, like the focal lengths
+
+  Eigen::Matrix3d matrix() const;
 
   std::vector<Vector2> project(std::span<const Vector2> rays) const;
 

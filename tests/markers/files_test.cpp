@@ -31,6 +31,29 @@ TEST_CASE("mounts, joints and markers compose as documented, in any units and or
   CHECK_THAT(robot.unknown_keys.at(0), ContainsSubstring("\"colour\" of marker 7"));
 }
 
+TEST_CASE("robot.json gives the same joints however it is saved and its keys are spelt") {
+  const Scene scene = observe(stage_scene(example_arm(), SceneKind::webcam, 1));
+  std::string json = example_arm_json();
+  const std::vector<std::pair<std::string, std::string>> changes{{"jointToParent", "joint_to_parent"},
+                                                                 {"MarkerSize", "marker-size"},
+                                                                 {"vision_config", "VisionConfig"},
+                                                                 {"\"origin\"", "\"Origin\""},
+                                                                 {"\"spin\"", "\"SPIN\""},
+                                                                 {"\"size\"", "\"Size\""},
+                                                                 {"\"limits\"", "\"Limits\""},
+                                                                 {"0]", "0.0]"},
+                                                                 {"},", "}, // note\r\n/* more */"}};
+  for (const auto& [from, to] : changes) {
+    REQUIRE(json.find(from) != std::string::npos);
+    for (std::size_t at = json.find(from); at != std::string::npos; at = json.find(from, at + to.size()))
+      json.replace(at, from.size(), to);
+  }
+  const RobotState clean = solve(example_arm(), scene);
+  const RobotState untidy = solve(robot_from("\xEF\xBB\xBF" + json), scene);
+  CHECK((clean.trusted() && untidy.warnings.empty()));
+  CHECK(std::ranges::equal(clean.joints, untidy.joints, {}, &JointState::value, &JointState::value));
+}
+
 TEST_CASE("a faulty robot.json is refused with its cause") {
   const std::vector<std::array<std::string, 3>> faults{
       {R"("MarkerSize":30)", R"("MarkerSize":0.03)", "metres given as millimetres"},
@@ -43,6 +66,7 @@ TEST_CASE("a faulty robot.json is refused with its cause") {
       {"[-170,170]", "[170,-170]", "lower limit first"},
       {R"("axis":[0,0,1])", R"("axis":[0,0,0])", "no direction"},
       {"DICT_4X4_100", "DICT_4X4_101", "such as DICT_4X4_100"},
+      {R"("width":1920,"height":1080)", R"("width":16000,"height":9000)", "limit of 120 megapixels"},
       {R"("reprojection")", R"("best")", "sequential_vector"}};
   for (const auto& [from, to, message] : faults)
     CHECK_THROWS_WITH(robot_from(example_arm_json(from, to)), ContainsSubstring(message));
@@ -79,6 +103,20 @@ TEST_CASE("a lens reads the same from every format") {
   CHECK(read_lens(folder / "ros.YAML").calibrated_size == Vector2(1280, 720));
   CHECK_THROWS_WITH(read_lens(folder.write("omni.yaml", ros + "omni")), ContainsSubstring("\"omni\""));
   CHECK_THROWS_WITH(read_lens(folder.write("text.npz", "text")), ContainsSubstring("not a readable .npz"));
+}
+
+TEST_CASE("a lens keeps its skew, its model and its size") {
+  const test::ScratchFolder folder;
+  const auto lens_with = [&](const std::string& line) {
+    return read_lens(folder.write("lens.yaml", "K: [500, 8, 640, 0, 400, 360, 0, 0, 1]\nD: [0, 0, 0, 0]\n" + line));
+  };
+  const std::vector<Vector2> ray{{0, 1}};
+  CHECK(lens_with("fisheye_model: false").project(ray)[0].isApprox(Vector2(648, 760)));
+  CHECK(lens_with("").fitted_to(2560, 1440)->project(ray)[0].isApprox(Vector2(1296.5, 1520.5)));
+  for (const char* line : {"fisheye_model: 1", "fisheye_model: true", "fisheye: True", "distortion_model: equidistant"})
+    CHECK(lens_with(line).project(ray)[0].isApprox(Vector2(640, 360) + radians(45) * Vector2(8, 400)));
+  CHECK_THROWS_WITH(lens_with("fisheye_model: kannala"), ContainsSubstring("Set fisheye_model to the number 1"));
+  CHECK(lens_with("cameraResolution: [ 1280, 720 ]").calibrated_size == Vector2(1280, 720));
 }
 
 TEST_CASE("a lens is scaled to a photo of its shape, and refused for another") {

@@ -1,5 +1,6 @@
 #include <png.h>
 
+#include <bit>
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
@@ -72,6 +73,22 @@ TEST_CASE("the dictionaries are OpenCV's") {
   CHECK(find_dictionary("DICT_APRILTAG_36H11")->codes.size() == 587);
 }
 
+TEST_CASE("no code is corrected so far that it could be another, or has no top left") {
+  for (const Dictionary& dictionary : dictionaries()) {
+    for (std::size_t id = 1; id < 30; ++id) {
+      Code halfway = dictionary.codes[0];
+      while (std::popcount(halfway ^ dictionary.codes[0]) < std::popcount(halfway ^ dictionary.codes[id]))
+        halfway ^= std::bit_floor(halfway ^ dictionary.codes[id]);
+      const std::optional<Identity> identity = identify(dictionary, halfway);
+      CAPTURE(dictionary.name, id);
+      CHECK_FALSE((identity && identity->id == 0));
+    }
+  }
+  const Dictionary& original = *find_dictionary("ARUCO_ORIGINAL");
+  CHECK(identify(original, original.codes[1022]).value().id == 1022);
+  CHECK_FALSE(identify(original, original.codes[1023]));
+}
+
 TEST_CASE("corners are found to a fraction of a pixel, whichever way round the print is") {
   Shot shot("DICT_4X4_100");
   const std::vector<double> errors = shot.corner_errors();
@@ -125,6 +142,17 @@ TEST_CASE("a photo that is cut short or too small is refused") {
     write_photo(folder / name, speckles(200, 20));
     CHECK_THROWS_WITH(read_photo(folder / name), ContainsSubstring("is 200x20 pixels"));
   }
+}
+
+TEST_CASE("padding in a JPEG does no harm, and hides no damage") {
+  const test::ScratchFolder folder;
+  write_photo(folder / "photo.jpg", speckles(200, 200));
+  std::string bytes = test::content_of(folder / "photo.jpg");
+  bytes.insert(bytes.find("\xFF\xDB"), "padding");
+  CHECK((read_photo(folder.write("padded", bytes)).picture.pixels == read_photo(folder / "photo.jpg").picture.pixels));
+  CHECK_THROWS_WITH(read_photo(folder.write("cut", bytes.substr(0, 5000))), ContainsSubstring("Premature end"));
+  bytes.replace(bytes.find("\xFF\xDB"), 2, "\xFF\xFE");  // its table of quantisation becomes a comment
+  CHECK_THROWS_WITH(read_photo(folder.write("no table", bytes)), ContainsSubstring("not a readable"));
 }
 
 TEST_CASE("each EXIF orientation is undone") {

@@ -23,16 +23,25 @@ constexpr double kLargestNumber = 1e12;
 constexpr std::size_t kMaxKeys = 1024;
 constexpr int kMaxNodes = 64;  // of an entry; a lens's own have under 20
 constexpr std::size_t kMaxNumberBytes = 400;
+const Keys kFisheyeKeys{"fisheye_model", "fisheye"};
+
+bool is_among(std::string_view name, const Keys& keys) {
+  return std::ranges::any_of(keys, [&](std::string_view key) { return same_key(key, name); });
+}
 
 struct LensFile {
   fs::path path;
   SmallArrays arrays;
   std::string model;
 
+  bool has(const Keys& keys) const {
+    return std::ranges::any_of(arrays, [&](const auto& entry) { return is_among(entry.first, keys); });
+  }
+
   std::optional<std::vector<double>> find(const Keys& keys) const {
     std::optional<std::vector<double>> found;
     for (const auto& [name, numbers] : arrays) {
-      if (std::ranges::none_of(keys, [&](std::string_view key) { return same_key(key, name); })) continue;
+      if (numbers.empty() || !is_among(name, keys)) continue;
       if (found && *found != numbers)
         throw InputError(path, fmt::format("has two different arrays among {}", fmt::join(keys, ", ")), "Keep one");
       found = numbers;
@@ -82,6 +91,8 @@ LensFile read_yaml(const fs::path& path) try {
     int visited = 0;
     flatten(entry.second, file.arrays[key], visited);
     if (visited > kMaxNodes) file.arrays[key] = {NAN};
+    if (bool flag = false; is_among(key, kFisheyeKeys) && YAML::convert<bool>::decode(entry.second, flag))
+      file.arrays[key] = {double(flag)};
     if (same_key(key, "distortion_model")) file.model = lower_case(entry.second.as<std::string>(""));
   }
   return file;
@@ -93,7 +104,7 @@ LensFile read_yaml(const fs::path& path) try {
 std::optional<Vector2> calibrated_size(const LensFile& file, const Vector2& centre) {
   const auto width = file.find({"image_width", "width"});
   const auto height = file.find({"image_height", "height"});
-  std::optional<std::vector<double>> size = file.find({"image_size", "resolution"});
+  std::optional<std::vector<double>> size = file.find({"image_size", "resolution", "camera_resolution"});
   if (width && height && width->size() == 1 && height->size() == 1) size = {width->front(), height->front()};
   const auto is_side = [](double side) { return side >= 1 && side < kLargestNumber; };
   if (!size || size->size() != 2 || !std::ranges::all_of(*size, is_side)) return std::nullopt;
@@ -102,40 +113,54 @@ std::optional<Vector2> calibrated_size(const LensFile& file, const Vector2& cent
   return (sides - 2 * centre).norm() <= (sides.reverse() - 2 * centre).norm() ? sides : sides.reverse();
 }
 
+// Four coefficients suit either model, so what may name the model is never passed over.
+bool is_fisheye(const LensFile& file, std::size_t coefficients) {
+  if (file.model == "equidistant" || file.model == "fisheye") return true;
+  if (!file.model.empty() && file.model != "plumb_bob" && file.model != "rational_polynomial") {
+    throw InputError(file.path, fmt::format("has the distortion model \"{}\"", file.model),
+                     "Calibrate with plumb_bob, rational_polynomial or equidistant");
+  }
+  const std::optional<std::vector<double>> flag = file.find(kFisheyeKeys);
+  if (flag == std::vector{0.0} || flag == std::vector{1.0}) return flag->front() == 1;
+  if (coefficients == 4 && file.model.empty() && (file.has(kFisheyeKeys) || file.has({"distortion_model"}))) {
+    throw InputError(file.path, "names its model in a form that cannot be read",
+                     "Set fisheye_model to the number 1 for a fisheye lens, or else to 0");
+  }
+  return false;
+}
+
 }  // namespace
+
+Lens lens_from(const std::vector<double>& k, const std::vector<double>& distortion, bool fisheye,
+               const fs::path& file) {
+  if (k.size() != 9 || k[0] < 1 || k[4] < 1 || k[2] < 1 || k[5] < 1 || k[3] != 0 || k[6] != 0 || k[7] != 0 ||
+      k[8] != 1) {
+    throw InputError(file, "has a camera matrix of another form",
+                     "Give [[fx, 0, cx], [0, fy, cy], [0, 0, 1]], in pixels");
+  }
+  const std::vector<std::size_t> counts =
+      fisheye ? std::vector<std::size_t>{4} : std::vector<std::size_t>{4, 5, 8, 12, 14};
+  if (std::ranges::count(counts, distortion.size()) == 0) {
+    throw InputError(file, fmt::format("has {} distortion coefficients", distortion.size()),
+                     fmt::format("Give {}, in OpenCV's order", fmt::join(counts, " or ")));
+  }
+  return {.focal = {k[0], k[4]}, .centre = {k[2], k[5]}, .distortion = distortion, .fisheye = fisheye, .skew = k[1]};
+}
 
 Lens read_lens(const fs::path& path) {
   const LensFile file = extension_of(path) == ".npz" ? LensFile{path, read_small_npz(path)} : read_yaml(path);
   const std::vector<double> k = file.get({"camera_matrix", "mtx", "K", "camMatrix", "color_K"}, "camera matrix");
-  if (k.size() != 9 || k[0] < 1 || k[4] < 1 || k[2] < 1 || k[5] < 1 || k[3] != 0 || k[6] != 0 || k[7] != 0 ||
-      k[8] != 1) {
-    throw InputError(path, "has a camera matrix of another form",
-                     "Give [[fx, 0, cx], [0, fy, cy], [0, 0, 1]], in pixels");
-  }
-  Lens lens{{k[0], k[4]},
-            {k[2], k[5]},
-            file.get({"dist_coeffs", "dist", "D", "distCoef", "color_D", "distortion_coefficients"},
-                     "list of distortion coefficients")};
-  const std::vector<double> fisheye_flag = file.find({"fisheye_model"}).value_or(std::vector<double>());
-  lens.fisheye = file.model == "equidistant" || file.model == "fisheye" || fisheye_flag == std::vector{1.0};
-  if (!lens.fisheye && !file.model.empty() && file.model != "plumb_bob" && file.model != "rational_polynomial") {
-    throw InputError(path, fmt::format("has the distortion model \"{}\"", file.model),
-                     "Calibrate with plumb_bob, rational_polynomial or equidistant");
-  }
-  const std::vector<std::size_t> counts =
-      lens.fisheye ? std::vector<std::size_t>{4} : std::vector<std::size_t>{4, 5, 8, 12, 14};
-  if (std::ranges::count(counts, lens.distortion.size()) == 0) {
-    throw InputError(path, fmt::format("has {} distortion coefficients", lens.distortion.size()),
-                     fmt::format("Give {}, in OpenCV's order", fmt::join(counts, " or ")));
-  }
+  const std::vector<double> distortion =
+      file.get({"dist_coeffs", "dist", "D", "distCoef", "color_D", "distortion_coefficients"},
+               "list of distortion coefficients");
+  Lens lens = lens_from(k, distortion, is_fisheye(file, distortion.size()), path);
   lens.calibrated_size = calibrated_size(file, lens.centre);
   return lens;
 }
 
 void write_lens(const fs::path& npz_file, const Lens& lens) {
-  write_small_npz(npz_file,
-                  {{"camera_matrix", {lens.focal.x(), 0, lens.centre.x(), 0, lens.focal.y(), lens.centre.y(), 0, 0, 1}},
-                   {"dist_coeffs", lens.distortion}});
+  const Matrix3 rows = lens.matrix().transpose();
+  write_small_npz(npz_file, {{"camera_matrix", {rows.data(), rows.data() + 9}}, {"dist_coeffs", lens.distortion}});
 }
 
 }  // namespace rigfit::markers

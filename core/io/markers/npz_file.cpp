@@ -32,6 +32,7 @@ SmallArrays read_small_npz(const fs::path& file) {
   SmallArrays arrays;
   for (const auto& [name, array] : open_numpy_file(file)) {
     const NpyHeader& header = array.header();
+    arrays.try_emplace(name);
     if (!array.has_numbers() || header.count == 0 || header.count > kMaxNumbers) continue;
     const std::vector<double> numbers = array.read<double>(0, header.count);
     arrays[name] = header.fortran_order && header.count == 9 ? row_by_row(numbers, 3) : numbers;

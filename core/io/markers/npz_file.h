@@ -10,7 +10,7 @@ namespace rigfit::markers {
 // Small arrays by name, each flat in C order.
 using SmallArrays = std::map<std::string, std::vector<double>>;
 
-// Passes over arrays that hold no numbers or are large, such as a calibration's corner lists.
+// Arrays that hold no numbers or are large, such as a calibration's corner lists, are left empty.
 SmallArrays read_small_npz(const std::filesystem::path& file);
 
 // Nine numbers become a 3x3 matrix, and others one row.

@@ -3,12 +3,19 @@
 #include <fmt/format.h>
 #include <libexif/exif-data.h>
 #include <png.h>
-#include <turbojpeg.h>
 
+#include <algorithm>
 #include <array>
+#include <cstdio>
 #include <cstring>
 #include <memory>
 #include <opencv2/imgproc.hpp>
+
+// These need <cstdio>, and the second needs the first.
+// clang-format off
+#include <jpeglib.h>
+#include <jerror.h>
+// clang-format on
 
 #include "core/base/error.h"
 #include "core/io/files.h"
@@ -19,11 +26,11 @@ namespace rigfit::markers {
 namespace {
 
 namespace fs = std::filesystem;
-using JpegCodec = std::unique_ptr<void, decltype(&tj3Destroy)>;
 
 constexpr std::size_t kMaxFileBytes = 512 << 20;
 constexpr int kJpegQuality = 88;
 constexpr int kMaxJpegScans = 500;
+constexpr std::string_view kExifHeader("Exif\0\0", 6);
 
 const unsigned char* bytes_of(std::string_view text) { return reinterpret_cast<const unsigned char*>(text.data()); }
 
@@ -41,7 +48,7 @@ Picture blank_picture(const fs::path& file, std::int64_t width, std::int64_t hei
   return {int(width), int(height), std::vector<std::uint8_t>(width * height)};
 }
 
-// Takes a JPEG file, or EXIF data with its header.
+// Takes EXIF data with its header. In a whole JPEG file, libexif would give up at a comment before it.
 int orientation_in(std::string_view bytes) {
   const std::unique_ptr<ExifData, decltype(&exif_data_unref)> exif(
       exif_data_new_from_data(bytes_of(bytes), unsigned(bytes.size())), exif_data_unref);
@@ -51,20 +58,53 @@ int orientation_in(std::string_view bytes) {
   return orientation >= 1 && orientation <= 8 ? orientation : 1;
 }
 
-Photo decode_jpeg(std::string_view bytes, const fs::path& file) {
-  const JpegCodec codec(tj3Init(TJINIT_DECOMPRESS), tj3Destroy);
-  // Webcams pad their frames in ways that only draw a warning. A file that is cut short draws one too.
-  const auto check = [&](int status) {
-    const std::string_view message = tj3GetErrorStr(codec.get());
-    if (status == 0 || (tj3GetErrorCode(codec.get()) == TJERR_WARNING && message.find("remature end") == message.npos))
-      return;
-    throw damaged(file, tj3GetErrorStr(codec.get()));
-  };
-  check(tj3Set(codec.get(), TJPARAM_SCANLIMIT, kMaxJpegScans));
-  check(tj3DecompressHeader(codec.get(), bytes_of(bytes), bytes.size()));
-  Photo photo{blank_picture(file, tj3Get(codec.get(), TJPARAM_JPEGWIDTH), tj3Get(codec.get(), TJPARAM_JPEGHEIGHT)),
-              orientation_in(bytes)};
-  check(tj3Decompress8(codec.get(), bytes_of(bytes), bytes.size(), photo.picture.pixels.data(), 0, TJPF_GRAY));
+const fs::path& file_of(j_common_ptr jpeg) { return *static_cast<const fs::path*>(jpeg->client_data); }
+
+[[noreturn]] void refuse_jpeg(j_common_ptr jpeg) {
+  if (jpeg->err->msg_code == JERR_OUT_OF_MEMORY) throw std::bad_alloc();
+  std::array<char, JMSG_LENGTH_MAX> message{};
+  jpeg->err->format_message(jpeg, message.data());
+  throw damaged(file_of(jpeg), message.data());
+}
+
+// Webcams pad their frames, and phones fill in headers loosely. Every other warning means lost or shifted pixels.
+void judge_jpeg_message(j_common_ptr jpeg, int level) {
+  constexpr std::array kHarmless{JWRN_EXTRANEOUS_DATA, JWRN_JFIF_MAJOR, JWRN_ADOBE_XFORM, JWRN_NOT_SEQUENTIAL};
+  if (level < 0 && std::ranges::count(kHarmless, J_MESSAGE_CODE(jpeg->err->msg_code)) == 0) refuse_jpeg(jpeg);
+}
+
+void limit_jpeg_scans(j_common_ptr jpeg) {
+  if (reinterpret_cast<j_decompress_ptr>(jpeg)->input_scan_number <= kMaxJpegScans) return;
+  throw damaged(file_of(jpeg), fmt::format("it has more than {} scans", kMaxJpegScans).c_str());
+}
+
+// Not through TurboJPEG, which tells only the first warning, and calls an error a warning if it follows one.
+Photo decode_jpeg(std::string_view bytes, fs::path file) {
+  jpeg_error_mgr errors{};
+  jpeg_progress_mgr progress{.progress_monitor = limit_jpeg_scans};
+  jpeg_decompress_struct jpeg{.err = jpeg_std_error(&errors), .client_data = &file};
+  errors.error_exit = refuse_jpeg;
+  errors.emit_message = judge_jpeg_message;
+  const std::unique_ptr<jpeg_decompress_struct, decltype(&jpeg_destroy_decompress)> owner(&jpeg,
+                                                                                          jpeg_destroy_decompress);
+  jpeg_create_decompress(&jpeg);
+  jpeg.progress = &progress;
+  jpeg_mem_src(&jpeg, bytes_of(bytes), bytes.size());
+  jpeg_save_markers(&jpeg, JPEG_APP0 + 1, 0xFFFF);
+  jpeg_read_header(&jpeg, TRUE);
+  Photo photo{blank_picture(file, jpeg.image_width, jpeg.image_height)};
+  for (const jpeg_marker_struct* marker = jpeg.marker_list; marker; marker = marker->next) {
+    const std::string_view data(reinterpret_cast<const char*>(marker->data), marker->data_length);
+    if (!data.starts_with(kExifHeader)) continue;
+    photo.orientation = orientation_in(data);
+    break;
+  }
+  jpeg.out_color_space = JCS_GRAYSCALE;
+  jpeg_start_decompress(&jpeg);
+  while (jpeg.output_scanline < jpeg.output_height) {
+    JSAMPROW row = &photo.picture.pixels[std::size_t(jpeg.output_scanline) * jpeg.output_width];
+    jpeg_read_scanlines(&jpeg, &row, 1);
+  }
   return photo;
 }
 
@@ -88,8 +128,7 @@ Photo decode_png(std::string_view bytes, const fs::path& file) {
   const std::unique_ptr<png_image, decltype(&png_image_free)> owner(&png, png_image_free);
   if (!png_image_begin_read_from_memory(&png, bytes.data(), bytes.size())) throw damaged(file, png.message);
   const PngChunks chunks = split_png(bytes);
-  Photo photo{blank_picture(file, png.width, png.height),
-              orientation_in(std::string("Exif\0\0", 6).append(chunks.exif))};
+  Photo photo{blank_picture(file, png.width, png.height), orientation_in(std::string(kExifHeader).append(chunks.exif))};
   if (decode_plain_png(chunks, photo.picture)) return photo;
   png.format = PNG_FORMAT_GRAY;
   png.flags |= PNG_IMAGE_FLAG_16BIT_sRGB;

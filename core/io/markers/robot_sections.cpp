@@ -139,6 +139,9 @@ void read_staging(const JsonInput& document, Robot& robot) {
   if (const auto info = document.find("renderingInfo")) {
     if (const auto width = info->find("width")) staging.width = width->integer(kMinPhotoSide, kMaxPhotoSide);
     if (const auto height = info->find("height")) staging.height = height->integer(kMinPhotoSide, kMaxPhotoSide);
+    if (std::int64_t(staging.width) * staging.height > kMaxPhotoPixels)
+      info->fail(fmt::format("is beyond the limit of {} megapixels", kMaxPhotoPixels / 1'000'000),
+                 "Give a smaller size");
   }
   if (const auto positions = document.find("test_camera_positions")) {
     const std::optional<JsonInput> targets = document.find("test_camera_targets");

@@ -41,12 +41,10 @@ Json detection_json(const Detection& detection, const Vector2& last_pixel) {
 }
 
 Json camera_json(const std::optional<Pose>& world_from_camera, const Lens& lens, double error_px) {
-  Matrix3 matrix;
-  matrix << lens.focal.x(), 0, lens.centre.x(), 0, lens.focal.y(), lens.centre.y(), 0, 0, 1;
   Json json;
   json["T_world_camera_mm"] = world_from_camera ? pose_json(*world_from_camera) : Json();
   json["reprojection_error_px"] = world_from_camera ? Json(rounded(error_px, 4)) : Json();
-  json["camera_matrix"] = matrix_json(matrix);
+  json["camera_matrix"] = matrix_json(lens.matrix());
   json["dist_coeffs"] = lens.distortion;
   json["fisheye"] = lens.fisheye;
   return json;

@@ -37,6 +37,7 @@ std::optional<Identity> identify(const Dictionary& dictionary, Code code) {
     turned[corner] =
         rearranged(turned[corner - 1], side, [&](int row, int column) { return column * side + side - 1 - row; });
   }
+  if (turned[2] == code) return std::nullopt;  // it has no top left, like DICT_ARUCO_ORIGINAL's last marker
   const int allowed = int(dictionary.correctable_bits * kCorrectedShare);
   for (int corner = 0; corner < 4; ++corner) {
     const auto near = [&](Code other) { return std::popcount(other ^ turned[corner]) <= allowed; };

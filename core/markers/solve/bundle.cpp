@@ -61,6 +61,7 @@ Lens Bundle::lens(int view) const {
   Lens lens = problem_.views[view].lens;
   const CameraTerms& terms = at_.cameras[view];
   lens.focal.array() *= zoom_along_axes(terms) + terms[kLocalZoom];
+  lens.skew *= zoom_along_axes(terms).x() + terms[kLocalZoom];
   lens.centre += terms.segment<2>(kCentre) + terms[kLocalZoom] * (lens.centre - middles_[view]);
   return lens;
 }

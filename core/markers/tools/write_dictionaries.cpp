@@ -27,8 +27,9 @@ int main(int argc, char** argv) {
       out << code << ",";
     }
     out << "};\n";
-    table << "{\"" << name << "\"," << dictionary.markerSize << "," << dictionary.maxCorrectionBits << "," << name
-          << "},\n";
+    // For this one OpenCV gives the distance between the codes, of which less than half can be corrected.
+    const int correctable = number == cv::aruco::DICT_ARUCO_MIP_36h12 ? (12 - 1) / 2 : dictionary.maxCorrectionBits;
+    table << "{\"" << name << "\"," << dictionary.markerSize << "," << correctable << "," << name << "},\n";
   }
   out << "constexpr Dictionary kAll[] = {" << table.str() << "};\n"
       << "std::span<const Dictionary> dictionaries() { return kAll; }\n}\n";

@@ -30,4 +30,4 @@ target_precompile_headers(fuzzer PRIVATE <Eigen/Geometry> <filesystem> <fmt/form
 target_link_options(fuzzer PRIVATE ${sanitisers})
 target_link_directories(fuzzer PRIVATE ${root}build/lib ${root}build/lib/rigfit ${prefix}/lib)
 target_link_libraries(fuzzer PRIVATE rigfit_fuzz_readers :markers.so rigfit
-  deflate exif fmt hwy opencv_core opencv_imgproc png turbojpeg yaml-cpp z zip)
+  deflate exif fmt hwy jpeg opencv_core opencv_imgproc png yaml-cpp z zip)
