@@ -14,7 +14,8 @@ namespace {
 constexpr std::size_t kAmpleAnchors = 4;
 constexpr double kStrayPx = 2;
 constexpr double kStrayFactor = 4;
-constexpr double kGivenPoseMissPx = 8;  // a few times what the tolerance of a given camera amounts to
+constexpr double kShareDroppedAtOnce = 1 / 32.0;  // or else one: so that many anchors take no more fits than few
+constexpr double kGivenPoseMissPx = 8;            // a few times what the tolerance of a given camera amounts to
 
 // A sighting of a marker whose place in the world is known. Without its spin, only the centre is.
 struct Anchor {
@@ -68,11 +69,13 @@ CameraPose resect_without_strays(std::vector<Anchor> anchors, PoseSource source)
     const std::optional<Pose> pose = resect(anchors);
     if (!pose) return {.remark = "sees neither the board nor enough markers that other cameras locate"};
     const std::vector<double> errors = errors_px(anchors, *pose);
-    const auto worst = std::ranges::max_element(errors);
-    if (anchors.size() <= least || *worst < std::max(kStrayPx, kStrayFactor * median(errors))) {
-      return {pose, source, median(errors)};
+    const double limit = std::max({kStrayPx, kStrayFactor * median(errors), quantile(errors, 1 - kShareDroppedAtOnce)});
+    std::vector<Anchor> kept;
+    for (std::size_t i = 0; i < anchors.size(); ++i) {
+      if (errors[i] < limit) kept.push_back(anchors[i]);
     }
-    anchors.erase(anchors.begin() + (worst - errors.begin()));
+    if (anchors.size() <= least || kept.size() == anchors.size()) return {pose, source, median(errors)};
+    anchors = std::move(kept);
   }
 }
 

@@ -40,6 +40,25 @@ std::vector<int> variables_moving(const KinematicTree& tree, int link) {
   return variables;
 }
 
+std::vector<Block> blocks_of(const KinematicTree& tree, const std::set<int>& marked) {
+  std::vector<Block> blocks;
+  std::vector<int> block_of(tree.variables.size(), -1);
+  for (const int link : marked) {
+    Block fresh;
+    int last = -1;
+    for (const int variable : variables_moving(tree, link)) {
+      if (block_of[variable] < 0) {
+        block_of[variable] = int(blocks.size());
+        fresh.variables.push_back(variable);
+      }
+      last = std::max(last, block_of[variable]);
+    }
+    if (!fresh.variables.empty()) blocks.push_back(fresh);
+    if (last >= 0) blocks[last].links.push_back(link);
+  }
+  return blocks;
+}
+
 double difference(const Variable& variable, double a, double b) {
   return variable.type == JointType::linear ? a - b : std::remainder(a - b, radians(360));
 }

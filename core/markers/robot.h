@@ -94,6 +94,15 @@ struct Robot {
 // The variables that move a link, from the root outwards, each once.
 std::vector<int> variables_moving(const KinematicTree& tree, int link);
 
+// Variables that are solved together, and the links whose markers show them.
+struct Block {
+  std::vector<int> variables;
+  std::vector<int> links;
+};
+
+// From the root outwards: a joint goes with the next link that is `marked`. Joints with no such link are in no block.
+std::vector<Block> blocks_of(const KinematicTree& tree, const std::set<int>& marked);
+
 // A millimetre or a degree: what a trusted value promises.
 inline double promise_of(const Variable& variable) { return variable.type == JointType::linear ? 1 : radians(1); }
 

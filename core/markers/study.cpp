@@ -9,18 +9,22 @@
 namespace rigfit::markers {
 namespace {
 
-constexpr std::size_t kMaxSubsets = 70;  // as many as eight cameras have of any size
+constexpr std::size_t kFullyStudied = 8;  // cameras
+constexpr std::size_t kMaxSubsets = 70;   // as many as those have of any size
 
 using Subset = std::vector<char>;
 
+// Larger subsets are fewer: they differ less from each other, and would take time by the square of the cameras.
 std::vector<Subset> subsets_of(std::size_t cameras, std::size_t size) {
+  const std::size_t most =
+      std::clamp<std::size_t>(kMaxSubsets * kFullyStudied * kFullyStudied / (size * size), 1, kMaxSubsets);
   Subset subset(cameras);
   std::fill_n(subset.begin(), size, 1);
   std::set<Subset> subsets{subset};
-  while (subsets.size() <= kMaxSubsets && std::ranges::prev_permutation(subset).found) subsets.insert(subset);
-  if (subsets.size() > kMaxSubsets) {
+  while (subsets.size() <= most && std::ranges::prev_permutation(subset).found) subsets.insert(subset);
+  if (subsets.size() > most) {
     Random random(size);
-    for (subsets.clear(); subsets.size() < kMaxSubsets; subsets.insert(subset)) random.shuffle(subset);
+    for (subsets.clear(); subsets.size() < most; subsets.insert(subset)) random.shuffle(subset);
   }
   return {subsets.begin(), subsets.end()};
 }

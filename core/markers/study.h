@@ -18,8 +18,7 @@ struct StudyTally {
   std::vector<double> millimetres;
 };
 
-// Solves the detections with subsets of three up to all cameras: every subset, or 70 random ones of a size that has
-// more.
+// Solves the detections with subsets of three up to all cameras: every subset, or random ones of a size that has many.
 void study_subsets(const Robot& robot, const std::vector<View>& views, const std::vector<double>& truth,
                    std::map<int, StudyTally>& by_count);
 

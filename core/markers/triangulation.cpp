@@ -11,6 +11,7 @@ constexpr int kCentre = -1;
 constexpr double kAgreedPx = 5;
 constexpr double kAgreedShareOfSide = 0.2;
 constexpr double kLeastNoisePx = 0.1;
+constexpr std::size_t kFewViews = 8;
 
 using Group = std::vector<const Sighting*>;
 
@@ -18,7 +19,8 @@ struct Point {
   Vector3 position = Vector3::Zero();
   Matrix3 covariance;  // for one pixel of noise
   double error_px = 0;
-  double disagreement = 0;  // above 1 if a view misses by more than it may
+  double disagreement = 0;             // above 1 if a view misses by more than it may
+  const Sighting* furthest = nullptr;  // the view that does so most
 };
 
 // The linear (DLT) equations in their inhomogeneous form, solved again with each view weighed by its distance.
@@ -46,9 +48,19 @@ Point triangulate_point(const std::vector<View>& views, const Group& group, int 
     const double miss = ahead.z() > 0 ? (seen->pixels_per_unit[0] * (ahead.hnormalized() - ray_of(*seen))).norm() : 1e9;
     const double allowed = std::max(kAgreedPx, kAgreedShareOfSide * std::sqrt(area_of(seen->pixels)));
     point.error_px += miss / double(group.size());
+    if (!point.furthest || miss / allowed > point.disagreement) point.furthest = seen;
     point.disagreement = std::max(point.disagreement, miss / allowed);
   }
   return point;
+}
+
+// Among few views, a wrong one can pull the point so far that another misses it by more.
+const Sighting* most_in_the_way(const std::vector<View>& views, const Group& group) {
+  return std::ranges::min(group, {}, [&](const Sighting* doubted) {
+    Group others = group;
+    std::erase(others, doubted);
+    return triangulate_point(views, others, kCentre).error_px;
+  });
 }
 
 // The located views, less those that disagree on the marker's centre; empty unless most of them agree.
@@ -58,29 +70,21 @@ Group agreeing(const std::vector<View>& views, std::span<const Sighting> sightin
     if (views[seen.view].camera.world_from_camera) group.push_back(&seen);
   }
   for (const std::size_t least = std::max<std::size_t>(2, group.size() / 2 + 1); group.size() >= least;) {
-    if (triangulate_point(views, group, kCentre).disagreement <= 1) return group;
+    const Point point = triangulate_point(views, group, kCentre);
+    if (point.disagreement <= 1) return group;
     if (group.size() == least) break;
-    std::vector<double> error_without;
-    for (const Sighting* doubted : group) {
-      Group others = group;
-      std::erase(others, doubted);
-      error_without.push_back(triangulate_point(views, others, kCentre).error_px);
-    }
-    group.erase(group.begin() + (std::ranges::min_element(error_without) - error_without.begin()));
+    std::erase(group, group.size() > kFewViews ? point.furthest : most_in_the_way(views, group));
   }
   return {};
 }
 
 ObservedMarker centre_from(const std::vector<View>& views, const Group& group) {
   const Point point = triangulate_point(views, group, kCentre);
-  ObservedMarker marker{.position = point.position, .error_px = point.error_px};
-  for (const Sighting* seen : group) marker.cameras.push_back(views[seen->view].name);
-  return marker;
+  return {.position = point.position, .error_px = point.error_px};
 }
 
 ObservedMarker pose_from(const std::vector<View>& views, const Group& group) {
   ObservedMarker marker;
-  for (const Sighting* seen : group) marker.cameras.push_back(views[seen->view].name);
   Matrix3 covariance = Matrix3::Zero();
   for (int i = 0; i < 4; ++i) {
     const Point point = triangulate_point(views, group, i);
@@ -112,6 +116,7 @@ std::vector<ObservedMarker> triangulate_all(const Robot& robot, const std::vecto
     if (int(group.size()) < robot.settings.min_cameras_per_marker) continue;
     ObservedMarker marker = triangulate(views, group);
     marker.id = robot.markers[own[0].marker].id;
+    for (const Sighting* seen : group) marker.cameras.push_back(views[seen->view].name);
     if (is_finite(marker)) markers.push_back(marker);
   }
   return markers;

@@ -10,7 +10,7 @@ namespace rigfit::markers {
 std::vector<ObservedMarker> triangulate_centres(const Robot& robot, const std::vector<View>& views);
 std::vector<ObservedMarker> triangulate_marker_poses(const Robot& robot, const std::vector<View>& views);
 
-// The same for the sightings of one marker, from two views on.
+// The same for the sightings of one marker, from two views on, without its id and the cameras' names.
 std::optional<ObservedMarker> triangulate_marker(const std::vector<View>& views, std::span<const Sighting> sightings);
 
 // Splits sightings_in() into those of one marker at one instant.

@@ -82,6 +82,46 @@ TEST_CASE_METHOD(Workshop, "a misplaced marker is left out") {
   }
 }
 
+TEST_CASE_METHOD(Workshop, "thirty misplaced markers on a large board are left out, and no others") {
+  for (int i = 0; i < 256; ++i) {
+    robot.markers.push_back(
+        {100 + i, 0, pose_from_xyz_rpy(40 * Vector3(i % 16 - 8, i >> 4, -1) - Vector3(0, 320, 0)), 30, true});
+  }
+  staged = stage_scene(robot, SceneKind::webcam, 5, staged.joints);
+  std::vector<int> misplaced;
+  for (int id = 100; misplaced.size() < 30; id += 7) {
+    robot.markers[*robot.find_marker(id)].link_from_marker.translate(Vector3(3, 0, 0));
+    misplaced.push_back(id);
+  }
+  const RobotState state = solve(robot, observe(staged));
+  CHECK(state.markers_left_out == misplaced);
+  CHECK(worst_error(robot, state, staged) < 0.1);
+}
+
+TEST_CASE_METHOD(Workshop, "of many cameras, those of another instant are left out, and no others") {
+  robot = with_cameras(robot, 30);
+  staged = stage_scene(robot, SceneKind::webcam, 5, staged.joints);
+  scene = observe(staged);
+  std::vector<double> later = staged.joints;
+  later[2] += radians(5);
+  const Scene moved = observe(stage_scene(robot, SceneKind::webcam, 5, later));
+  for (std::size_t i = 0; i < 30; i += 7) scene.views[i] = moved.views[i];
+  const RobotState state = solve(robot, scene);
+  for (std::size_t i = 0; i < 30; ++i) CHECK((state.cameras[i].markers == 0) == (i % 7 == 0));
+  CHECK(worst_error(robot, state, staged) < 0.1);
+}
+
+TEST_CASE_METHOD(Workshop, "a fisheye lens that is not marked as one is suspected") {
+  for (StagedCamera& camera : staged.cameras) {
+    camera.lens.distortion = camera.calibrated_lens.distortion = {0.05, -0.02, 0.03, -0.01};
+    camera.lens.fisheye = true;
+  }
+  scene = observe(staged);
+  expect_distrust("set fisheye_model to 1");
+  for (View& view : scene.views) view.lens.fisheye = true;
+  expect_right("");
+}
+
 TEST_CASE_METHOD(Workshop, "an id that appears twice is left out") {
   scene.views[0].found.markers.front().id = scene.views[0].found.markers.back().id;
   expect_right("repeated_id: marker " + std::to_string(scene.views[0].found.markers.back().id));

@@ -22,6 +22,16 @@ std::string example_arm_json(const std::string& from, const std::string& to) {
 
 Robot example_arm() { return robot_from(example_arm_json()); }
 
+Robot with_cameras(Robot robot, int count) {
+  robot.staging.cameras.clear();
+  for (int i = 0; i < count; ++i) {
+    const double angle = radians(360) * i / count;
+    robot.staging.cameras.push_back(
+        {std::to_string(i), {1350 * std::cos(angle), 1350 * std::sin(angle), 1100}, {0, 0, 260}});
+  }
+  return robot;
+}
+
 Quad true_corners(const StagedMarker& staged, const StagedCamera& camera) {
   Quad rays;
   for (int i = 0; i < 4; ++i) {

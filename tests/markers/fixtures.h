@@ -11,6 +11,9 @@ Robot robot_from(const std::string& json);
 Robot example_arm();
 std::string example_arm_json(const std::string& from = "", const std::string& to = "");  // with one text replaced
 
+// With so many test cameras in a ring around it.
+Robot with_cameras(Robot robot, int count);
+
 // Where a marker's corners truly lie in a camera's photo.
 Quad true_corners(const StagedMarker& staged, const StagedCamera& camera);
 

@@ -62,6 +62,30 @@ TEST_CASE("the bundle's derivatives match finite differences") {
   check_block(at.markers[seen.marker].data(), by_marker);
 }
 
+TEST_CASE("eliminating the cameras gives what eliminating the markers does") {
+  const Robot robot = with_cameras(example_arm(), 29);
+  Robot padded = robot;
+  padded.markers.push_back({99, 0, Pose::Identity(), 30});  // unseen, it only makes the markers the larger side
+  padded.markers.push_back({100, 0, Pose::Identity(), 30});
+  for (const Robot& own : {robot, padded}) {
+    const Unknowns sizes{{}, std::vector<CameraTerms>(29), std::vector<MarkerTerms>(own.markers.size())};
+    REQUIRE(sizes.eliminates_cameras() == (own.markers.size() == robot.markers.size()));
+  }
+  const StagedScene staged = stage_scene(robot, SceneKind::worn, 1);
+  Scene scene = observe(staged);
+  for (std::size_t i = 0; i < scene.views.size(); i += 2) {
+    scene.views[i].camera = {staged.cameras[i].world_from_camera, PoseSource::given};
+    erase_markers(scene.views[i], [](int id) { return id < 40; });  // the board
+  }
+  const RobotState one = solve(robot, scene);
+  const RobotState other = solve(padded, scene);
+  CHECK(worst_error(robot, one, staged) < 0.5);
+  for (std::size_t i = 0; i < one.joints.size(); ++i) {
+    CHECK(std::abs(one.joints[i].value.value() - other.joints[i].value.value()) < 1e-6);
+    CHECK(std::abs(one.joints[i].sigma / other.joints[i].sigma - 1) < 1e-5);
+  }
+}
+
 TEST_CASE("every method finds random poses, and reprojection finds them best") {
   Robot robot = example_arm();
   for (int seed = 0; seed < 4; ++seed) {

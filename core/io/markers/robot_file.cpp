@@ -77,10 +77,11 @@ void check_against_others(const JsonInput& input, const Marker& marker, const Ro
     if (other.id == marker.id)
       input.fail(fmt::format("has the id {}, which appears twice", marker.id), "Give each marker its own id");
     if (other.link != marker.link) continue;
-    const Pose between = other.link_from_marker.inverse() * marker.link_from_marker;
-    if (between.linear()(2, 2) > 0.9 && between.translation().norm() < std::min(marker.size, other.size) / 2) {
-      input.fail(fmt::format("lies {:.3g} mm from marker {}, though both are about {:.3g} mm wide",
-                             between.translation().norm(), other.id, marker.size),
+    const double apart = (other.link_from_marker.translation() - marker.link_from_marker.translation()).norm();
+    if (apart < std::min(marker.size, other.size) / 2 &&
+        other.link_from_marker.linear().col(2).dot(marker.link_from_marker.linear().col(2)) > 0.9) {
+      input.fail(fmt::format("lies {:.3g} mm from marker {}, though both are about {:.3g} mm wide", apart, other.id,
+                             marker.size),
                  kUnitsRemedy);
     }
   }

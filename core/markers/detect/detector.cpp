@@ -21,6 +21,7 @@ constexpr std::array<Cut, 6> kCuts{
 constexpr std::size_t kCoarseCuts = 2;
 constexpr int kCoarsestSide = 400;
 constexpr double kWithPaper = 1.25;
+constexpr int kTilePx = 128;
 
 // A square of clear cells, which a dictionary may or may not know.
 struct Pattern {
@@ -68,6 +69,33 @@ void visit_outlines(const Picture& picture, const std::vector<Detection>& known,
   }
 }
 
+// The areas of the markers that have been read, by the tiles of the picture that they touch.
+class ReadAreas {
+ public:
+  explicit ReadAreas(const Picture& picture) : size_(picture.width, picture.height) {}
+
+  void add(const Quad& area) {
+    const auto [left, top] = tile_of(area[0].cwiseMin(area[1]).cwiseMin(area[2]).cwiseMin(area[3]));
+    const auto [right, bottom] = tile_of(area[0].cwiseMax(area[1]).cwiseMax(area[2]).cwiseMax(area[3]));
+    for (int y = top; y <= bottom; ++y) {
+      for (int x = left; x <= right; ++x) by_tile_[{x, y}].push_back(area);
+    }
+  }
+
+  bool hold(const Vector2& point) {
+    return std::ranges::any_of(by_tile_[tile_of(point)], [&](const Quad& area) { return contains(area, point); });
+  }
+
+ private:
+  std::pair<int, int> tile_of(const Vector2& point) const {
+    const Vector2 tile = point.cwiseMax(0).cwiseMin(size_) / kTilePx;
+    return {int(tile.x()), int(tile.y())};
+  }
+
+  Vector2 size_;
+  std::map<std::pair<int, int>, std::vector<Quad>> by_tile_;
+};
+
 int count_expected(const std::vector<Pattern>& patterns, const Dictionary& dictionary, const std::set<int>& expected,
                    bool in_mirror) {
   std::set<int> found;
@@ -83,11 +111,9 @@ int count_expected(const std::vector<Pattern>& patterns, const Dictionary& dicti
 Detections detect_markers(const Picture& picture, const Dictionary& dictionary, const std::set<int>& expected) {
   Detections result{picture.width, picture.height};
   std::vector<Pattern> patterns;
+  ReadAreas read(picture);
   visit_outlines(picture, result.markers, [&](const Quad& rough, bool inverted) {
-    const auto holds_it = [centre = centre_of(rough)](const Detection& known) {
-      return contains(known.corners, centre);
-    };
-    if (std::ranges::any_of(result.markers, holds_it)) return;
+    if (read.hold(centre_of(rough))) return;
     const std::optional<Pattern> pattern = read_pattern(picture, rough, dictionary.side, inverted);
     if (!pattern) return;
     patterns.push_back(*pattern);
@@ -95,6 +121,7 @@ Detections detect_markers(const Picture& picture, const Dictionary& dictionary, 
       Detection& marker = result.markers.emplace_back(pattern->detection);
       marker.id = identity->id;
       std::ranges::rotate(marker.corners, marker.corners.begin() + identity->top_left);
+      read.add(marker.corners);
     }
   });
   // One or two markers may read as others in a mirror by chance.

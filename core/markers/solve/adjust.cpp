@@ -106,9 +106,11 @@ Fit adjust(const Problem& problem, Unknowns start, const Tolerances& tolerances)
     options.linear_solver_ordering->AddElementToGroup(block, group);
     return block;
   };
+  const int marker_group = start.eliminates_cameras() ? 1 : 0;
   for (const Sighting& seen : problem.sightings) {
-    std::vector blocks{with_prior(start.cameras[seen.view].data(), tolerances.sigma.cameras[seen.view], 1),
-                       with_prior(start.markers[seen.marker].data(), tolerances.sigma.markers[seen.marker], 0)};
+    std::vector blocks{
+        with_prior(start.cameras[seen.view].data(), tolerances.sigma.cameras[seen.view], 1 - marker_group),
+        with_prior(start.markers[seen.marker].data(), tolerances.sigma.markers[seen.marker], marker_group)};
     const int joints = problem.on_board(seen.marker) ? 0 : int(start.joints.size());
     if (joints > 0) blocks.push_back(start.joints.data());
     terms.AddResidualBlock(new SightingCost(shared.bundle, seen, joints), &loss, blocks);

@@ -18,6 +18,10 @@ struct Unknowns {
   Values joints;
   std::vector<CameraTerms> cameras;  // by view
   std::vector<MarkerTerms> markers;
+
+  // No two cameras share a sighting, nor do two markers, so either kind can be eliminated one by one (the Schur
+  // complement). What is left costs the cube of its size.
+  bool eliminates_cameras() const { return kCameraTerms * cameras.size() > kMarkerTerms * markers.size(); }
 };
 
 struct Tolerances {

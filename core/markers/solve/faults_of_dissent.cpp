@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "core/base/statistics.h"
 #include "core/markers/solve/faults.h"
@@ -15,6 +16,11 @@ constexpr double kStrayShareOfCamera = 0.25;
 constexpr double kOddSigmas = 5;
 constexpr double kUsualMedianOddness = 1.5;  // of the largest of several normal deviates
 
+// A fault bends its neighbours, so only the worst is left out before the next fit. In a crowd it bends them little, and
+// one more may go for each so many, so that the number of fits does not grow with the rig.
+constexpr std::size_t kCrowdOfCameras = 12;
+constexpr int kCrowdOnLink = 32;
+
 struct Votes {
   int agreeing = 0;
   int stray = 0;
@@ -24,6 +30,8 @@ struct Votes {
     ++(is_stray ? stray : agreeing);
     worst_px = std::max(worst_px, error_px);
   }
+
+  double stray_share() const { return double(stray) / (stray + agreeing); }
 };
 
 // How each sighting fits, and the count for each marker.
@@ -51,15 +59,16 @@ double oddness(const Terms& mean, const Terms& variance, const Terms& sigma, int
   return (mean.array().abs() / (prior - variance.array()).max(0.01 * prior).sqrt()).head(terms).maxCoeff();
 }
 
-// The key whose oddness is out of line, even allowing for a rig that is sloppier than usual throughout.
-std::optional<int> oddest(const std::map<int, double>& by_key) {
-  if (by_key.empty()) return std::nullopt;
-  std::vector<double> all;
-  all.reserve(by_key.size());
-  for (const auto& [key, odd] : by_key) all.push_back(odd);
-  const auto worst = std::ranges::max_element(by_key, {}, [](const auto& entry) { return entry.second; });
-  const double sloppiness = std::clamp(quantile(all, 0.3) / kUsualMedianOddness, 1.0, 3.0);
-  return worst->second > kOddSigmas * sloppiness ? std::optional(worst->first) : std::nullopt;
+// The keys whose oddness is out of line, even allowing for a rig that is sloppier than usual throughout; oddest first.
+std::vector<int> oddest(const std::map<int, double>& by_key) {
+  const auto all = std::views::values(by_key);
+  const double sloppiness = std::clamp(quantile<double>({all.begin(), all.end()}, 0.3) / kUsualMedianOddness, 1.0, 3.0);
+  std::vector<int> keys;
+  for (const auto& [key, odd] : by_key) {
+    if (odd > kOddSigmas * sloppiness) keys.push_back(key);
+  }
+  std::ranges::stable_sort(keys, std::greater(), [&](int key) { return by_key.at(key); });
+  return keys;
 }
 
 void leave_out_camera(Problem& problem, int view, const std::string& evidence) {
@@ -94,16 +103,17 @@ bool leave_out_stray_camera(Problem& problem, const Ballot& ballot) {
     if (marker.agreeing == 0 && marker.stray > 1) continue;  // the marker's fault
     by_camera[{seen.view, problem.on_board(seen.marker)}].add(ballot.errors_px[i], ballot.is_stray(i));
   }
-  if (cameras.size() < 2 || by_camera.empty()) return false;
-  const auto share = [](const auto& entry) {
-    const Votes& votes = entry.second;
-    return votes.stray < 2 ? 0.0 : double(votes.stray) / (votes.stray + votes.agreeing);
-  };
-  const auto& worst = *std::ranges::max_element(by_camera, {}, share);
-  if (share(worst) < kStrayShareOfCamera) return false;
-  leave_out_camera(problem, worst.first.first,
-                   fmt::format("{} markers are up to {:.1f} px off", worst.second.stray, worst.second.worst_px));
-  return true;
+  if (cameras.size() < 2) return false;
+  std::vector<std::pair<int, Votes>> strays;
+  for (const auto& [key, votes] : by_camera) {
+    if (votes.stray >= 2 && votes.stray_share() >= kStrayShareOfCamera) strays.emplace_back(key.first, votes);
+  }
+  std::ranges::stable_sort(strays, std::greater(), [](const auto& entry) { return entry.second.stray_share(); });
+  for (const auto& [view, votes] : strays | std::views::take(1 + cameras.size() / kCrowdOfCameras)) {
+    if (problem.cameras_left_out.contains(view)) continue;
+    leave_out_camera(problem, view, fmt::format("{} markers are up to {:.1f} px off", votes.stray, votes.worst_px));
+  }
+  return !strays.empty();
 }
 
 bool leave_out_odd_camera(Problem& problem, const Posterior& posterior, const Unknowns& sigma) {
@@ -113,11 +123,11 @@ bool leave_out_odd_camera(Problem& problem, const Posterior& posterior, const Un
     if (problem.views[i].camera.source != PoseSource::given) continue;
     by_view[i] = oddness(posterior.mean.cameras[i], posterior.variance.cameras[i], sigma.cameras[i], kFocal);
   }
-  const std::optional<int> view = oddest(by_view);
-  if (view)
-    leave_out_camera(problem, *view,
-                     fmt::format("its given pose is off by {:.0f} times the tolerance", by_view[*view]));
-  return view.has_value();
+  const std::vector<int> odd = oddest(by_view);
+  for (const int view : odd | std::views::take(1 + by_view.size() / kCrowdOfCameras)) {
+    leave_out_camera(problem, view, fmt::format("its given pose is off by {:.0f} times the tolerance", by_view[view]));
+  }
+  return !odd.empty();
 }
 
 bool leave_out_stray_markers(Problem& problem, const Ballot& ballot) {
@@ -133,12 +143,18 @@ bool leave_out_odd_markers(Problem& problem, const Ballot& ballot, const Posteri
   const std::size_t before = problem.markers_left_out.size();
   for (const bool on_board : {true, false}) {
     std::map<int, double> by_marker;
+    std::map<int, int> crowd;  // by link
     for (const auto& [i, votes] : ballot.by_marker) {
       if (problem.on_board(i) != on_board) continue;
       by_marker[i] = oddness(posterior.mean.markers[i], posterior.variance.markers[i], sigma.markers[i], kMarkerTerms);
+      ++crowd[problem.robot.markers[i].link];
     }
-    if (const std::optional<int> marker = oddest(by_marker)) {
-      leave_out_marker(problem, *marker, fmt::format("by {:.0f} times the tolerance", by_marker[*marker]));
+    const std::vector<int> odd = oddest(by_marker);
+    for (const int marker : odd) {
+      int& others = crowd[problem.robot.markers[marker].link];
+      others -= marker == odd[0] ? 0 : kCrowdOnLink;
+      if (others < 0) continue;
+      leave_out_marker(problem, marker, fmt::format("by {:.0f} times the tolerance", by_marker[marker]));
     }
   }
   return problem.markers_left_out.size() > before;

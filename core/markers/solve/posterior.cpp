@@ -1,7 +1,7 @@
 #include "core/markers/solve/posterior.h"
 
 #include <Eigen/Cholesky>
-#include <numeric>
+#include <algorithm>
 #include <utility>
 
 namespace rigfit::markers {
@@ -9,123 +9,135 @@ namespace {
 
 using Eigen::MatrixXd;
 using Eigen::VectorXd;
-using MarkerMatrix = Eigen::Matrix<double, kMarkerTerms, kMarkerTerms>;
 
-VectorXd shared_part(const Unknowns& unknowns) {
-  Values all = unknowns.joints;
-  for (const CameraTerms& camera : unknowns.cameras) all.insert(all.end(), camera.begin(), camera.end());
-  return VectorXd::Map(all.data(), Eigen::Index(all.size()));
+// Where a camera's or a marker's terms start among all unknowns.
+int camera_place(const Unknowns& all, std::size_t view) {
+  return int(all.joints.size() + (all.eliminates_cameras() ? kMarkerTerms * all.markers.size() : 0) +
+             kCameraTerms * view);
 }
 
-void set_shared_part(const VectorXd& all, Unknowns& unknowns) {
-  const double* next = all.data();
-  for (double& joint : unknowns.joints) joint = *next++;
-  for (CameraTerms& camera : unknowns.cameras) camera = CameraTerms::Map(std::exchange(next, next + kCameraTerms));
+int marker_place(const Unknowns& all, std::size_t marker) {
+  return int(all.joints.size() + (all.eliminates_cameras() ? 0 : kCameraTerms * all.cameras.size()) +
+             kMarkerTerms * marker);
 }
 
-MatrixXd inverse_of(const MatrixXd& symmetric) {
-  return symmetric.ldlt().solve(MatrixXd::Identity(symmetric.rows(), symmetric.cols()));
+VectorXd flat(const Unknowns& all) {
+  VectorXd values(all.joints.size() + kCameraTerms * all.cameras.size() + kMarkerTerms * all.markers.size());
+  std::ranges::copy(all.joints, values.data());
+  for (std::size_t i = 0; i < all.cameras.size(); ++i)
+    values.segment<kCameraTerms>(camera_place(all, i)) = all.cameras[i];
+  for (std::size_t i = 0; i < all.markers.size(); ++i)
+    values.segment<kMarkerTerms>(marker_place(all, i)) = all.markers[i];
+  return values;
+}
+
+Unknowns shaped_like(Unknowns all, const VectorXd& values) {
+  std::copy_n(values.data(), all.joints.size(), all.joints.begin());
+  for (std::size_t i = 0; i < all.cameras.size(); ++i)
+    all.cameras[i] = values.segment<kCameraTerms>(camera_place(all, i));
+  for (std::size_t i = 0; i < all.markers.size(); ++i)
+    all.markers[i] = values.segment<kMarkerTerms>(marker_place(all, i));
+  return all;
+}
+
+void append_places(int first, Eigen::Index count, std::vector<int>& places) {
+  for (int i = 0; i < count; ++i) places.push_back(first + i);
+}
+
+MatrixXd inverse_with_prior(MatrixXd normal, const VectorXd& stiffness) {
+  normal.diagonal() += stiffness;
+  return normal.ldlt().solve(MatrixXd::Identity(normal.rows(), normal.cols()));
 }
 
 }  // namespace
 
 LinearFit::LinearFit(const Problem& problem, const Unknowns& at, double noise_px) : at_(at) {
-  gradient_.setZero(shared_part(at).size());
-  normal_.setZero(gradient_.size(), gradient_.size());
+  const int kept = std::max(camera_place(at, 0), marker_place(at, 0));
+  normal_.setZero(kept, kept);
+  gradient_.setZero(flat(at).size());
   const Bundle bundle(problem, at);
-  for (const Sighting& seen : problem.sightings) {
-    if (parts_.empty() || parts_.back().marker != seen.marker) {
-      MarkerPart& part = parts_.emplace_back(seen.marker, std::vector<int>(at.joints.size()), MarkerMatrix::Zero());
-      std::iota(part.shared.begin(), part.shared.end(), 0);
-      part.coupling.setZero(kMarkerTerms, Eigen::Index(at.joints.size()));
-      part.gradient.setZero();
-    }
-    add(bundle, seen, noise_px);
-  }
+  for (const Sighting& seen : problem.sightings) add(bundle, seen, noise_px);
 }
 
 void LinearFit::add(const Bundle& bundle, const Sighting& seen, double noise_px) {
   // Transposed, since the bundle writes row after row.
+  using Slopes = Eigen::Matrix<double, Eigen::Dynamic, kResiduals>;
   const int joints = int(at_.joints.size());
-  Eigen::Matrix<double, Eigen::Dynamic, kResiduals> by_joints(joints, kResiduals);
-  Eigen::Matrix<double, kCameraTerms, kResiduals> by_camera;
-  Eigen::Matrix<double, kMarkerTerms, kResiduals> by_marker;
-  const Residuals error = bundle.residuals(seen, {by_joints.data(), by_camera.data(), by_marker.data()});
+  Slopes by_joints(joints, int(kResiduals));
+  Slopes by_kept(int(kCameraTerms), kResiduals);
+  Slopes by_own(int(kMarkerTerms), kResiduals);
+  const Residuals error = bundle.residuals(seen, {by_joints.data(), by_kept.data(), by_own.data()});
   const double weight = 1 / (1 + error.squaredNorm() / std::pow(kLossScale * noise_px, 2));
-  Eigen::Matrix<double, Eigen::Dynamic, kResiduals> by_shared(joints + kCameraTerms, kResiduals);
-  by_shared << by_joints, by_camera;
+  if (at_.eliminates_cameras()) by_kept.swap(by_own);
+  const auto [kept, own] = std::minmax({camera_place(at_, seen.view), marker_place(at_, seen.marker)});
+  Slopes by_shared(joints + by_kept.rows(), kResiduals);
+  by_shared << by_joints, by_kept;
 
-  MarkerPart& part = parts_.back();
-  std::vector<int> columns(part.shared.begin(), part.shared.begin() + joints);
-  for (int term = 0; term < kCameraTerms; ++term) {
-    columns.push_back(joints + kCameraTerms * seen.view + term);
-    part.shared.push_back(columns.back());
-  }
+  std::vector<int> columns;
+  append_places(0, joints, columns);
+  Part& part = parts_[own];
+  if (part.shared.empty())
+    part = {columns, MatrixXd::Zero(by_own.rows(), by_own.rows()), MatrixXd::Zero(by_own.rows(), joints)};
+  append_places(kept, by_kept.rows(), columns);
+  append_places(kept, by_kept.rows(), part.shared);
   normal_(columns, columns) += weight * by_shared.lazyProduct(by_shared.transpose());
   gradient_(columns) += weight * by_shared.lazyProduct(error);
-  part.own += weight * by_marker.lazyProduct(by_marker.transpose());
-  part.gradient += weight * by_marker.lazyProduct(error);
-  part.coupling.conservativeResize(kMarkerTerms, Eigen::Index(part.shared.size()));
-  part.coupling.leftCols(joints) += weight * by_marker.lazyProduct(by_joints.transpose());
-  part.coupling.rightCols<kCameraTerms>() = weight * by_marker.lazyProduct(by_camera.transpose());
+  gradient_.segment(own, by_own.rows()) += weight * by_own.lazyProduct(error);
+  part.own += weight * by_own.lazyProduct(by_own.transpose());
+  part.coupling.conservativeResize(Eigen::NoChange, Eigen::Index(part.shared.size()));
+  part.coupling.leftCols(joints) += weight * by_own.lazyProduct(by_joints.transpose());
+  part.coupling.rightCols(by_kept.rows()) = weight * by_own.lazyProduct(by_kept.transpose());
   squared_error_ += weight * error.squaredNorm();
   residuals_ += weight * kResiduals;
 }
 
-// Eliminates the markers (the Schur complement), solves for joints and cameras, and substitutes back.
+// Eliminates the parts, solves for the rest, and substitutes back.
 Posterior LinearFit::solve(const Tolerances& tolerances) const {
+  const auto joints = Eigen::Index(at_.joints.size());
+  const Eigen::Index kept = normal_.rows();
   const double noise = tolerances.noise_px * tolerances.noise_px;
-  const VectorXd stiffness = noise * shared_part(tolerances.sigma).cwiseAbs2().cwiseInverse();
-  VectorXd offset = shared_part(at_);
-  offset.head(at_.joints.size()).setZero();  // the joints' prior only keeps unseen ones in place
+  const VectorXd stiffness = noise * flat(tolerances.sigma).cwiseAbs2().cwiseInverse();
+  VectorXd offset = flat(at_);
+  offset.head(joints).setZero();  // the joints' prior only keeps unseen ones in place
   MatrixXd normal = normal_;
-  normal.diagonal() += stiffness;
   VectorXd gradient = gradient_ + stiffness.cwiseProduct(offset);
+  VectorXd step = VectorXd::Zero(offset.size());
+  VectorXd variance = stiffness.cwiseInverse();  // for one pixel of noise
 
-  struct Eliminated {
-    MarkerTerms stiffness;
-    MarkerMatrix covariance;
-    MatrixXd following;  // how the marker follows the shared unknowns
-    MarkerTerms step;
-  };
-  std::vector<Eliminated> markers;
-  for (const MarkerPart& part : parts_) {
-    Eliminated& own = markers.emplace_back(noise * tolerances.sigma.markers[part.marker].cwiseAbs2().cwiseInverse());
-    own.covariance = inverse_of(part.own + MarkerMatrix(own.stiffness.asDiagonal()));
-    own.following = -own.covariance.lazyProduct(part.coupling);
-    own.step = -own.covariance.lazyProduct(part.gradient + own.stiffness.cwiseProduct(at_.markers[part.marker]));
-    normal(part.shared, part.shared) += MatrixXd(MatrixXd(part.coupling.transpose()) * own.following);
-    gradient(part.shared) += part.coupling.transpose().lazyProduct(own.step);
+  std::map<int, MatrixXd> following;  // how each part follows its shared unknowns
+  for (const auto& [first, part] : parts_) {
+    const Eigen::Index size = part.own.rows();
+    const MatrixXd own = inverse_with_prior(part.own, stiffness.segment(first, size));
+    following[first] = -own.lazyProduct(part.coupling);
+    step.segment(first, size) = -own.lazyProduct(gradient.segment(first, size));
+    variance.segment(first, size) = own.diagonal();
+    normal(part.shared, part.shared) += MatrixXd(MatrixXd(part.coupling.transpose()) * following[first]);
+    gradient(part.shared) += part.coupling.transpose().lazyProduct(step.segment(first, size));
   }
-  const MatrixXd covariance = inverse_of(normal);
-  const VectorXd step = -covariance * gradient;
+  const MatrixXd covariance = inverse_with_prior(std::move(normal), stiffness.head(kept));
+  step.head(kept) = -covariance.lazyProduct(gradient.head(kept));
+  variance.head(kept) = covariance.diagonal();
+  MatrixXd with_joints = MatrixXd::Zero(step.size(), joints);  // each unknown's covariance with them
+  with_joints.topRows(kept) = covariance.leftCols(joints);
+  for (const auto& [first, part] : parts_) {
+    const Eigen::Index size = part.own.rows();
+    const MatrixXd spread = following[first] * MatrixXd(covariance(part.shared, part.shared));
+    step.segment(first, size) += following[first].lazyProduct(VectorXd(step(part.shared)));
+    variance.segment(first, size) += spread.cwiseProduct(following[first]).rowwise().sum();
+    with_joints.middleRows(first, size) = spread.leftCols(joints);
+  }
 
   // At the minimum, the data's error follows from its gradient and the priors' pull, without the residuals.
-  Posterior posterior{at_, tolerances.sigma,
+  Posterior posterior{shaped_like(at_, flat(at_) + step), shaped_like(at_, noise * variance),
                       squared_error_ + step.dot(gradient_ - stiffness.cwiseProduct(offset + step)),
-                      residuals_ - double(step.size()) + covariance.diagonal().dot(stiffness)};
-  set_shared_part(shared_part(at_) + step, posterior.mean);
-  set_shared_part(noise * covariance.diagonal(), posterior.variance);
-  posterior.uncorrected_variance.resize(at_.joints.size());
+                      residuals_ - double(step.size()) + variance.dot(stiffness), Values(joints)};
   for (std::size_t view = 0; view < tolerances.uncorrected.size(); ++view) {
-    const auto first = Eigen::Index(at_.joints.size() + kCameraTerms * view);
+    const int first = camera_place(at_, view);
     const CameraTerms push = stiffness.segment<kCameraTerms>(first).cwiseProduct(tolerances.uncorrected[view]);
-    for (int joint = 0; joint < int(at_.joints.size()); ++joint) {
+    for (int joint = 0; joint < joints; ++joint) {
       posterior.uncorrected_variance[joint] +=
-          covariance.col(joint).segment<kCameraTerms>(first).cwiseProduct(push).squaredNorm();
+          with_joints.col(joint).segment<kCameraTerms>(first).cwiseProduct(push).squaredNorm();
     }
-  }
-  for (MarkerTerms& unseen : posterior.variance.markers) unseen = unseen.cwiseAbs2();
-  for (std::size_t i = 0; i < parts_.size(); ++i) {
-    const MarkerPart& part = parts_[i];
-    const Eliminated& own = markers[i];
-    const MarkerTerms moved = own.step + own.following * VectorXd(step(part.shared));
-    const MatrixXd spread = own.following * MatrixXd(covariance(part.shared, part.shared));
-    const MarkerTerms variance = own.covariance.diagonal() + spread.cwiseProduct(own.following).rowwise().sum();
-    const MarkerTerms mean = posterior.mean.markers[part.marker] += moved;
-    posterior.variance.markers[part.marker] = noise * variance;
-    posterior.squared_error_px += moved.dot(part.gradient - own.stiffness.cwiseProduct(mean));
-    posterior.redundancy += variance.dot(own.stiffness) - int(kMarkerTerms);
   }
   return posterior;
 }

@@ -20,21 +20,20 @@ class LinearFit {
   Posterior solve(const Tolerances& tolerances) const;
 
  private:
-  // One marker's normal equations. The joints and the cameras that see it are the `shared` columns.
-  struct MarkerPart {
-    int marker = 0;
+  // The normal equations of one eliminated marker or camera. The joints, and all that it has a sighting with, are the
+  // `shared` columns.
+  struct Part {
     std::vector<int> shared;
-    Eigen::Matrix<double, kMarkerTerms, kMarkerTerms> own;
-    Eigen::Matrix<double, kMarkerTerms, Eigen::Dynamic> coupling;
-    MarkerTerms gradient;
+    Eigen::MatrixXd own;
+    Eigen::MatrixXd coupling;
   };
 
   void add(const Bundle& bundle, const Sighting& seen, double noise_px);
 
   Unknowns at_;
-  std::vector<MarkerPart> parts_;
-  Eigen::MatrixXd normal_;  // joints, then cameras
-  Eigen::VectorXd gradient_;
+  std::map<int, Part> parts_;  // by the place of its first unknown
+  Eigen::MatrixXd normal_;     // of the unknowns that are not eliminated, which come first
+  Eigen::VectorXd gradient_;   // of all
   double squared_error_ = 0;
   double residuals_ = 0;
 };

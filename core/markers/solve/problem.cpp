@@ -39,25 +39,6 @@ bool Problem::update_sightings() {
   return !sightings.empty();
 }
 
-std::vector<Block> blocks_of(const KinematicTree& tree, const std::set<int>& marked) {
-  std::vector<Block> blocks;
-  std::vector<int> block_of(tree.variables.size(), -1);
-  for (const int link : marked) {
-    Block fresh;
-    int last = -1;
-    for (const int variable : variables_moving(tree, link)) {
-      if (block_of[variable] < 0) {
-        block_of[variable] = int(blocks.size());
-        fresh.variables.push_back(variable);
-      }
-      last = std::max(last, block_of[variable]);
-    }
-    if (!fresh.variables.empty()) blocks.push_back(fresh);
-    if (last >= 0) blocks[last].links.push_back(link);
-  }
-  return blocks;
-}
-
 void Articulation::update(const KinematicTree& tree, std::span<const double> values) {
   world_from_link = tree.link_poses(values);
   twists.resize(tree.links.size());

@@ -30,15 +30,6 @@ struct Problem {
   bool update_sightings();
 };
 
-// Variables that are solved together, and the links whose markers show them.
-struct Block {
-  std::vector<int> variables;
-  std::vector<int> links;
-};
-
-// From the root outwards: a joint goes with the next link that is `marked`. Joints with no such link are in no block.
-std::vector<Block> blocks_of(const KinematicTree& tree, const std::set<int>& marked);
-
 // The links' poses, and how each variable moves them.
 struct Articulation {
   std::vector<Pose> world_from_link;

@@ -62,18 +62,22 @@ class Methods {
     const Vector6 twist = at.twists[targets[0].link].col(variable);
     const Vector3 axis = twist.tail<3>();
     if (std::abs(axis.norm() - 1) > 1e-9) return std::nullopt;  // the variable turns several joints in a row
-    const auto modelled = [&](const Target& target) {
-      return Vector3(at.world_from_link[target.link] * target.link_from_marker.translation());
+    const auto turn_between = [&](const Vector3& model, const Vector3& observed) {
+      return std::complex(model.dot(observed), axis.dot(model.cross(observed)));
     };
+    // The sum over all pairs is the count times the sum over the markers, less the same for their sums.
     std::complex<double> sum;
-    for (const Target& first : targets) {
-      if (!at.twists[first.link].col(variable).isApprox(twist)) return std::nullopt;
-      for (const Target& second : targets) {
-        const Vector3 model = axis.cross(modelled(second) - modelled(first));
-        const Vector3 observed = axis.cross(second.position - first.position);
-        sum += std::complex(model.dot(observed), axis.dot(model.cross(observed))) / 2.0;
-      }
+    Vector3 models = Vector3::Zero();
+    Vector3 observations = Vector3::Zero();
+    for (const Target& target : targets) {
+      if (!at.twists[target.link].col(variable).isApprox(twist)) return std::nullopt;
+      const Vector3 model = axis.cross(at.world_from_link[target.link] * target.link_from_marker.translation());
+      const Vector3 observed = axis.cross(target.position);
+      sum += double(targets.size()) * turn_between(model, observed);
+      models += model;
+      observations += observed;
     }
+    sum -= turn_between(models, observations);
     return std::abs(sum) < kMinLever * kMinLever ? std::nullopt : std::optional(std::arg(sum));
   }
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "core/base/random.h"
-#include "core/markers/solve/problem.h"
 
 namespace rigfit::markers {
 namespace {
