@@ -1,5 +1,6 @@
 find_package(Freetype REQUIRED)
 find_package(meshoptimizer REQUIRED CONFIG)
+find_package(yaml-cpp REQUIRED CONFIG)
 find_program(NODE node REQUIRED)
 find_program(NPM npm REQUIRED)
 find_file(RIGFIT_FONT DejaVuSans.ttf PATHS $ENV{CONDA_PREFIX}/fonts NO_CMAKE_FIND_ROOT_PATH REQUIRED)
@@ -20,8 +21,9 @@ add_dependencies(pages node_modules)
 add_dependencies(product pages)
 
 rigfit_sources(sources session)
-rigfit_module(report module.cpp page.cpp dataset.cpp ${sources})
-target_link_libraries(rigfit_report PRIVATE rigfit_image rigfit_simplify Freetype::Freetype libdeflate::libdeflate_shared)
+rigfit_module(report module.cpp changed_input.cpp page.cpp dataset.cpp ${sources})
+target_link_libraries(rigfit_report PRIVATE rigfit_image rigfit_simplify Freetype::Freetype libdeflate::libdeflate_shared
+  yaml-cpp::yaml-cpp)
 
 # A module of its own, so that a session's report does not wait for OpenCV and Ceres to load.
 rigfit_module(scene_report scene/scene_report.cpp)

@@ -1,6 +1,7 @@
 #include "core/report/page.h"
 
 #include <libdeflate.h>
+#include <yaml-cpp/binary.h>
 
 #include <memory>
 #include <stdexcept>
@@ -17,15 +18,7 @@ constexpr std::string_view kDataTag = R"(<script type="application/json" id="dat
 constexpr int kQuickestDeflate = 1;
 
 std::string base64(std::string_view bytes) {
-  constexpr std::string_view kDigits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-  std::string text;
-  for (std::size_t at = 0; at < bytes.size(); at += 3) {
-    const std::size_t count = std::min<std::size_t>(3, bytes.size() - at);
-    unsigned bits = 0;
-    for (std::size_t i = 0; i < count; ++i) bits |= unsigned(std::uint8_t(bytes[at + i])) << (16 - 8 * i);
-    for (std::size_t i = 0; i < 4; ++i) text += i <= count ? kDigits[bits >> (18 - 6 * i) & 63] : '=';
-  }
-  return text;
+  return YAML::EncodeBase64(reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());
 }
 
 }  // namespace

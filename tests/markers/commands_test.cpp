@@ -48,7 +48,7 @@ struct Bench {
   }
 };
 
-// Stores the photo turned, with the tag that turns it back.
+// Stores the photo turned, with the tag that turns it back behind a comment.
 void tag_orientation(const fs::path& photo, int stored_as, char tag) {
   write_photo(photo, upright({read_photo(photo).picture, stored_as}));
   std::string exif(
@@ -57,7 +57,7 @@ void tag_orientation(const fs::path& photo, int stored_as, char tag) {
       36);
   exif[exif.find('?')] = tag;
   std::string bytes = test::content_of(photo);
-  write_file_atomically(photo, bytes.insert(2, exif));
+  write_file_atomically(photo, bytes.insert(2, std::string("\xFF\xFE\0\4hi", 6) + exif));
 }
 
 }  // namespace
@@ -142,7 +142,7 @@ TEST_CASE("faults of photos and settings are handled or named") {
   }
 }
 
-TEST_CASE("a covered hand is null, and the exit status says so") {
+TEST_CASE("a covered hand is null, and its result goes with no other photo or truth") {
   const Bench bench("hidden");
   CHECK(bench.pose("out").status == 3);
   const JsonInput grip = JsonInput::read(bench.result("out"))["joints"]["grip"];
@@ -150,6 +150,14 @@ TEST_CASE("a covered hand is null, and the exit status says so") {
   const JsonInput points = bench.errors("out")["points_mm"];
   CHECK(points["wrist (Wrist)"].number() < 0.2);
   CHECK_FALSE(points.find("fingertip (LeftJaw)"));
+
+  write_file_atomically(bench.scene / "render_b.jpg", test::content_of(bench.scene / "render_a.jpg"));
+  CHECK_THAT(test::run_rigfit({"report", bench.result("out").parent_path()}).err,
+             ContainsSubstring("is older than") && ContainsSubstring("render_b.jpg"));
+
+  const fs::path other = bench.folder.write("other.json", R"({"position": {"pan": 0, "lift": 0}})");
+  CHECK_THAT(test::run_rigfit({"evaluate", bench.result("out"), other}).err,
+             ContainsSubstring("other.json: is for another robot: it lacks the joints shoulder, elbow"));
 }
 
 }  // namespace rigfit::markers

@@ -87,10 +87,26 @@ test("a bumped camera's clouds hold only the frames that its pose is for", () =>
 test("a result that is written again meanwhile is left with no report", async () => {
   const result = writeCubeRig(scratchFolder());
   const run = spawn(PROGRAM, ["report", result], { stdio: "ignore" });
-  for (let seconds = 0; run.exitCode === null && run.signalCode === null; await setImmediate()) {
+  for (let seconds = Date.now() / 1000; run.exitCode === null && run.signalCode === null; await setImmediate()) {
     utimesSync(join(result, "calib_ba.json"), 0, ++seconds);
   }
   assert.deepEqual([run.exitCode, reportIn(result)], [2, []]);
+});
+
+test("a session that was edited after it was solved is not reported, unless the time is in the future", () => {
+  const folder = scratchFolder();
+  const [result, session] = [writeCubeRig(folder), join(folder, "session")];
+  for (const name of readdirSync(session)) utimesSync(join(session, name), 0, 1000);
+  utimesSync(join(result, "calib_ba.json"), 0, 2000);
+  for (const file of ["session.json", "robot.urdf", "far1.png"].map((name) => join(session, name))) {
+    utimesSync(file, 0, 3000);
+    assert.ok(rigfit(["report", result], [2]).stderr.includes(`is older than ${file}`));
+    utimesSync(file, 0, Date.now() / 1000 + 3600);
+  }
+  assert.deepEqual(reportIn(result), []);
+  write(join(session, "notes.txt"), "not read");
+  rigfit(["report", result]);
+  assert.deepEqual(reportIn(result), REPORT);
 });
 
 test("a scene and its robot are found again under names that are not UTF-8", () => {

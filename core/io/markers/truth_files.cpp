@@ -1,7 +1,11 @@
 #include "core/io/markers/truth_files.h"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <nlohmann/json.hpp>
 
+#include "core/base/error.h"
 #include "core/io/files.h"
 #include "core/io/json_output.h"
 #include "core/io/markers/robot_sections.h"
@@ -35,8 +39,21 @@ double in_base_units(const JsonInput& value, const JsonInput& unit, const Variab
   return value.number() * read_unit(unit, variable.type).size;
 }
 
+void require_joints(const JsonInput& by_joint, const Robot& robot, const std::string& remedy) {
+  std::vector<std::string> missing;
+  for (const Variable& variable : robot.tree.variables) {
+    if (!by_joint.find(variable.name)) missing.push_back(variable.name);
+  }
+  if (missing.empty()) return;
+  throw InputError(by_joint.file(),
+                   fmt::format("is for another robot: it lacks the joints {}", fmt::join(missing, ", ")), remedy);
+}
+
 std::vector<double> read_true_joints(const std::filesystem::path& file, const Robot& robot) {
   const JsonInput truth = JsonInput::read(file);
+  const char* remedy = "Give the pose.json of a scene of this robot";
+  if (!truth.find("position")) throw InputError(file, "has no \"position\", so it is no scene's truth", remedy);
+  require_joints(truth["position"], robot, remedy);
   std::vector<double> joints(robot.tree.variables.size());
   std::ranges::transform(robot.tree.variables, joints.begin(), [&](const Variable& variable) {
     return in_base_units(truth["position"][variable.name], truth["units"][variable.name], variable);

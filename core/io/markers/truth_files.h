@@ -11,6 +11,9 @@ constexpr const char* kTruthFile = "pose.json";
 // pose.json, and a render_<camera>.json for each camera.
 void write_truth(const std::filesystem::path& folder, const Robot& robot, const StagedScene& scene);
 
+// Refuses an object that lacks a member for one of the robot's variables.
+void require_joints(const JsonInput& by_joint, const Robot& robot, const std::string& remedy);
+
 // By variable, from pose.json.
 std::vector<double> read_true_joints(const std::filesystem::path& file, const Robot& robot);
 

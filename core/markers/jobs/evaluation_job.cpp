@@ -1,8 +1,9 @@
-#include <algorithm>
+#include <map>
 
 #include "core/io/markers/robot_file.h"
 #include "core/io/markers/stage_files.h"
 #include "core/io/markers/truth_files.h"
+#include "core/io/recorded_source.h"
 #include "core/markers/evaluation.h"
 #include "core/markers/jobs/jobs.h"
 
@@ -13,14 +14,15 @@ namespace fs = std::filesystem;
 
 std::vector<MarkerError> marker_errors(const fs::path& observed_file, const fs::path& truth_folder) {
   if (!fs::exists(observed_file)) return {};
-  const std::vector<ObservedMarker> truth = read_true_markers(truth_folder);
+  std::map<int, ObservedMarker> truth;
+  for (const ObservedMarker& marker : read_true_markers(truth_folder)) truth.emplace(marker.id, marker);
   std::vector<MarkerError> errors;
   for (const ObservedMarker& observed : read_observed_markers(observed_file, true)) {
-    const auto known = std::ranges::find(truth, observed.id, &ObservedMarker::id);
-    if (known == truth.end()) continue;
+    if (!truth.contains(observed.id)) continue;
+    const ObservedMarker& known = truth[observed.id];
     errors.push_back(
-        {observed.id, (observed.position - known->position).norm(),
-         degrees(std::atan2(observed.normal.cross(known->normal).norm(), observed.normal.dot(known->normal)))});
+        {observed.id, (observed.position - known.position).norm(),
+         degrees(std::atan2(observed.normal.cross(known.normal).norm(), observed.normal.dot(known.normal)))});
   }
   return errors;
 }
@@ -29,7 +31,9 @@ std::vector<MarkerError> marker_errors(const fs::path& observed_file, const fs::
 
 Evaluation run_evaluation(const EvaluationJob& job) {
   const JsonInput result = JsonInput::read(job.result);
-  const Robot robot = read_robot(JsonInput::read(job.robot.empty() ? fs::path(result["robot"].text()) : job.robot));
+  const Robot robot =
+      read_robot(JsonInput::read(job.robot.empty() ? find_source(job.result, result["robot"].text()) : job.robot));
+  require_joints(result["joints"], robot, "Give the robot.json that it was solved with as --robot");
   const std::vector<double> truth = read_true_joints(job.truth, robot);
   Evaluation evaluation;
   std::vector<std::optional<double>> joints;

@@ -1,5 +1,3 @@
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <complex>
 #include <nlohmann/json.hpp>
@@ -14,6 +12,7 @@
 #include "core/io/markers/truth_files.h"
 #include "core/io/recorded_source.h"
 #include "core/markers/jobs/views.h"
+#include "core/report/changed_input.h"
 #include "core/report/module.h"
 #include "core/report/page.h"
 
@@ -46,15 +45,16 @@ std::vector<SolvedView> read_views(const JsonInput& state) {
   }
   std::vector<SolvedView> views;
   for (const CameraFiles& files : list_cameras(find_source(state.file(), scenes[0].text()), names)) {
+    for (const fs::path& file : {files.photo, files.lens, files.detections}) refuse_changed_input(state.file(), file);
     const JsonInput camera = state["cameras"][files.name];
     const fs::path detected = state.file().parent_path() / (files.stem + kDetectionSuffix);
     SolvedView& view =
         views.emplace_back(files, read_detections(files.detections.empty() ? detected : files.detections));
-    const Eigen::MatrixXd matrix = camera["camera_matrix"].matrix(3, 3);
-    view.lens = {{matrix(0, 0), matrix(1, 1)},
-                 {matrix(0, 2), matrix(1, 2)},
-                 camera["dist_coeffs"].numbers(camera["dist_coeffs"].elements().size()),
-                 camera["fisheye"].flag()};
+    const Matrix3 rows = camera["camera_matrix"].matrix(3, 3).transpose();
+    view.lens = lens_from({rows.data(), rows.data() + 9},
+                          camera["dist_coeffs"].numbers(camera["dist_coeffs"].elements().size()),
+                          camera["fisheye"].flag(), state.file());
+    std::ranges::stable_sort(view.found.markers, {}, &Detection::id);
     if (const auto pose = camera.find("T_world_camera_mm")) view.world_from_camera = pose->pose();
   }
   return views;
@@ -64,8 +64,8 @@ std::vector<SolvedView> read_views(const JsonInput& state) {
 double seen_spin(const Marker& marker, const Pose& world_from_marker, const std::vector<SolvedView>& views) {
   std::complex<double> turn;
   for (const SolvedView& view : views) {
-    const auto seen = std::ranges::find(view.found.markers, marker.id, &Detection::id);
-    if (!view.world_from_camera || seen == view.found.markers.end()) continue;
+    const auto seen = std::ranges::lower_bound(view.found.markers, marker.id, {}, &Detection::id);
+    if (!view.world_from_camera || seen == view.found.markers.end() || seen->id != marker.id) continue;
     const Pose marker_from_camera = world_from_marker.inverse() * *view.world_from_camera;
     const auto rays = view.lens.unproject(seen->corners);
     for (int corner = 0; corner < 4 && std::ranges::all_of(rays, &std::optional<Lens::Ray>::has_value); ++corner) {
@@ -81,15 +81,12 @@ double seen_spin(const Marker& marker, const Pose& world_from_marker, const std:
 // None for a marker that a joint with no value moves.
 std::vector<std::optional<Pose>> solved_markers(const Robot& robot, const JsonInput& state,
                                                 const std::vector<SolvedView>& views) {
+  require_joints(state["joints"], robot, "Its robot.json has changed: solve the scene again");
   std::vector<double> joints;
   for (const Variable& variable : robot.tree.variables) {
-    const std::optional<JsonInput> joint = state["joints"].find(variable.name);
-    if (!joint) {
-      throw InputError(state.file(), fmt::format("has no joint \"{}\", which its robot.json has", variable.name),
-                       "The robot has changed: solve the scene again");
-    }
-    const std::optional<JsonInput> value = joint->find("value");
-    joints.push_back(value ? in_base_units(*value, (*joint)["unit"], variable) : std::nan(""));
+    const JsonInput joint = state["joints"][variable.name];
+    const std::optional<JsonInput> value = joint.find("value");
+    joints.push_back(value ? in_base_units(*value, joint["unit"], variable) : std::nan(""));
   }
   const std::vector<Pose> links = robot.tree.link_poses<double>(joints);
   std::vector<std::optional<Pose>> poses;

@@ -3,27 +3,13 @@
 #include <freetype/freetype.h>
 
 #include <algorithm>
-#include <bit>
+#include <filesystem>
 #include <stdexcept>
 
 #include "core/base/module.h"
 
 namespace rigfit::report {
 namespace {
-
-std::u32string letters_of(std::string_view utf8) {
-  std::u32string letters;
-  for (const unsigned char byte : utf8) {
-    const int ones = std::countl_one(byte);
-    const char32_t bits = byte & (0x7F >> ones);
-    if (ones == 1 && !letters.empty()) {
-      letters.back() = letters.back() << 6 | bits;
-    } else {
-      letters += bits;
-    }
-  }
-  return letters;
-}
 
 template <class Visit>
 void for_each_pixel(const Eigen::AlignedBox2f& box, const Visit& visit) {
@@ -85,7 +71,7 @@ void Canvas::line(const Point& from, const Point& to, float thickness, Colour co
 
 Canvas::Point Canvas::text(Point start, std::string_view utf8, int size, Colour colour) {
   FT_Set_Pixel_Sizes(font_->face, 0, size);
-  for (const char32_t letter : letters_of(utf8)) {
+  for (const char32_t letter : std::filesystem::path(std::u8string(utf8.begin(), utf8.end())).u32string()) {
     if (start.x() > clip_.max().x()) break;
     if (FT_Load_Char(font_->face, letter, FT_LOAD_RENDER | FT_LOAD_TARGET_LIGHT) != 0) continue;
     const FT_GlyphSlotRec& glyph = *font_->face->glyph;

@@ -11,6 +11,7 @@
 namespace rigfit::report {
 namespace {
 
+constexpr std::size_t kColours = 64;
 constexpr int kThinning = 3;  // of the frames beside the main one
 constexpr double kLinkMargin = 0.03;
 constexpr double kToolMargin = 0.05;
@@ -39,13 +40,17 @@ void add_view(const Comparison& comparison, const ShownView& view, int phase, Bo
 }  // namespace
 
 Colour camera_colour(int camera) {
-  // From Okabe and Ito's palette, which colour-blind readers can tell apart too.
-  constexpr std::array<Colour, 6> kFirst{
-      {{0, 114, 178}, {230, 159, 0}, {204, 80, 160}, {0, 158, 115}, {86, 180, 233}, {213, 94, 0}}};
-  if (camera < int(kFirst.size())) return kFirst[camera];
-  const double hue = camera * radians(137.5);
-  const auto channel = [&](double shift) { return std::uint8_t(125 + 90 * std::cos(hue + radians(shift))); };
-  return {channel(0), channel(120), channel(240)};
+  static const std::vector<Colour> colours = [] {
+    // From Okabe and Ito's palette, which colour-blind readers can tell apart too.
+    std::vector<Colour> all{{0, 114, 178}, {230, 159, 0}, {204, 80, 160}, {0, 158, 115}, {86, 180, 233}, {213, 94, 0}};
+    while (all.size() < kColours) {
+      const double hue = double(all.size()) * radians(137.5);
+      const auto channel = [&](double shift) { return std::uint8_t(125 + 90 * std::cos(hue + radians(shift))); };
+      all.push_back({channel(0), channel(120), channel(240)});
+    }
+    return all;
+  }();
+  return colours[camera % kColours];
 }
 
 BothSides<Cloud> merged_clouds(const Comparison& comparison) {

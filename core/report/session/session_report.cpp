@@ -10,10 +10,12 @@
 #include "core/io/depth/calibration_file.h"
 #include "core/io/depth/session_reader.h"
 #include "core/io/files.h"
+#include "core/io/input_log.h"
 #include "core/io/json_input.h"
 #include "core/io/recorded_source.h"
 #include "core/io/result_folder.h"
 #include "core/io/settings_file.h"
+#include "core/report/changed_input.h"
 #include "core/report/page.h"
 #include "core/report/session/ortho.h"
 #include "core/report/session/session_page.h"
@@ -46,6 +48,19 @@ void take_starts(const JsonInput& result, const Calibration& calibration, Sessio
   }
 }
 
+// The log also hears of the frames, whichever thread reads them later.
+Session read_logged(const fs::path& input, const ReadOptions& reading, InputLog& log) {
+  const InputLog::Scope scope(&log);
+  Session session = read_session(input, reading);
+  for (DepthStream& stream : session.depth) {
+    stream.read = [&log, read = std::move(stream.read)](int frame) {
+      const InputLog::Scope on_this_thread(&log);
+      return read(frame);
+    };
+  }
+  return session;
+}
+
 SurfaceSettings settings_of(const JsonInput& result) {
   SurfaceSettings settings = load_settings().values.surface;
   const auto recorded = result.find("settings");
@@ -62,9 +77,11 @@ void write_session_report(const fs::path& result_file, ReadOptions reading) {
   const Calibration calibration = read_calibration(result_file);
   const fs::path input = input_of(result_file);
   repeat_read_options(result, reading);
-  Session session = read_session(input, reading);
+  InputLog log;
+  Session session = read_logged(input, reading, log);
   take_starts(result, calibration, session);
   const Comparison comparison = compare(std::move(session), calibration, settings_of(result));
+  for (const auto& [file, stamp] : log.stamps()) refuse_changed_input(result_file, file);
 
   const fs::path folder = result_file.parent_path();
   std::string page;
