@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <vector>
 
 #include "core/geometry/mesh.h"
 
@@ -14,13 +15,17 @@ class RayCaster {
   struct Hit {
     float distance = 0;  // in lengths of the ray's direction
     std::size_t mesh = 0;
-    Eigen::Vector3f normal;
+    Eigen::Vector3f normal;  // of any length
   };
 
   explicit RayCaster(std::span<const Mesh> meshes);
   ~RayCaster();
 
-  std::optional<Hit> cast(const Eigen::Vector3f& origin, const Eigen::Vector3f& direction) const;
+  bool is_blocked(const Eigen::Vector3f& origin, const Eigen::Vector3f& direction) const;
+
+  // Rays from one point, in SIMD packets. Neighbours in the list should point nearly the same way.
+  std::vector<std::optional<Hit>> cast(const Eigen::Vector3f& origin,
+                                       std::span<const Eigen::Vector3f> directions) const;
 
  private:
   struct Scene;

@@ -31,7 +31,7 @@ double area_of(const Mesh& mesh) {
 std::vector<Surfel> outer_surfels(const Mesh& mesh, double area_per_surfel) {
   const RayCaster caster(std::span(&mesh, 1));
   const auto escapes = [&](const Vector3f& from, const Vector3f& way) {
-    return !caster.cast(from + kRayOffset * way, way);
+    return !caster.is_blocked(from + kRayOffset * way, way);
   };
   Random random(mesh.triangles.size());
   std::vector<Surfel> surfels;

@@ -58,7 +58,8 @@ std::vector<Mesh> meshes_of(const Robot& robot, const StagedScene& scene) {
 }
 
 float print_at(const Dictionary& dictionary, const StagedMarker& staged, const Vector3& point) {
-  const Vector3 local = staged.world_from_marker.inverse() * point;
+  const Pose& pose = staged.world_from_marker;
+  const Vector3 local = pose.linear().transpose() * (point - pose.translation());
   const int side = dictionary.side;
   const auto cell = [&](double along) { return int(std::floor((along / staged.marker.size + 0.5) * (side + 2))) - 1; };
   const int column = cell(local.x());
@@ -68,36 +69,79 @@ float print_at(const Dictionary& dictionary, const StagedMarker& staged, const V
   return (dictionary.codes[staged.marker.id] >> (row * side + column) & 1) != 0 ? kWhite : kBlack;
 }
 
-cv::Mat1f light_of(const Robot& robot, const StagedScene& scene, const StagedCamera& camera) {
-  const RayCaster caster(meshes_of(robot, scene));
-  const RayGrid rays(camera.lens, robot.staging.width, robot.staging.height);
-  const Vector3 eye = camera.world_from_camera.translation();
-  const Eigen::Vector3f lamp = Eigen::Vector3f(0.3F, 0.2F, 1).normalized();
-  const auto trace = [&](double x, double y, std::uint8_t& on_paper) {
-    const Vector3 direction = camera.world_from_camera.linear() * rays.at(x, y);
-    const std::optional<RayCaster::Hit> hit = caster.cast(eye.cast<float>(), direction.cast<float>());
-    if (!hit) return kBackground;
-    on_paper = hit->mesh < scene.markers.size();
-    const float colour = on_paper
-                             ? print_at(*robot.dictionary, scene.markers[hit->mesh], eye + hit->distance * direction)
-                             : 0.3F + 0.04F * float(hit->mesh % 6);
-    return colour * (0.55F + 0.45F * std::abs(hit->normal.dot(lamp)));
+class Tracer {
+ public:
+  struct Sample {
+    float light = kBackground;
+    bool on_paper = false;
   };
-  cv::Mat1f light(robot.staging.height, robot.staging.width);
-  cv::Mat1b paper(light.size(), 0);
-  for (int y = 0; y < light.rows; ++y) {
-    for (int x = 0; x < light.cols; ++x) light(y, x) = trace(x, y, paper(y, x));
+
+  Tracer(const Robot& robot, const StagedScene& scene, const StagedCamera& camera)
+      : dictionary_(*robot.dictionary),
+        markers_(scene.markers),
+        world_from_camera_(camera.world_from_camera),
+        caster_(meshes_of(robot, scene)),
+        rays_(camera.lens, robot.staging.width, robot.staging.height) {}
+
+  std::vector<Sample> trace(std::span<const Vector2> places) const {
+    const Eigen::Vector3f lamp = Eigen::Vector3f(0.3F, 0.2F, 1).normalized();
+    const Vector3 eye = world_from_camera_.translation();
+    std::vector<Eigen::Vector3f> directions(places.size());
+    std::ranges::transform(places, directions.begin(), [&](const Vector2& place) {
+      return Eigen::Vector3f((world_from_camera_.linear() * rays_.at(place.x(), place.y())).cast<float>());
+    });
+    const std::vector<std::optional<RayCaster::Hit>> hits = caster_.cast(eye.cast<float>(), directions);
+    std::vector<Sample> samples(hits.size());
+    for (std::size_t i = 0; i < hits.size(); ++i) {
+      const std::optional<RayCaster::Hit>& hit = hits[i];
+      if (!hit) continue;
+      const bool on_paper = hit->mesh < markers_.size();
+      const float colour = on_paper ? print_at(dictionary_, markers_[hit->mesh],
+                                               eye + double(hit->distance) * directions[i].cast<double>())
+                                    : 0.3F + 0.04F * float(hit->mesh % 6);
+      samples[i] = {colour * (0.55F + 0.45F * std::abs(hit->normal.dot(lamp)) / hit->normal.norm()), on_paper};
+    }
+    return samples;
   }
-  cv::dilate(paper, paper, cv::Mat());
-  std::vector<cv::Point> near_paper;
-  cv::findNonZero(paper, near_paper);
-  for (const cv::Point& pixel : near_paper) {
-    light(pixel) = 0;
-    for (int i = 0; i < kSamples; ++i) {
-      const auto offset = [](int step) { return (step % kSamples + 0.5) / kSamples - 0.5; };
-      light(pixel) += trace(pixel.x + offset(i), pixel.y + offset(i * kLatticeStep), paper(pixel)) / kSamples;
+
+ private:
+  const Dictionary& dictionary_;
+  const std::vector<StagedMarker>& markers_;
+  Pose world_from_camera_;
+  RayCaster caster_;
+  RayGrid rays_;
+};
+
+// Samples these pixels of a row many times each.
+void refine_row(const Tracer& tracer, int y, const cv::Mat1b& chosen, cv::Mat1f& light) {
+  const auto offset = [](int step) { return (step % kSamples + 0.5) / kSamples - 0.5; };
+  std::vector<Vector2> places;
+  for (int x = 0; x < light.cols; ++x) {
+    for (int i = 0; i < kSamples && chosen(y, x) != 0; ++i)
+      places.emplace_back(x + offset(i), y + offset(i * kLatticeStep));
+  }
+  const std::vector<Tracer::Sample> samples = tracer.trace(places);
+  for (int x = 0, at = 0; x < light.cols; ++x) {
+    if (chosen(y, x) == 0) continue;
+    light(y, x) = 0;
+    for (int i = 0; i < kSamples; ++i) light(y, x) += samples[at++].light / kSamples;
+  }
+}
+
+cv::Mat1f light_of(const Robot& robot, const StagedScene& scene, const StagedCamera& camera) {
+  const Tracer tracer(robot, scene, camera);
+  cv::Mat1f light(robot.staging.height, robot.staging.width);
+  cv::Mat1b paper(light.size());
+  std::vector<Vector2> centres(light.cols);
+  for (int y = 0; y < light.rows; ++y) {
+    for (int x = 0; x < light.cols; ++x) centres[x] = {x, y};
+    for (int x = 0; const Tracer::Sample& sample : tracer.trace(centres)) {
+      light(y, x) = sample.light;
+      paper(y, x++) = std::uint8_t(sample.on_paper);
     }
   }
+  cv::dilate(paper, paper, cv::Mat());
+  for (int y = 0; y < light.rows; ++y) refine_row(tracer, y, paper, light);
   return light;
 }
 

@@ -149,9 +149,7 @@ DepthImage render(const World& world, int index, int frame) {
   std::vector<float> depth;
   depth.reserve(std::size_t(image.width) * image.height);
   for (int y = 0; y < image.height; ++y) {
-    for (int x = 0; x < image.width; ++x) {
-      const Vector3 ray((x - camera.lens.cx) / camera.lens.fx, (y - camera.lens.cy) / camera.lens.fy, 1);
-      const auto hit = moment.caster.cast(pose.translation(), pose.linear() * ray.cast<float>());
+    for (const auto& hit : moment.caster.cast(pose.translation(), rays_of_row(camera.lens, pose, image.width, y))) {
       depth.push_back(hit ? hit->distance : 0);
     }
   }

@@ -1,6 +1,7 @@
 #include "core/simulate/session/stereo_noise.h"
 
 #include <algorithm>
+#include <span>
 
 namespace rigfit {
 namespace {
@@ -34,15 +35,22 @@ class SmoothField {
   std::vector<float> values_;
 };
 
+// Weighs each value 1, 2, 1 with those `step` before and after it. The ends stay.
+void smear_line(std::span<float> values, std::size_t step) {
+  const std::vector<float> before(values.begin(), values.end());
+  for (std::size_t at = step; at + step < values.size(); ++at) {
+    values[at] = (before[at - step] + 2 * before[at] + before[at + step]) / 4;
+  }
+}
+
 }  // namespace
 
-void smear(std::vector<float>& values, std::size_t width) {
-  for (const std::size_t step : {std::size_t{1}, width}) {
-    const std::vector<float> before = values;
-    for (std::size_t at = step; at + step < values.size(); ++at) {
-      if (step == 1 && (at % width == 0 || at % width == width - 1)) continue;
-      values[at] = (before[at - step] + 2 * before[at] + before[at + step]) / 4;
-    }
+// Once the picture is smooth, a pass over wider gaps does the work of the square of that many.
+void smear(std::vector<float>& values, std::size_t width, std::size_t passes) {
+  for (std::size_t done = 0, gap = 1; done < passes; done += gap * gap) {
+    gap = std::max<std::size_t>(1, std::size_t(std::sqrt(std::min(done, passes - done))));
+    for (std::size_t row = 0; row < values.size(); row += width) smear_line(std::span(values).subspan(row, width), gap);
+    smear_line(values, gap * width);
   }
 }
 
@@ -53,7 +61,7 @@ void add_stereo_noise(const std::vector<float>& true_depth, const StereoFaults& 
   std::vector<float> disparity(true_depth.size());
   std::ranges::transform(true_depth, disparity.begin(),
                          [&](float z) { return z > 0 ? float(focal_baseline * faults.alpha / (z - faults.beta)) : 0; });
-  for (int pass = 0; pass < int(std::lround(4 * pixel * pixel)); ++pass) smear(disparity, image.width);
+  smear(disparity, image.width, std::lround(4 * pixel * pixel));
 
   Random lasting(faults.warp_seed);
   const SmoothField warp(lasting, 3, image);

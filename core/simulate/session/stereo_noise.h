@@ -18,8 +18,8 @@ struct StereoFaults {
   std::uint64_t warp_seed = 0;  // for the error that stays the same in every frame
 };
 
-// A 1-2-1 filter across and down.
-void smear(std::vector<float>& values, std::size_t width);
+// A 1-2-1 filter across and down, so many times.
+void smear(std::vector<float>& values, std::size_t width, std::size_t passes = 1);
 
 // Fills `image` from the true depth, in which 0 is a miss, as a stereo matcher would: with ripples, smeared edges,
 // holes, and patches at a wrong depth.

@@ -23,9 +23,10 @@ float speckle(std::uint32_t x, std::uint32_t y, std::uint32_t z) {
 float brightness(const RayCaster::Hit& hit, const Eigen::Vector3f& point) {
   // Askew, so that no flat surface runs along the speckles' own faces.
   static const Eigen::Matrix3f askew = pose_from_xyz_rpy({0, 0, 0}, {0.5, 0.6, 0.7}).linear().cast<float>();
+  const Eigen::Array3f turned = askew * point;
   float texture = 0;
   for (const float size : {0.005F, 0.015F, 0.045F}) {
-    const Eigen::Vector3i block = (askew * point / size).array().floor().cast<int>();
+    const Eigen::Array3i block = (turned / size).floor().cast<int>();
     texture += speckle(block.x(), block.y(), block.z());
   }
   const float light = 0.7F + 0.3F * std::abs(hit.normal.normalized().dot(Eigen::Vector3f(0.36F, 0.48F, 0.8F)));
@@ -34,14 +35,14 @@ float brightness(const RayCaster::Hit& hit, const Eigen::Vector3f& point) {
 
 std::vector<float> render_eye(const RayCaster& world, const StereoShot& shot, int eye) {
   const Eigen::Isometry3f pose = (shot.world_from_left * Eigen::Translation3d(eye * shot.baseline, 0, 0)).cast<float>();
-  const double cy = shot.lens.cy + eye * shot.noise * kRowError * shot.width / 1280;
+  Pinhole lens = shot.lens;
+  lens.cy += eye * shot.noise * kRowError * shot.width / 1280;
   std::vector<float> picture(std::size_t(shot.width) * shot.height);
   parallel_for(shot.height, [&](std::size_t y) {
-    for (int x = 0; x < shot.width; ++x) {
-      const Vector3 ray((x - shot.lens.cx) / shot.lens.fx, (double(y) - cy) / shot.lens.fy, 1);
-      const Eigen::Vector3f direction = pose.linear() * ray.cast<float>();
-      const auto hit = world.cast(pose.translation(), direction);
-      picture[y * shot.width + x] = hit ? brightness(*hit, pose.translation() + hit->distance * direction) : 90;
+    const std::vector<Eigen::Vector3f> rays = rays_of_row(lens, pose, shot.width, int(y));
+    for (std::size_t x = 0; const auto& hit : world.cast(pose.translation(), rays)) {
+      picture[y * shot.width + x] = hit ? brightness(*hit, pose.translation() + hit->distance * rays[x]) : 90;
+      ++x;
     }
   });
   smear(picture, shot.width);
@@ -49,6 +50,16 @@ std::vector<float> render_eye(const RayCaster& world, const StereoShot& shot, in
 }
 
 }  // namespace
+
+std::vector<Eigen::Vector3f> rays_of_row(const Pinhole& lens, const Eigen::Isometry3f& world_from_camera, int width,
+                                         int y) {
+  const Eigen::Vector3f first =
+      world_from_camera.linear() * Vector3(-lens.cx / lens.fx, (y - lens.cy) / lens.fy, 1).cast<float>();
+  const Eigen::Vector3f step = world_from_camera.linear().col(0) / float(lens.fx);
+  std::vector<Eigen::Vector3f> rays(width);
+  for (int x = 0; x < width; ++x) rays[x] = first + float(x) * step;
+  return rays;
+}
 
 GreyImage photograph_pair(const RayCaster& world, const StereoShot& shot) {
   GreyImage pair{2 * shot.width, shot.height, std::vector<std::uint8_t>(std::size_t{2} * shot.width * shot.height)};

@@ -20,4 +20,8 @@ struct StereoShot {
 // Both eyes side by side. The world is speckled all through: its first mesh clearly, and the others faintly.
 GreyImage photograph_pair(const RayCaster& world, const StereoShot& shot);
 
+// Through each pixel of a row, as long as reaches a depth of 1.
+std::vector<Eigen::Vector3f> rays_of_row(const Pinhole& lens, const Eigen::Isometry3f& world_from_camera, int width,
+                                         int y);
+
 }  // namespace rigfit
