@@ -29,8 +29,8 @@ class Solver {
       : problem_(problem),
         workspace_(problem, std::move(matcher)),
         scopes_(problem.cameras.size(), Scope::anywhere),
-        located_(problem.cameras.size()),
-        solution_{starting_state(problem), std::vector<CameraResult>(problem.cameras.size())} {}
+        judgements_(problem.cameras.size()),
+        state_(starting_state(problem)) {}
 
   // A camera in trouble may have misled the others, so each remedy is followed by another attempt.
   Solution run() {
@@ -40,15 +40,7 @@ class Solver {
       again = look_further(latest) || cut_at_knock(latest) || recall_doubtful_moves(latest) ||
               leave_out_contradicted(latest);
     }
-    for (int camera = 0; camera < cameras(); ++camera) {
-      tell_of_start(problem_, camera, located_[camera], solution_.cameras[camera]);
-    }
-    for (const Knock& knock : knocks_) {
-      // If the camera fits no better on one side of it, something else is wrong.
-      const bool fits_now = takes_part(knock.camera) && solution_.state.mount_from_camera[knock.camera];
-      if (fits_now) tell_of_knock(problem_, knock, solution_.cameras[knock.camera]);
-    }
-    return solution_;
+    return conclude();
   }
 
  private:
@@ -78,14 +70,27 @@ class Solver {
   }
 
   void keep(const Attempt& latest) {
-    solution_.state.time_offset = latest.fit.state.time_offset;
+    state_.time_offset = latest.fit.state.time_offset;
     for (int camera = 0; camera < cameras(); ++camera) {
       if (!takes_part(camera)) continue;
-      const CameraResult& result = solution_.cameras[camera] = latest.judgements[camera].result;
-      solution_.state.mount_from_camera[camera] = result.depth_correction ? result.pose : std::nullopt;
-      located_[camera] = latest.judgements[camera].located;
-      solution_.state.depth[camera] = latest.fit.state.depth[camera];
+      const Judgement& judgement = judgements_[camera] = latest.judgements[camera];
+      state_.mount_from_camera[camera] = judgement.fitted ? judgement.result.pose : std::nullopt;
+      state_.depth[camera] = latest.fit.state.depth[camera];
     }
+  }
+
+  Solution conclude() const {
+    Solution solution{state_};
+    for (int camera = 0; camera < cameras(); ++camera) {
+      const Judgement& judgement = judgements_[camera];
+      tell_of_start(problem_, camera, judgement.located, solution.cameras.emplace_back(judgement.result));
+    }
+    for (const Knock& knock : knocks_) {
+      // If the camera fits no better on one side of it, something else is wrong.
+      const bool fits_now = takes_part(knock.camera) && judgements_[knock.camera].fitted;
+      if (fits_now) tell_of_knock(problem_, knock, solution.cameras[knock.camera]);
+    }
+    return solution;
   }
 
   // Gives the cameras that `needs_it` picks another scope, and returns whether there was any.
@@ -140,9 +145,9 @@ class Solver {
   Problem& problem_;
   Workspace workspace_;
   std::vector<Scope> scopes_;
-  std::vector<bool> located_;
+  std::vector<Judgement> judgements_;  // each camera's, from the last attempt that it took part in
+  RigState state_;
   std::vector<Knock> knocks_;
-  Solution solution_;
 };
 
 }  // namespace

@@ -37,7 +37,7 @@ void add_free_direction(FreeDirections& free, VectorXd direction, const VectorXd
 
 // The squares of the links' shifts, over how many of them the depth has really measured. A link counts for less if it
 // is so far off that its prior has given way.
-double arm_misfit(const Unknowns& unknowns, const double* learnt_variance) {
+double arm_misfit(const Unknowns& unknowns, const Eigen::ArrayXd& learnt_variance) {
   const VectorXd deviation = unknowns.deviation();
   double squares = 0;
   double measured = 0;
@@ -86,7 +86,7 @@ PoseUncertainty pose_uncertainty(const NormalEquations& equations, const NormalE
   const Eigen::ArrayXd prior_variance = unknowns.prior_weights().array().inverse();
   const Eigen::ArrayXd learnt = (prior_variance - inverse.diagonal().array()).max(kLeastLearnt * prior_variance);
   result.surprise = unknowns.deviation().array().abs() / learnt.sqrt();
-  result.arm_misfit = arm_misfit(unknowns, learnt.data());
+  result.arm_misfit = arm_misfit(unknowns, learnt);
   for (int mode = 0; mode < poses; ++mode) {
     const VectorXd direction = compliance * modes.eigenvectors().col(mode);
     const double share = modes.eigenvalues()[mode];

@@ -149,7 +149,7 @@ Judgement judge_camera(const Problem& problem, int camera, const Sighting& sight
   const std::optional<Pose>& pose = fit.state.mount_from_camera[camera];
   if (!pose || conflict_share(own) > kRefuted) {
     keep_start(problem, camera, result);
-    return {result, pose.has_value()};
+    return {.result = result, .contradicted = pose.has_value()};
   }
   result.pose = pose;
   result.covariance = along_mount_axes(own.covariance, *pose);
@@ -160,7 +160,7 @@ Judgement judge_camera(const Problem& problem, int camera, const Sighting& sight
     // The fit's own figure assumes what the data denies, and the start may be nearer the truth.
     widen(*result.covariance, kRoughly);
     if (result.camera.start) widen(*result.covariance, gap_between(*result.camera.start, *pose));
-    return {result, true};
+    return {.result = result, .fitted = true, .contradicted = true};
   }
   const std::optional<std::string> reason = doubt(problem, sighting, own, result);
   if (!reason) result.verdict = Verdict::good;
@@ -169,7 +169,8 @@ Judgement judge_camera(const Problem& problem, int camera, const Sighting& sight
       own.robot.agreeing >= kGlimpse ? "the robot's surface" : "the other views of the scene", result.frames.size()));
   if (sighting.rival) widen(*result.covariance, gap_between(*pose, *sighting.rival));
   const PoseGap sigma = sigma_of(*result.covariance);
-  return {result, false, sigma.distance < kRoughly.distance && sigma.angle < kRoughly.angle};
+  return {
+      .result = result, .fitted = true, .located = sigma.distance < kRoughly.distance && sigma.angle < kRoughly.angle};
 }
 
 }  // namespace rigfit::surface
