@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "core/base/error.h"
+#include "core/base/evenly_spaced.h"
 #include "core/base/parallel.h"
 #include "core/base/random.h"
 #include "core/chamfer/problem.h"

@@ -4,7 +4,9 @@
 #include <cmath>
 #include <span>
 
+#include "core/base/evenly_spaced.h"
 #include "core/base/parallel.h"
+#include "core/depth/frame_choice.h"
 #include "core/depth/sampled_views.h"
 #include "core/geometry/nearest_neighbours.h"
 

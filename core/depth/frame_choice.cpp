@@ -43,4 +43,31 @@ std::vector<int> frames_by_pose_variety(const Motion& motion, const std::vector<
   return chosen;
 }
 
+std::vector<int> with_key_frames(const Session& session, std::vector<int> ranked, int wanted) {
+  const auto video = std::ranges::find_if(session.depth, [](const auto& stream) { return !stream.key_frames.empty(); });
+  if (video == session.depth.end()) return ranked;
+  std::vector<int> keys = video->key_frames;
+  for (const DepthStream& stream : session.depth) {
+    std::erase_if(keys, [&](int key) {
+      if (stream.key_frames.empty()) return !stream.exposures.empty() && !stream.exposures.contains(key);
+      return !std::ranges::binary_search(stream.key_frames, key);
+    });
+  }
+  const int reach = int(video->exposures.size()) / (2 * wanted);
+  for (int place = 0; place < std::min(wanted, int(ranked.size())) && !keys.empty(); ++place) {
+    const auto distance = [&](int key) { return std::abs(key - ranked[place]); };
+    const auto nearest = std::ranges::min_element(keys, {}, distance);
+    if (distance(*nearest) > reach) continue;
+    std::ranges::replace(ranked, *nearest, int(ranked[place]));
+    ranked[place] = *nearest;
+    keys.erase(nearest);
+  }
+  return ranked;
+}
+
+void expect_read(const Session& session, std::size_t camera, int frame) {
+  const DepthStream& stream = session.depth[camera];
+  if (stream.expect && stream.exposures.contains(frame)) stream.expect(frame);
+}
+
 }  // namespace rigfit

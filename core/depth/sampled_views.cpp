@@ -23,44 +23,10 @@ std::vector<int> shared_frames(const Session& session, int wanted) {
   return std::ssize(complete) >= wanted ? complete : seen_by(2);
 }
 
-std::vector<int> evenly_spaced(const std::vector<int>& frames, int count) {
-  if (std::ssize(frames) <= count) return frames;
-  std::vector<int> chosen(count, frames.back());
-  for (int i = 0; i + 1 < count; ++i) chosen[i] = frames[std::size_t(i * (double(frames.size() - 1) / (count - 1)))];
-  return chosen;
-}
-
 std::optional<Pose> base_from_mount(const Session& session, std::size_t camera, int frame) {
   if (!session.depth[camera].exposures.contains(frame)) return std::nullopt;
   if (session.cameras[camera].mount == Mount::base) return Pose::Identity();
   return session.motion.posture(frame).base_from_ee;
-}
-
-std::vector<int> with_key_frames(const Session& session, std::vector<int> ranked, int wanted) {
-  const auto video = std::ranges::find_if(session.depth, [](const auto& stream) { return !stream.key_frames.empty(); });
-  if (video == session.depth.end()) return ranked;
-  std::vector<int> keys = video->key_frames;
-  for (const DepthStream& stream : session.depth) {
-    std::erase_if(keys, [&](int key) {
-      if (stream.key_frames.empty()) return !stream.exposures.empty() && !stream.exposures.contains(key);
-      return !std::ranges::binary_search(stream.key_frames, key);
-    });
-  }
-  const int reach = int(video->exposures.size()) / (2 * wanted);
-  for (int place = 0; place < std::min(wanted, int(ranked.size())) && !keys.empty(); ++place) {
-    const auto distance = [&](int key) { return std::abs(key - ranked[place]); };
-    const auto nearest = std::ranges::min_element(keys, {}, distance);
-    if (distance(*nearest) > reach) continue;
-    std::ranges::replace(ranked, *nearest, int(ranked[place]));
-    ranked[place] = *nearest;
-    keys.erase(nearest);
-  }
-  return ranked;
-}
-
-void expect_read(const Session& session, std::size_t camera, int frame) {
-  const DepthStream& stream = session.depth[camera];
-  if (stream.expect && stream.exposures.contains(frame)) stream.expect(frame);
 }
 
 std::vector<Eigen::Vector3f> sample_points(const DepthImage& image, const ChamferSampling& sampling) {

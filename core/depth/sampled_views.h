@@ -14,9 +14,6 @@ namespace rigfit {
 // than `wanted` of them, from at least two.
 std::vector<int> shared_frames(const Session& session, int wanted);
 
-// The first, the last and others evenly between them.
-std::vector<int> evenly_spaced(const std::vector<int>& frames, int count);
-
 // Where a camera's mount stood; none if the camera has no depth in that frame, or the robot's pose is not known.
 std::optional<Pose> base_from_mount(const Session& session, std::size_t camera, int frame);
 
@@ -25,11 +22,5 @@ std::vector<Eigen::Vector3f> sample_points(const DepthImage& image, const Chamfe
 
 // How many of a cloud's distances are averaged.
 inline int kept_count(int points, double keep) { return std::max(1, int(points * keep)); }
-
-// Moves each of the first `wanted` frames to a key frame of all the session's videos, where one is near and still free.
-std::vector<int> with_key_frames(const Session& session, std::vector<int> ranked, int wanted);
-
-// Call it for all the frames that are about to be read, before the first of them is.
-void expect_read(const Session& session, std::size_t camera, int frame);
 
 }  // namespace rigfit

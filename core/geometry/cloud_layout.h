@@ -7,7 +7,6 @@ namespace rigfit {
 
 // Points to a leaf, and leaves to a tile.
 constexpr int kFanOut = 16;
-constexpr int kTilePoints = kFanOut * kFanOut;
 
 struct Point {
   float x, y, z;

@@ -19,7 +19,6 @@ namespace {
 struct Arguments {
   bench::Plan plan{.methods = {"surface", "chamfer"}, .sources = {"memory", "files"}, .batches = {1, 4}, .seconds = 1};
   std::vector<std::string> devices;
-  int threads = 0;
   bool without_plain = false;
   bool as_json = false;
   std::filesystem::path config;
@@ -95,13 +94,13 @@ void add_bench_command(Command& root) {
   command.option("--sessions", &plan.sessions, "Different sessions to simulate; a batch takes them in turn")
       .within(1, 64);
   command.option("--width", &plan.width, "Of their depth, in pixels").within(160, 4096);
-  command.option("--threads", &arguments->threads, "CPU threads; 0 takes every core").within(0, 4096);
+  command.threads_option();
   command.option("--config", &arguments->config, "Settings to change, in the form of config/settings.jsonc");
   command.flag("--no-plain", &arguments->without_plain, "Leave out the baseline on torch::cdist and topk");
   command.flag("--json", &arguments->as_json, "Print JSON in place of the tables");
   command.option("--out", &arguments->out, "Also write the JSON to this file");
   command.on_run([arguments] {
-    with_threads(arguments->threads, [&] { run_bench(*arguments); });
+    run_bench(*arguments);
     return ExitStatus::done;
   });
 }

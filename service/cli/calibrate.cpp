@@ -2,7 +2,6 @@
 #include <spdlog/spdlog.h>
 
 #include "core/base/error.h"
-#include "core/base/parallel.h"
 #include "core/depth/calibration.h"
 #include "core/io/depth/calibration_file.h"
 #include "core/io/depth/camera_faults.h"
@@ -47,17 +46,13 @@ ExitStatus calibrate(const Arguments& arguments) {
   const Method& method = find_method(arguments.method);
   ReadOptions reading = arguments.reading(device.gpu);
   reading.faults = std::make_shared<CameraFaults>();
-  Calibration calibration;
-  with_threads(arguments.threads, [&] {
-    const Session session = read_session(arguments.session, reading);
-    calibration = method.calibrate(session, settings.values, device);
-  });
+  Calibration calibration = method.calibrate(read_session(arguments.session, reading), settings.values, device);
   reading.faults->explain(calibration);
   const fs::path file = write_calibration(arguments.out, session_identity(arguments.session), calibration,
                                           *settings.record, device.name, reading);
   for (const CameraResult& result : calibration.cameras) print(result);
   fmt::print("{}\n", file.string());
-  if (arguments.report) add_report(file, arguments.threads, device.gpu);
+  if (arguments.report) add_report(file, device.gpu);
   return is_trusted(calibration) ? ExitStatus::done : ExitStatus::untrusted;
 }
 

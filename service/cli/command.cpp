@@ -4,6 +4,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "core/base/parallel.h"
 #include "core/base/version.h"
 
 namespace rigfit {
@@ -64,7 +65,19 @@ void Command::flag(const std::string& name, bool* target, const std::string& hel
   app_->add_flag(name, *target, help);
 }
 
+void Command::threads_option() {
+  threads_ = std::make_shared<int>(0);
+  option("--threads", threads_.get(), "CPU threads; 0 takes every core").within(0, 4096);
+}
+
 void Command::on_run(std::function<ExitStatus()> action) {
+  if (threads_) {
+    action = [threads = threads_, action] {
+      ExitStatus status = ExitStatus::failure;
+      with_threads(*threads, [&] { status = action(); });
+      return status;
+    };
+  }
   app_->callback([chosen = chosen_, action = std::move(action)] { *chosen = action; });
 }
 

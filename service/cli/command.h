@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <memory>
 #include <string>
 #include <variant>
 #include <vector>
@@ -43,12 +44,16 @@ class Command {
   Option option(const std::string& name, Target target, const std::string& help);
   void flag(const std::string& name, bool* target, const std::string& help);
 
+  // Adds --threads, to which the action's parallel loops are then held.
+  void threads_option();
+
   // The action must keep the targets alive.
   void on_run(std::function<ExitStatus()> action);
 
  private:
   CLI::App* app_;
   std::function<ExitStatus()>* chosen_;
+  std::shared_ptr<int> threads_;
 };
 
 // Parses the arguments against the commands that `declare` adds, and runs the chosen one.

@@ -21,7 +21,7 @@ void add_simulate_session_command(Command& root);
 void add_evaluate_command(Command& root);
 
 // What --report does for a result that was just written. If that fails it warns, because the result stands.
-void add_report(const std::filesystem::path& result_file, int threads, std::optional<int> gpu = {});
+void add_report(const std::filesystem::path& result_file, std::optional<int> gpu = {});
 
 ExitStatus evaluate_session(const std::filesystem::path& result_file, const std::filesystem::path& truth_file,
                             bool json);

@@ -5,7 +5,6 @@
 #include <atomic>
 
 #include "core/base/error.h"
-#include "core/base/parallel.h"
 #include "core/io/export/dataset_exports.h"
 #include "core/io/export/session_exports.h"
 #include "core/io/files.h"
@@ -27,7 +26,6 @@ struct Arguments {
   fs::path out;
   std::vector<std::string> formats;
   std::vector<std::string> include;
-  int threads = 0;
 };
 
 // An earlier export's file must not go on giving poses that are no longer to be had.
@@ -145,12 +143,8 @@ void add_export_command(Command& root) {
   command.option("--include", &arguments->include, "Verdicts to export besides good")
       .comma_separated()
       .one_of({"weak", "unchecked"});
-  command.option("--threads", &arguments->threads, "CPU threads; 0 takes every core").within(0, 4096);
-  command.on_run([arguments] {
-    ExitStatus status = ExitStatus::failure;
-    with_threads(arguments->threads, [&] { status = export_results(*arguments); });
-    return status;
-  });
+  command.threads_option();
+  command.on_run([arguments] { return export_results(*arguments); });
 }
 
 }  // namespace rigfit

@@ -5,7 +5,6 @@
 #include <nlohmann/json.hpp>
 
 #include "core/base/error.h"
-#include "core/base/parallel.h"
 #include "core/depth/measurement.h"
 #include "core/io/depth/calibration_file.h"
 #include "core/io/depth/session_reader.h"
@@ -94,11 +93,7 @@ void add_measure_command(Command& root) {
   arguments->add_to(command);
   command.option("--use-calib", &arguments->calibration, "A calib_ba.json to compare with the stored poses");
   command.flag("--json", &arguments->json, "Print JSON");
-  command.on_run([arguments] {
-    ExitStatus status = ExitStatus::failure;
-    with_threads(arguments->threads, [&] { status = measure(*arguments); });
-    return status;
-  });
+  command.on_run([arguments] { return measure(*arguments); });
 }
 
 }  // namespace rigfit

@@ -5,7 +5,6 @@
 #include <memory>
 
 #include "core/base/error.h"
-#include "core/base/parallel.h"
 #include "core/markers/module.h"
 #include "service/cli/commands.h"
 
@@ -15,7 +14,6 @@ namespace {
 struct Arguments {
   markers::PoseJob job{.out = "artifacts"};
   std::string stage;
-  int threads = 0;
   bool report = false;
 };
 
@@ -37,15 +35,14 @@ ExitStatus pose(Arguments arguments) {
   if (arguments.report && arguments.job.stage.value_or(markers::Stage::joints) != markers::Stage::joints) {
     throw InputError("--report needs the joints, which only stage 4 finds", "Give it with --stage 4, or with no stage");
   }
-  markers::PoseOutcome outcome;
-  with_threads(arguments.threads, [&] { outcome = markers::jobs().pose(arguments.job); });
+  const markers::PoseOutcome outcome = markers::jobs().pose(arguments.job);
   for (const std::string& warning : outcome.warnings) spdlog::warn("{}", warning);
   std::size_t name_width = 1;
   for (const markers::JointSummary& joint : outcome.joints) name_width = std::max(name_width, joint.name.size());
   for (const markers::JointSummary& joint : outcome.joints) print_joint(joint, name_width);
   spdlog::info("reading and detection took {:.3f} s; the results are in {}", outcome.detection_seconds,
                outcome.folder.string());
-  if (arguments.report) add_report(outcome.folder / "robot_state.json", arguments.threads);
+  if (arguments.report) add_report(outcome.folder / "robot_state.json");
   return outcome.trusted ? ExitStatus::done : ExitStatus::untrusted;
 }
 
@@ -66,7 +63,7 @@ void add_pose_command(Command& root) {
   command.option("--stage", &arguments->stage, "Run one stage, from the files of the stages before it")
       .one_of(kStageNames);
   command.option("--turned", &job.turned, "The joints that were turned between the scenes").comma_separated();
-  command.option("--threads", &arguments->threads, "0 uses every core").within(0, 1024);
+  command.threads_option();
   command.flag("--report", &arguments->report, "Also write report.html");
   command.on_run([arguments] { return pose(*arguments); });
 }

@@ -5,7 +5,6 @@
 #include <memory>
 
 #include "core/base/error.h"
-#include "core/base/parallel.h"
 #include "core/io/result_folder.h"
 #include "core/report/module.h"
 #include "service/cli/commands.h"
@@ -21,7 +20,6 @@ constexpr std::chrono::seconds kBetweenProgressLines{10};
 struct Arguments {
   fs::path folder;
   bool again = false;
-  int threads = 0;
 };
 
 ExitStatus report_all(const Arguments& arguments) {
@@ -51,10 +49,9 @@ ExitStatus report_folder(const Arguments& arguments) {
 
 }  // namespace
 
-void add_report(const fs::path& result_file, int threads, std::optional<int> gpu) {
+void add_report(const fs::path& result_file, std::optional<int> gpu) {
   try {
-    fs::path page;
-    with_threads(threads, [&] { page = report::reports().result(result_file, {.gpu = gpu}); });
+    const fs::path page = report::reports().result(result_file, {.gpu = gpu});
     spdlog::info("the report is {}", page.string());
   } catch (const std::exception& error) {
     spdlog::warn("the result was written, but not its report: {}", error.what());
@@ -67,12 +64,8 @@ void add_report_command(Command& root) {
       root.subcommand("report", "Make the pictures and pages for results that exist", "rigfit report results");
   command.option("DIR", &arguments->folder, "One result's folder, or a folder that holds many").required();
   command.flag("--again", &arguments->again, "Of many results, also those that have a report");
-  command.option("--threads", &arguments->threads, "0 uses every core").within(0, 4096);
-  command.on_run([arguments] {
-    ExitStatus status = ExitStatus::failure;
-    with_threads(arguments->threads, [&] { status = report_folder(*arguments); });
-    return status;
-  });
+  command.threads_option();
+  command.on_run([arguments] { return report_folder(*arguments); });
 }
 
 }  // namespace rigfit

@@ -12,7 +12,6 @@ namespace rigfit {
 // What every command that works on one session takes.
 struct SessionOptions {
   std::filesystem::path session;
-  int threads = 0;
   std::filesystem::path intrinsics;
   std::filesystem::path starts;
   std::filesystem::path config;
@@ -25,7 +24,7 @@ struct SessionOptions {
 
   void add_to(Command& command) {
     command.option("SESSION", &session, "A DROID episode's folder, or a folder with a session.json").required();
-    command.option("--threads", &threads, "CPU threads; 0 takes every core").within(0, 4096);
+    command.threads_option();
     command.option("--intrinsics", &intrinsics, "A DROID intrinsics.json, in place of the one that is found");
     command.option("--starts", &starts, "Poses to start from, in the form of DROID's cam2base_extrinsics.json");
     command.option("--config", &config, "Settings to change, in the form of config/settings.jsonc");

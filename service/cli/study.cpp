@@ -5,7 +5,6 @@
 #include <limits>
 #include <memory>
 
-#include "core/base/parallel.h"
 #include "core/markers/module.h"
 #include "service/cli/commands.h"
 
@@ -14,7 +13,6 @@ namespace {
 
 struct Arguments {
   markers::StudyJob job;
-  int threads = 0;
 };
 
 std::string figures(const markers::ErrorSummary& errors) {
@@ -23,8 +21,7 @@ std::string figures(const markers::ErrorSummary& errors) {
 }
 
 ExitStatus study_cameras(const Arguments& arguments) {
-  std::vector<markers::StudyRow> rows;
-  with_threads(arguments.threads, [&] { rows = markers::jobs().study(arguments.job); });
+  const std::vector<markers::StudyRow> rows = markers::jobs().study(arguments.job);
   constexpr const char* kRow = "{:>7} {:>5} {:>7} {:>8} {:>15}  {:<27} {}\n";
   const auto percent = [](double share) { return fmt::format("{:.1f}%", 100 * share); };
   fmt::print(kRow, "cameras", "runs", "known", "trusted", "wrongly trusted", "deg: median / mean / worst",
@@ -52,7 +49,7 @@ void add_study_command(Command& root) {
   command.option("--scenes", &job.simulated_scenes, "How many to simulate").within(1, 10'000);
   command.option("--kind", &job.kind, "As for simulate scene");
   command.option("--seed", &job.seed, "Of the first simulated scene").within(0, std::numeric_limits<int>::max());
-  command.option("--threads", &arguments->threads, "0 uses every core").within(0, 1024);
+  command.threads_option();
   command.on_run([arguments] { return study_cameras(*arguments); });
 }
 

@@ -8,7 +8,7 @@
 #include "core/base/parallel.h"
 #include "core/base/random.h"
 #include "core/depth/calibration.h"
-#include "core/depth/sampled_views.h"
+#include "core/depth/frame_choice.h"
 #include "core/io/depth/session_reader.h"
 #include "core/io/depth/stereo_video.h"
 #include "core/io/files.h"

@@ -5,7 +5,6 @@
 #include "core/base/parallel.h"
 #include "core/depth/calibration.h"
 #include "core/depth/frame_choice.h"
-#include "core/depth/sampled_views.h"
 #include "core/depth/surface/sampling.h"
 
 namespace rigfit::surface {

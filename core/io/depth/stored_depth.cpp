@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "core/base/error.h"
-#include "core/depth/sampled_views.h"
+#include "core/base/evenly_spaced.h"
 #include "core/io/depth/depth_array.h"
 #include "core/io/depth/depth_png.h"
 #include "core/io/files.h"
