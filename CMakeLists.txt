@@ -1,8 +1,11 @@
 cmake_minimum_required(VERSION 3.28)
 include(cmake/toolchain.cmake)
-project(rigfit VERSION 0.1.0 LANGUAGES C CXX CUDA)
+project(rigfit VERSION 0.1.1 LANGUAGES C CXX CUDA)
 
 include(cmake/targets.cmake)
+if(RIGFIT_SANITISERS)
+  include(cmake/sanitisers.cmake)
+endif()
 
 set(THREADS_PREFER_PTHREAD_FLAG ON)  # or the flags change at the second configuration, and all is compiled again
 find_package(Threads REQUIRED)
@@ -30,6 +33,9 @@ if(BUILD_TESTING)
   # So that the linters see it. Users and the tests build it against an installed tree.
   add_library(example OBJECT examples/calibrate_session.cpp)
   target_link_libraries(example PRIVATE rigfit_core)
+
+  add_library(sanitiser_options_to_lint OBJECT tests/sanitisers/options.cpp)
+  target_compile_definitions(sanitiser_options_to_lint PRIVATE RIGFIT_REPORTS="")
 
   enable_testing()
   add_subdirectory(tests)

@@ -14,7 +14,8 @@ from pathlib import Path
 from typing import Any
 
 PROGRAM = os.environ.get("RIGFIT", str(Path(__file__).resolve().parent.parent / "build/bin/rigfit"))
-PATIENCE = 60  # seconds; only a failure waits this long
+SANITISED = "RIGFIT_SANITISED" in os.environ  # by ./dev sanitise
+PATIENCE = 300 if SANITISED else 60  # seconds; only a failure waits this long
 
 
 def rigfit(

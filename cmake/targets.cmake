@@ -15,14 +15,6 @@ set(RIGFIT_SHARE_DIRECTORY ${PROJECT_BINARY_DIR}/share/rigfit)
 # -O2 compiles Eigen much sooner than -O3, and the hot loops are vectorised by hand.
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 
-set(RIGFIT_SANITISERS "" CACHE STRING "What to pass to -fsanitize=, such as address,undefined or thread")
-if(RIGFIT_SANITISERS)
-  # The sanitisers bring false warnings; the ordinary build checks for true ones.
-  set(options -fsanitize=${RIGFIT_SANITISERS} -fno-sanitize-recover=all -fno-omit-frame-pointer -g1 -w)
-  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${options}>")
-  add_link_options(-fsanitize=${RIGFIT_SANITISERS})
-endif()
-
 add_library(rigfit_options INTERFACE)
 target_include_directories(rigfit_options INTERFACE ${PROJECT_SOURCE_DIR})
 target_compile_options(rigfit_options INTERFACE

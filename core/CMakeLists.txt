@@ -7,6 +7,9 @@ find_package(libdeflate REQUIRED CONFIG)
 rigfit_sources(sources base depth geometry robot)
 add_library(rigfit_solve STATIC ${sources} $<TARGET_OBJECTS:rigfit_cuda>)
 set_source_files_properties(base/version.cpp PROPERTIES COMPILE_DEFINITIONS RIGFIT_VERSION="${PROJECT_VERSION}")
+if(RIGFIT_SANITISERS STREQUAL thread)  # TBB's templates would be instrumented, but not the library that orders them
+  set_source_files_properties(base/parallel.cpp PROPERTIES COMPILE_OPTIONS "-fno-sanitize=thread;-D__SANITIZE_THREAD__")
+endif()
 # SIMD loops are built for SSE2, AVX2 and AVX-512; Highway's other variants gain nothing here. -O3 unrolls their small
 # fixed loops, which keeps the values in registers.
 set_source_files_properties(depth/surface/cpu_matcher.cpp depth/surface/depth_map.cpp geometry/nearest_neighbours.cpp

@@ -8,17 +8,40 @@
 #include <exception>
 #include <vector>
 
+#ifdef __SANITIZE_THREAD__
+#include <sanitizer/tsan_interface.h>
+#endif
+
 namespace rigfit {
+namespace {
+
+// The thread sanitiser cannot see into TBB, so it is told which work follows which.
+struct Handover {
+#ifdef __SANITIZE_THREAD__
+  void give() { __tsan_release(this); }
+  void take() { __tsan_acquire(this); }
+#else
+  void give() {}
+  void take() {}
+#endif
+};
+
+}  // namespace
 
 void parallel_for(std::size_t count, const std::function<void(std::size_t)>& body) {
   std::vector<std::exception_ptr> errors(count);
+  Handover start, end;
+  start.give();
   tbb::parallel_for(std::size_t{0}, count, [&](std::size_t index) {
+    start.take();
     try {
       body(index);
     } catch (...) {
       errors[index] = std::current_exception();
     }
+    end.give();
   });
+  end.take();
   for (const std::exception_ptr& error : errors) {
     if (error) std::rethrow_exception(error);
   }

@@ -9,15 +9,20 @@
 namespace rigfit::markers {
 namespace {
 
-constexpr std::size_t kFullyStudied = 8;  // cameras
-constexpr std::size_t kMaxSubsets = 70;   // as many as those have of any size
+constexpr int kFullyStudied = 8;  // cameras
+// As many subsets as those have of any one size, and as many views as such subsets hold together.
+constexpr std::size_t kMaxSubsets = 70;
+constexpr std::size_t kViewsOfASize = 280;
 
 using Subset = std::vector<char>;
 
-// Larger subsets are fewer: they differ less from each other, and would take time by the square of the cameras.
+// Past the small sizes, one camera more changes little.
+int next_size(int size, int cameras) {
+  return size < kFullyStudied || size == cameras ? size + 1 : std::min(2 * size, cameras);
+}
+
 std::vector<Subset> subsets_of(std::size_t cameras, std::size_t size) {
-  const std::size_t most =
-      std::clamp<std::size_t>(kMaxSubsets * kFullyStudied * kFullyStudied / (size * size), 1, kMaxSubsets);
+  const std::size_t most = std::min(kMaxSubsets, kViewsOfASize / size);
   Subset subset(cameras);
   std::fill_n(subset.begin(), size, 1);
   std::set<Subset> subsets{subset};
@@ -47,7 +52,7 @@ void add(const Robot& robot, const RobotState& state, const std::vector<double>&
 
 void study_subsets(const Robot& robot, const std::vector<View>& views, const std::vector<double>& truth,
                    std::map<int, StudyTally>& by_count) {
-  for (int size = kFewestStudiedCameras; size <= int(views.size()); ++size) {
+  for (int size = kFewestStudiedCameras; size <= int(views.size()); size = next_size(size, int(views.size()))) {
     const std::vector<Subset> subsets = subsets_of(views.size(), size);
     std::vector<RobotState> states(subsets.size());
     parallel_for(subsets.size(), [&](std::size_t i) {

@@ -18,7 +18,7 @@ struct StudyTally {
   std::vector<double> millimetres;
 };
 
-// Solves the detections with subsets of three up to all cameras: every subset, or random ones of a size that has many.
+// Solves the detections with subsets of three up to all cameras: every subset of up to eight cameras, or else a sample.
 void study_subsets(const Robot& robot, const std::vector<View>& views, const std::vector<double>& truth,
                    std::map<int, StudyTally>& by_count);
 

@@ -5,6 +5,7 @@
 #include <atomic>
 
 #include "core/base/error.h"
+#include "core/base/parallel.h"
 #include "core/io/export/dataset_exports.h"
 #include "core/io/export/session_exports.h"
 #include "core/io/files.h"

@@ -85,15 +85,8 @@ void prepare_session(Run& run, const Device& device, JsonCache& cache) {
                  .cache = &cache,
                  .starts = recipe.starts,
                  .faults = std::make_shared<CameraFaults>()};
-  Session session = read_session(run.job.input, run.reading);
+  const Session session = read_session(run.job.input, run.reading);
   run.answer.result.scene_id = read_scene_id(run.job.input);
-  for (DepthStream& stream : session.depth) {
-    if (!stream.read) continue;
-    stream.read = [&run, read = std::move(stream.read)](int frame) {
-      const InputLog::Scope on_this_thread(&run.inputs);
-      return read(frame);
-    };
-  }
   run.problem = find_method(recipe.method).prepare(session, run.settings.values);
 }
 

@@ -8,7 +8,7 @@ foreach(kernel ${kernels})
 endforeach()
 set_target_properties(rigfit_cuda_shim PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/lib)
 target_include_directories(rigfit_cuda_shim BEFORE PUBLIC include)
-target_compile_options(rigfit_cuda_shim PRIVATE -O2 -Wno-unknown-pragmas)
+target_compile_options(rigfit_cuda_shim PRIVATE -O2 -Wno-unknown-pragmas -fno-sanitize=thread)  # which cannot follow fibers
 # nvcc fuses multiplications with additions, so the tests' tolerances must hold with that rounding.
 file(STRINGS /proc/cpuinfo has_fma REGEX "^flags.* fma " LIMIT_COUNT 1)
 if(has_fma)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from tests.limits.inputs import OPENCV_LENS, example_arm, rig_session
 
-from service_support import PATIENCE, PROGRAM, environment
+from service_support import PATIENCE, PROGRAM, SANITISED, environment
 
 MEMORY_CAP = 2_000_000_000
 MEBIBYTE = 1 << 20
@@ -17,7 +17,8 @@ MEBIBYTE = 1 << 20
 
 def capped(*words: object, env: Mapping[str, str] | None = None) -> subprocess.CompletedProcess[str]:
     """Runs rigfit as under `ulimit -v`."""
-    command = ["bash", "-c", f'ulimit -v {MEMORY_CAP // 1024} && exec "$@"', "-", PROGRAM, *map(str, words)]
+    cap = "unlimited" if SANITISED else MEMORY_CAP // 1024
+    command = ["bash", "-c", f'ulimit -v {cap} && exec "$@"', "-", PROGRAM, *map(str, words)]
     return subprocess.run(
         command, capture_output=True, text=True, errors="replace", env=environment(env), timeout=PATIENCE
     )

@@ -1,10 +1,11 @@
 import os
 import resource
 import signal
+import unittest
 
 from tests.service.support import ServiceTest
 
-from service_support import PATIENCE, background, counts, rigfit, run_with_kills, status, wait_for_death
+from service_support import PATIENCE, SANITISED, background, counts, rigfit, run_with_kills, status, wait_for_death
 
 
 class FaultsTest(ServiceTest):
@@ -45,6 +46,7 @@ class FaultsTest(ServiceTest):
         self.assertEqual(counts(self.queue), {"done": 2, "failed": 1})
         self.assertEqual(self.on_queue("logs").count("the worker was killed from outside"), 3)
 
+    @unittest.skipIf(SANITISED, "a sanitiser reserves its memory beforehand")
     def test_running_out_of_memory_costs_an_attempt(self) -> None:
         hungry = self.data / "a"
         rigfit("simulate", "session", hungry, "--rows", 24, "--every", 12)

@@ -11,6 +11,7 @@
 #include "core/io/depth/release_file.h"
 #include "core/io/depth/rig_session.h"
 #include "core/io/files.h"
+#include "core/io/input_log.h"
 #include "core/io/keyed_json.h"
 
 namespace rigfit {
@@ -25,6 +26,17 @@ Session read_any_session(const fs::path& file, const ReadOptions& options) {
     throw InputError(file, "gives its cameras' intrinsics itself", "Leave out --intrinsics, and change K there");
   }
   return read_rig_session(file);
+}
+
+// Frames are read later, and on any thread.
+void log_frames(Session& session, InputLog* log) {
+  for (DepthStream& stream : session.depth) {
+    if (!stream.read) continue;
+    stream.read = [log, read = std::move(stream.read)](int frame) {
+      const InputLog::Scope scope(log);
+      return read(frame);
+    };
+  }
 }
 
 }  // namespace
@@ -50,6 +62,7 @@ Session read_session(const fs::path& path, ReadOptions options) {
   if (!options.faults) options.faults = std::make_shared<CameraFaults>();
   Session session = read_any_session(session_file(path), options);
   if (!options.starts.empty()) apply_release_starts(session, options);
+  if (InputLog* log = InputLog::current()) log_frames(session, log);
   return session;
 }
 

@@ -8,6 +8,7 @@
 namespace rigfit {
 
 // Reads a session's folder, or its session.json or trajectory.h5.
+// Where an InputLog is in scope, it also hears of the frames, so it must last until they have been read.
 Session read_session(const std::filesystem::path& path, ReadOptions options = {});
 
 // That session.json or trajectory.h5. Throws InputError if there is neither.

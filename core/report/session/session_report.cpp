@@ -48,19 +48,6 @@ void take_starts(const JsonInput& result, const Calibration& calibration, Sessio
   }
 }
 
-// The log also hears of the frames, whichever thread reads them later.
-Session read_logged(const fs::path& input, const ReadOptions& reading, InputLog& log) {
-  const InputLog::Scope scope(&log);
-  Session session = read_session(input, reading);
-  for (DepthStream& stream : session.depth) {
-    stream.read = [&log, read = std::move(stream.read)](int frame) {
-      const InputLog::Scope on_this_thread(&log);
-      return read(frame);
-    };
-  }
-  return session;
-}
-
 SurfaceSettings settings_of(const JsonInput& result) {
   SurfaceSettings settings = load_settings().values.surface;
   const auto recorded = result.find("settings");
@@ -78,7 +65,8 @@ void write_session_report(const fs::path& result_file, ReadOptions reading) {
   const fs::path input = input_of(result_file);
   repeat_read_options(result, reading);
   InputLog log;
-  Session session = read_logged(input, reading, log);
+  const InputLog::Scope scope(&log);
+  Session session = read_session(input, reading);
   take_starts(result, calibration, session);
   const Comparison comparison = compare(std::move(session), calibration, settings_of(result));
   for (const auto& [file, stamp] : log.stamps()) refuse_changed_input(result_file, file);

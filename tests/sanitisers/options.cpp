@@ -1,0 +1,17 @@
+// Linked into every program of `./dev sanitise`, because tests start some with an empty environment. Reports go to
+// files, so that one is seen even where a test expects a failure, or a worker's job is simply tried again.
+
+// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming): the sanitisers look for these names
+extern "C" {
+
+// Undefined behaviour ends in an illegal instruction. The tests put the CUDA shim first, and crash workers on purpose.
+const char* __asan_default_options() {
+  return "log_path=" RIGFIT_REPORTS " handle_sigill=1 verify_asan_link_order=0 handle_segv=0";
+}
+
+const char* __tsan_default_options() { return "log_path=" RIGFIT_REPORTS " handle_segv=0"; }
+
+// These are not instrumented, so the sanitiser sees them touch memory but not how their threads take turns.
+const char* __tsan_default_suppressions() { return "called_from_lib:libtbb.so\n"; }
+}
+// NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
