@@ -276,16 +276,20 @@ TEST_CASE("with no robot model, the wrist's motion ties the fixed cameras to the
 }
 
 TEST_CASE("fixed cameras that nothing ties to the base are fitted to each other, and are weak") {
-  SimulatedSession simulated = simulate("typical", 10);
-  choose_cameras(simulated, {0, 1});
-  forget_robot(simulated.session.motion);
-  const Calibration result = calibrate(simulated.session);
-  const auto between = [](const Calibration& rig) { return rig.cameras[0].pose->inverse() * *rig.cameras[1].pose; };
-  CHECK(gap_between(between(result), between(simulated.truth)).distance < 0.03);
-  for (const CameraResult& camera : result.cameras) {
-    CHECK(camera.verdict == Verdict::weak);
-    CHECK(gap_between(*camera.pose, *camera.camera.start).distance < 0.3);
+  std::vector<double> errors;  // some rooms leave the two free to slide along a wall
+  for (int seed = 10; seed < 15; ++seed) {
+    SimulatedSession simulated = simulate("typical", seed);
+    choose_cameras(simulated, {0, 1});
+    forget_robot(simulated.session.motion);
+    const Calibration result = calibrate(simulated.session);
+    const auto between = [](const Calibration& rig) { return rig.cameras[0].pose->inverse() * *rig.cameras[1].pose; };
+    errors.push_back(gap_between(between(result), between(simulated.truth)).distance);
+    for (const CameraResult& camera : result.cameras) {
+      CHECK(camera.verdict == Verdict::weak);
+      CHECK(gap_between(*camera.pose, *camera.camera.start).distance < 0.4);
+    }
   }
+  CHECK(median(errors) < 0.015);
 }
 
 TEST_CASE("a camera that was bumped is weak, with its pose for the longer part, and spoils no other") {

@@ -102,7 +102,7 @@ TEST_CASE("a lens reads the same from every format") {
   check(folder.write("ros.YAML", ros + "plumb_bob\r\n"));
   CHECK(read_lens(folder / "ros.YAML").calibrated_size == Vector2(1280, 720));
   CHECK_THROWS_WITH(read_lens(folder.write("omni.yaml", ros + "omni")), ContainsSubstring("\"omni\""));
-  CHECK_THROWS_WITH(read_lens(folder.write("text.npz", "text")), ContainsSubstring("not a readable .npz"));
+  CHECK_THROWS_WITH(read_lens(folder.write("text.npz", "text")), ContainsSubstring("not a readable ZIP archive"));
 }
 
 TEST_CASE("a lens keeps its skew, its model and its size") {

@@ -49,7 +49,7 @@ class FaultsTest(ServiceTest):
     @unittest.skipIf(SANITISED, "a sanitiser reserves its memory beforehand")
     def test_running_out_of_memory_costs_an_attempt(self) -> None:
         hungry = self.data / "a"
-        rigfit("simulate", "session", hungry, "--rows", 24, "--every", 12)
+        rigfit("simulate", "session", hungry, "--rows", 24, "--every", 3)  # its views far outgrow the heap's slack
         self.sessions(1)
         gate = self.gate(hungry)
         self.submit()
@@ -65,7 +65,8 @@ class FaultsTest(ServiceTest):
                 serve.send_signal(signal.SIGCONT)
             self.assertEqual(serve.wait(PATIENCE), 1)
         self.assertEqual(counts(self.queue), {"done": 1, "failed": 1})
-        self.assertEqual(self.on_queue("logs").count("the worker ran out of memory"), 3)
+        logs = self.on_queue("logs")
+        self.assertEqual(logs.count("the worker ran out of memory"), 3, logs)
 
     def test_a_hang_costs_an_attempt(self) -> None:
         self.gate(self.sessions(1)[0])
