@@ -59,10 +59,6 @@ def through_queue(scratch: Path, inputs: Path, *options: object) -> Cost:
     return submit + rigfit("serve", "--queue", folder / "queue.db", "--until-idle")
 
 
-def reading(*paths: Path) -> Cost:
-    return quickest(lambda: timed("find", *paths, "-type", "f", "-exec", "cat", "{}", "+"))
-
-
 def peer(*command: object) -> Cost:
     """A Python script that prints the seconds that it took once it had started."""
     seconds = json.loads(subprocess.check_output([str(word) for word in command]))
@@ -102,7 +98,7 @@ class Sweep:
             yield "`export`", best("export", result.parent)
             yield "`evaluate`", best("evaluate", result, session / "truth.json")
         yield "`simulate session`", cost
-        yield "*`cat` of the input*", reading(session)
+        yield "*reading and reducing `calibrate`'s frames alone*", best("worker", "--read", session, "--threads", 1)
 
     def sessions(self, size: str, scratch: Path) -> Rows:
         return self.session(size, scratch, stereo=False)
@@ -153,7 +149,10 @@ class Sweep:
         write_results(next(out.glob("*/calib_ba.json")), results, DATASETS[size])
         yield "`export --format release,csv`", best("export", results, "--format", "release,csv", "--out", scratch)
         yield "`report`, the dataset's page", best("report", results)
-        yield "*`cat` of the results*", reading(results)
+        yield (
+            "*`wc -l` of the results*",
+            quickest(lambda: timed("find", results, "-name", "*.json", "-exec", "wc", "-l", "{}", "+")),
+        )
 
     def machine(self, size: str, scratch: Path) -> Rows:
         yield "`--version`", best("--version")

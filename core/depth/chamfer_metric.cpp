@@ -6,6 +6,7 @@
 
 #include "core/base/evenly_spaced.h"
 #include "core/base/parallel.h"
+#include "core/base/statistics.h"
 #include "core/depth/frame_choice.h"
 #include "core/depth/sampled_views.h"
 #include "core/geometry/nearest_neighbours.h"
@@ -13,12 +14,29 @@
 namespace rigfit {
 namespace {
 
+// Far points cost the most to match, and are trimmed away. A few leaves tell about how far the search need reach.
+float likely_squared_reach(const CloudSpan& sources, const PoseRows& pose, const CloudSpan& targets, double keep) {
+  constexpr int kSampledLeaves = 48;
+  constexpr double kMargin = 0.08;
+  if (sources.leaf_count() < 4 * kSampledLeaves) return std::numeric_limits<float>::infinity();
+  std::vector<Leaf> leaves(kSampledLeaves);
+  for (int i = 0; i < kSampledLeaves; ++i)
+    leaves[i] = sources.leaves[(2 * i + 1) * sources.leaf_count() / (2 * kSampledLeaves)];
+  Neighbours sample;
+  find_neighbours({.size = kSampledLeaves * kFanOut, .leaves = leaves.data()}, pose, targets, sample);
+  return quantile(sample.squared_distance, keep + kMargin);
+}
+
 double trimmed_distance(const CloudSpan& sources, const Pose& target_from_source, const CloudSpan& targets,
                         double keep) {
-  Neighbours neighbours;
-  find_neighbours(sources, pose_rows(target_from_source), targets, neighbours);
-  const std::span squares = std::span(neighbours.squared_distance).first(sources.size);
+  const PoseRows pose = pose_rows(target_from_source);
   const int kept = kept_count(sources.size, keep);
+  Neighbours neighbours;
+  find_neighbours(sources, pose, targets, neighbours, likely_squared_reach(sources, pose, targets, keep));
+  const std::span squares = std::span(neighbours.squared_distance).first(sources.size);
+  if (std::ranges::count_if(squares, [](float square) { return std::isfinite(square); }) < kept) {
+    find_neighbours(sources, pose, targets, neighbours);
+  }
   std::ranges::nth_element(squares, squares.begin() + kept - 1);
   double sum = 0;
   for (const float square : squares.first(kept)) sum += std::sqrt(square);

@@ -15,7 +15,7 @@ constexpr std::size_t kMebibyte = 1 << 20;
 
 // By default the allocator returns each freed image to the system, and the next one pays for its pages again.
 void keep_freed_memory() {
-  mallopt(M_MMAP_THRESHOLD, 16 * kMebibyte);
+  mallopt(M_MMAP_THRESHOLD, 32 * kMebibyte);
   mallopt(M_TRIM_THRESHOLD, 64 * kMebibyte);
   mallopt(M_TOP_PAD, 8 * kMebibyte);
 }

@@ -19,6 +19,11 @@ void for_each_pixel(const Eigen::AlignedBox2f& box, const Visit& visit) {
   }
 }
 
+void mix(std::uint8_t* pixel, Colour colour, float opacity) {
+  const int weight = int(256 * std::clamp(opacity, 0.0F, 1.0F));
+  for (int i = 0; i < 3; ++i) pixel[i] = std::uint8_t((pixel[i] * (256 - weight) + colour[i] * weight) >> 8);
+}
+
 }  // namespace
 
 struct Canvas::Font {
@@ -43,19 +48,22 @@ Canvas::Canvas(int width, int height)
 Canvas::~Canvas() = default;
 
 void Canvas::blend(int x, int y, Colour colour, float opacity) {
-  if (opacity <= 0 || !clip_.contains(Point(x, y))) return;
-  std::uint8_t* pixel = &bitmap_.pixels[3 * (std::size_t(y) * bitmap_.width + x)];
-  for (int i = 0; i < 3; ++i) pixel[i] = std::uint8_t(pixel[i] + std::min(opacity, 1.0F) * float(colour[i] - pixel[i]));
+  if (clip_.contains(Point(x, y))) mix(&bitmap_.pixels[3 * (std::size_t(y) * bitmap_.width + x)], colour, opacity);
 }
 
 void Canvas::fill(const Eigen::AlignedBox2f& box, Colour colour) {
   for_each_pixel(box.intersection(clip_), [&](int x, int y) { blend(x, y, colour, 1); });
 }
 
+// A cloud has a million of these, so its pixels are not clipped one by one.
 void Canvas::dot(const Point& centre, float radius, Colour colour, float opacity) {
-  const Point reach = Point::Constant(radius + 0.5F);
-  for_each_pixel(clip_.intersection({centre - reach, centre + reach}), [&](int x, int y) {
-    blend(x, y, colour, opacity * std::min(1.0F, reach.x() - (Point(x, y) - centre).norm()));
+  const float reach = radius + 0.5F;
+  const Point first = (centre.array() - reach + 1).max(clip_.min().array());
+  const Point last = (centre.array() + reach).min(clip_.max().array());
+  std::uint8_t* const pixels = bitmap_.pixels.data();
+  const std::size_t width = bitmap_.width;
+  for_each_pixel({first, last}, [=, at = centre](int x, int y) {
+    mix(pixels + 3 * (y * width + x), colour, opacity * std::min(1.0F, reach - (Point(x, y) - at).norm()));
   });
 }
 
