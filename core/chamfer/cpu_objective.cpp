@@ -93,7 +93,7 @@ class CpuObjective : public Objective {
       pulls[batch_.views[batch_.searches[search].source].camera].add(shares[search].source);
       pulls[batch_.views[batch_.searches[search].target].camera].add(shares[search].target);
     }
-    std::transform(cameras, cameras + pulls.size(), pulls.begin(), losses, camera_loss);
+    for (std::size_t i = 0; i < pulls.size(); ++i) losses[i] = camera_loss(cameras[i], pulls[i]);
   }
 
  private:
