@@ -19,6 +19,7 @@
 #include "core/io/markers/stage_files.h"
 #include "core/io/png_rows.h"
 #include "core/io/settings_file.h"
+#include "core/io/urdf/mesh_checks.h"
 #include "tests/support/scratch_folder.h"
 
 namespace rigfit::fuzz {
@@ -158,6 +159,7 @@ const std::map<std::string, void (*)(const fs::path&), std::less<>> kReaders{
 
 bool read_named(std::string name, std::string content) {
   if (name == "large.json") return skim(content), true;
+  if (name == "mesh") return expect_safe_mesh(content, name), true;
   if (name.ends_with(".rows")) {
     content = png_of_rows(content, name == "photo.rows" ? markers::kMinPhotoSide : 1);
     name = fs::path(name).replace_extension(".png");

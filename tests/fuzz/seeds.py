@@ -63,6 +63,19 @@ def lenses(folder: Path) -> Seeds:
     )
 
 
+def meshes(_: Path) -> Seeds:
+    """For the checks that come before Assimp."""
+    library = '<library_nodes><node id="a"><instance_node url="#b"/></node><node id="b"/></library_nodes>'
+    used = '<visual_scene id="s"><node name="c"><instance_node url="#a"/></node></visual_scene>'
+    yield "mesh", f"<COLLADA>{library}<library_visual_scenes>{used}</library_visual_scenes></COLLADA>".encode()
+    parts = '<object id="1"><components><component objectid="2"/></components></object><object id="2"/>'
+    yield "mesh", f'<model><resources>{parts}</resources><build><item objectid="1"/></build></model>'.encode()
+    gltf = text_of({"nodes": [{"children": [1, 2]}, {}, {}], "scenes": [{"nodes": [0]}]})
+    yield "mesh", struct.pack("<4s3I4s", b"glTF", 2, 20 + len(gltf), len(gltf), b"JSON") + gltf
+    yield "mesh", text_of({"nodes": {"a": {"children": ["b"]}, "b": {}}, "scenes": {"s": {"nodes": ["a"]}}})
+    yield "mesh", b"ply\nformat ascii 1.0\nelement vertex 1\nproperty float x\nend_header\n0\n"
+
+
 def session_files(folder: Path) -> Seeds:
     episode = tiny_session(folder / "episode")
     rigfit("calibrate", episode, "--out", folder / "out", expect=(0, 3))
@@ -104,7 +117,7 @@ def scene_files(folder: Path) -> Seeds:
 FAMILIES = {
     "pictures": (pictures,),
     "arrays": (arrays,),
-    "lenses": (lenses,),
+    "markup": (lenses, meshes),
     "json": (session_files, scene_files),
 }
 

@@ -18,7 +18,7 @@ project(rigfit_fuzzer CXX)
 set(parsers json_input keyed_json png_rows settings_file arrays/npy_header arrays/numpy_array zip/zip_entries
   depth/calibration_file depth/depth_array depth/depth_png depth/depth_values depth/droid_intrinsics depth/intrinsics
   depth/release_file depth/rig_session markers/lens_file markers/npz_file markers/photo_file markers/robot_file
-  markers/robot_sections markers/stage_readers)
+  markers/robot_sections markers/stage_readers urdf/mesh_checks)
 list(TRANSFORM parsers REPLACE .+ ${root}core/io/\\0.cpp)
 add_executable(fuzzer entry.cpp ${parsers})
 
@@ -29,5 +29,5 @@ target_include_directories(fuzzer SYSTEM PRIVATE ${prefix}/include ${prefix}/inc
 target_precompile_headers(fuzzer PRIVATE <Eigen/Geometry> <filesystem> <fmt/format.h> <fmt/ranges.h>)
 target_link_options(fuzzer PRIVATE ${sanitisers})
 target_link_directories(fuzzer PRIVATE ${root}build/lib ${root}build/lib/rigfit ${prefix}/lib)
-target_link_libraries(fuzzer PRIVATE rigfit_fuzz_readers :markers.so rigfit
-  deflate exif fmt hwy jpeg opencv_core opencv_imgproc png yaml-cpp z zip)
+target_link_libraries(fuzzer PRIVATE rigfit_fuzz_readers :markers.so :urdf.so rigfit
+  deflate exif fmt hwy jpeg opencv_core opencv_imgproc png tinyxml2 yaml-cpp z zip)
