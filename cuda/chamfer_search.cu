@@ -84,8 +84,6 @@ struct Packet {
   }
 };
 
-__device__ unsigned first_bits(int count) { return (1U << min(count, kFanOut)) - 1; }
-
 __device__ void stage(const Leaf* leaves, int count, Leaf* staged, int lane) {
   __syncwarp();
   for (int i = lane; i < count * int(sizeof(Leaf) / sizeof(float4)); i += kWarpSize) {
@@ -97,7 +95,8 @@ __device__ void stage(const Leaf* leaves, int count, Leaf* staged, int lane) {
 template <bool kSkipFar>
 __device__ void search_tile(Packet& packet, const CloudSpan& targets, int tile, Leaf* staged, int lane) {
   const int count = min(targets.leaf_count() - tile * kFanOut, kFanOut);
-  unsigned leaves = kSkipFar ? packet.near_boxes(targets.leaf_boxes[tile], lane) : first_bits(count);
+  unsigned leaves = used_slots(targets.leaf_count(), tile);
+  if (kSkipFar) leaves &= packet.near_boxes(targets.leaf_boxes[tile], lane);
   if (leaves != 0) stage(targets.leaves + tile * kFanOut, count, staged, lane);
   for (; leaves != 0; leaves &= leaves - 1) {
     const int slot = __ffs(leaves) - 1;
@@ -132,8 +131,8 @@ __global__ void __launch_bounds__(kWarps* kWarpSize) search(const ChamferArrays 
   packet.high = warp_corner(packet.points, 1);
 
   for (int block = 0; block < targets.block_count(); ++block) {
-    unsigned tiles = kSkipFar ? packet.near_boxes(targets.tile_boxes[block], lane)
-                              : first_bits(targets.tile_count() - block * kFanOut);
+    unsigned tiles = used_slots(targets.tile_count(), block);
+    if (kSkipFar) tiles &= packet.near_boxes(targets.tile_boxes[block], lane);
     for (; tiles != 0; tiles &= tiles - 1) {
       search_tile<kSkipFar>(packet, targets, block * kFanOut + __ffs(tiles) - 1, staged[warp], lane);
     }

@@ -66,6 +66,12 @@ RIGFIT_POINT void enclose(const Leaf& lows, const Leaf& highs, Boxes* boxes, int
 
 RIGFIT_POINT int groups_of_sixteen(int items) { return (items + kFanOut - 1) / kFanOut; }
 
+// A bit for each of the sixteen items of a group that exists. A NaN seems near every box, an unused one too.
+RIGFIT_POINT unsigned used_slots(int items, int group) {
+  const int left = items - group * kFanOut;
+  return (1U << (left < kFanOut ? left : kFanOut)) - 1;
+}
+
 // A cloud in the host's memory or a GPU's.
 struct CloudSpan {
   int size = 0;

@@ -72,9 +72,8 @@ class Packet {
   // In rising order of index, which settles ties.
   HWY_INLINE void search(const CloudSpan& targets) {
     for (int block = 0; block < targets.block_count(); ++block) {
-      for (unsigned tiles = near_boxes(targets.tile_boxes[block]); tiles != 0; tiles &= tiles - 1) {
-        search_tile(targets, block * kFanOut + std::countr_zero(tiles));
-      }
+      unsigned tiles = near_boxes(targets.tile_boxes[block]) & used_slots(targets.tile_count(), block);
+      for (; tiles != 0; tiles &= tiles - 1) search_tile(targets, block * kFanOut + std::countr_zero(tiles));
     }
   }
 
@@ -95,7 +94,8 @@ class Packet {
 
   HWY_INLINE void search_tile(const CloudSpan& targets, int tile) {
     const Boxes& boxes = targets.leaf_boxes[tile];
-    for (unsigned leaves = near_boxes(boxes); leaves != 0; leaves &= leaves - 1) {
+    for (unsigned leaves = near_boxes(boxes) & used_slots(targets.leaf_count(), tile); leaves != 0;
+         leaves &= leaves - 1) {
       const int slot = std::countr_zero(leaves);
       const Floats gap = squared_gap(points_, points_, broadcast(boxes.low, slot), broadcast(boxes.high, slot));
       if (!hn::AllFalse(kFloat, gap < best_)) search_leaf(targets, tile * kFanOut + slot);

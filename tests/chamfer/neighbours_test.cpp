@@ -54,6 +54,17 @@ TEST_CASE("neighbours are those of brute force, from cold, from a hint and withi
   }
 }
 
+TEST_CASE("points that are not numbers have no neighbour, and lead no search outside the cloud") {
+  Random random(1);
+  const CloudIndex cloud = lattice_cloud(300, random);
+  Neighbours found;
+  find_neighbours(cloud.span(), {{{1, 0, 0, NAN}, {0, 1, 0, NAN}, {0, 0, 1, NAN}}}, cloud.span(), found, 9);
+  for (int i = 0; i < cloud.size(); ++i) {
+    REQUIRE(found.squared_distance[i] == INFINITY);
+    REQUIRE(found.index[i] < cloud.size());
+  }
+}
+
 TEST_CASE("the metric of two walls is their distance apart, and a camera without depth has none") {
   Session session;
   session.cameras = {{.name = "fixed"}, {.name = "hand", .mount = Mount::ee}, {.name = "dead"}};

@@ -3,7 +3,6 @@
 #include <ceres/cost_function.h>
 #include <ceres/evaluation_callback.h>
 #include <ceres/loss_function.h>
-#include <ceres/normal_prior.h>
 #include <ceres/ordered_groups.h>
 #include <ceres/problem.h>
 #include <ceres/solver.h>
@@ -55,6 +54,25 @@ class SightingCost : public ceres::CostFunction {
   const Sighting& seen_;
 };
 
+// Holds each term near zero. Ceres's NormalPrior would free a vector of ours, which Eigen may have allocated otherwise.
+class Prior : public ceres::CostFunction {
+ public:
+  explicit Prior(Eigen::VectorXd stiffness) : stiffness_(std::move(stiffness)) {
+    set_num_residuals(int(stiffness_.size()));
+    *mutable_parameter_block_sizes() = {num_residuals()};
+  }
+
+  bool Evaluate(const double* const* parameters, double* residuals, double** jacobians) const override {
+    const Eigen::Index size = stiffness_.size();
+    Eigen::VectorXd::Map(residuals, size) = stiffness_.cwiseProduct(Eigen::VectorXd::Map(parameters[0], size));
+    if (jacobians && jacobians[0]) Eigen::MatrixXd::Map(jacobians[0], size, size) = stiffness_.asDiagonal();
+    return true;
+  }
+
+ private:
+  Eigen::VectorXd stiffness_;
+};
+
 class StopWhenSettled : public ceres::IterationCallback {
  public:
   explicit StopWhenSettled(double cost) : cost_(cost) {}
@@ -101,8 +119,7 @@ Fit adjust(const Problem& problem, Unknowns start, const Tolerances& tolerances)
   // Residuals stay in pixels, so the priors are scaled by the noise instead.
   const auto with_prior = [&](double* block, const Eigen::VectorXd& sigma, int group) {
     if (terms.HasParameterBlock(block)) return block;
-    const ceres::Matrix stiffness = (tolerances.noise_px * sigma.cwiseInverse()).asDiagonal();
-    terms.AddResidualBlock(new ceres::NormalPrior(stiffness, ceres::Vector::Zero(sigma.size())), nullptr, block);
+    terms.AddResidualBlock(new Prior(tolerances.noise_px * sigma.cwiseInverse()), nullptr, block);
     options.linear_solver_ordering->AddElementToGroup(block, group);
     return block;
   };
