@@ -9,8 +9,9 @@ const char* __asan_default_options() {
   return "log_path=" RIGFIT_REPORTS " handle_sigill=1 verify_asan_link_order=0 handle_segv=0";
 }
 
-// The links of a URDF with a circle hold one another, and urdfdom gives none of them back.
-const char* __lsan_default_suppressions() { return "leak:urdf::parseURDF\n"; }
+// The links of a URDF with a circle hold one another, and urdfdom gives none of them back. libzip draws from OpenSSL,
+// which keeps a generator for each thread that is still alive at exit.
+const char* __lsan_default_suppressions() { return "leak:urdf::parseURDF\nleak:libcrypto.so\n"; }
 const char* __lsan_default_options() { return "print_suppressions=0"; }
 
 const char* __tsan_default_options() { return "log_path=" RIGFIT_REPORTS " handle_segv=0"; }
