@@ -38,8 +38,8 @@ exec "$@" --shard "shard-$SLURM_ARRAY_TASK_ID.db"
 CommandRun run_slurm(std::vector<std::string> command) {
   return run_command(
       {.command = std::move(command),
-       .hidden_variables = {"SQUEUE_", "SINFO_", "SBATCH_WAIT=", "SBATCH_ERROR=", "SLURM_CPUS_", "SLURM_MEM_PER_",
-                            "SLURM_JOB_GPUS=", "SLURM_GPUS_ON_NODE=", "CUDA_VISIBLE_DEVICES="}});
+       .hidden_variables = {"SQUEUE_", "SINFO_", "SCANCEL_", "SBATCH_WAIT=", "SBATCH_ERROR=", "SLURM_CPUS_",
+                            "SLURM_MEM_PER_", "SLURM_JOB_GPUS=", "SLURM_GPUS_ON_NODE=", "CUDA_VISIBLE_DEVICES="}});
 }
 
 std::string ask_slurm(const std::vector<std::string>& command) {

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 #include <nlohmann/json.hpp>
@@ -116,11 +117,26 @@ TEST_CASE("bad input exits with 2, names the file and the remedy, and leaves the
   write_droid_trajectory(recording, trajectory);
   refuses(recording, "Give joints in radians");
 
+  std::ranges::fill(trajectory.motion.frames.back().joints, 0);
+  write_droid_trajectory(recording, trajectory);
+  refuses(recording, "rows that were never written");
+
   const fs::path config = episode.folder.write("config.json", R"({"surface": {"frame": 4}})");
   refuses(config, "The nearest one is surface.frames", {"--config", config});
   episode.folder.write("config.json", R"({"surface": {"frames": 0}})");
   refuses(config, "from 1 to 64", {"--config", config});
   refuses("cuda:99", "device", {"--device", "cuda:99"});
+}
+
+TEST_CASE("a result with an absurd depth correction is refused") {
+  const Episode episode("320");
+  episode.calibrate();
+  json result = episode.result();
+  result["cameras"]["exo1"]["depth_correction"]["alpha"] = 1e300;
+  write_file_atomically(episode.result_file, result.dump());
+  const ProgramRun run = run_rigfit({"measure", episode.path, "--use-calib", episode.result_file});
+  CHECK(run.status == 2);
+  CHECK_THAT(run.err, ContainsSubstring("depth_correction has a term"));
 }
 
 TEST_CASE("one dead camera gives exit status 3 and a null pose") {

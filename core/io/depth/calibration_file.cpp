@@ -45,10 +45,14 @@ Json correction_json(const DepthCorrection& correction) {
 }
 
 DepthCorrection read_correction(const JsonInput& input) {
+  constexpr double kLargestTerm = 1e6;  // far beyond any fit's, and corrected depth still fits a float
   DepthCorrection correction{input["alpha"].number() - 1, input["beta_mm"].number() / 1000,
                              input["disparity_bias_mm_at_1m"].number() / 1000};
   const std::vector<double> warp = input["disparity_warp_mm_at_1m"].numbers(kWarpTerms);
   std::ranges::transform(warp, &correction[kFirstWarp], [](double value) { return value / 1000; });
+  if (std::ranges::any_of(correction, [](double term) { return std::abs(term) > kLargestTerm; })) {
+    input.fail("has a term that no camera can have", "Solve the session again");
+  }
   return correction;
 }
 

@@ -34,7 +34,9 @@ std::string stored_name(const DroidTrajectory::Camera& camera) {
 // A recorder that is killed can leave rows that it made room for, and their zeros would pass for the robot's state.
 Table read_written(const Hdf5File& file, const std::string& name, std::size_t columns) {
   Table table = file.read(name, columns);
-  if (file.is_written(name)) return table;
+  // The library knows only of whole chunks, but no Franka can have all its joints at zero.
+  const bool ends_in_zeros = name == kJoints && Eigen::VectorXd::Map(table.row(table.rows() - 1), kArmJoints).isZero(0);
+  if (file.is_written(name) && !ends_in_zeros) return table;
   throw InputError(file.path(), name + " has rows that were never written", "Cut the recording to those that were");
 }
 

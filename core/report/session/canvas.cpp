@@ -13,7 +13,7 @@ namespace {
 
 template <class Visit>
 void for_each_pixel(const Eigen::AlignedBox2f& box, const Visit& visit) {
-  if (box.isEmpty()) return;
+  if (!(box.min().array() <= box.max().array()).all()) return;  // isEmpty() would let a NaN pass
   for (int y = int(box.min().y()); y <= int(box.max().y()); ++y) {
     for (int x = int(box.min().x()); x <= int(box.max().x()); ++x) visit(x, y);
   }
