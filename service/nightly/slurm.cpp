@@ -161,8 +161,11 @@ std::string Slurm::submit(const Offer& offer, const std::vector<std::string>& co
   // Slurm takes only one way of asking for each.
   if (!users_choice("--cpus-per-gpu", "", "SBATCH_CPUS_PER_GPU"))
     words.push_back(fmt::format("--cpus-per-task={}", offer.cpus));
-  if (offer.gpus > 0 && !user_asks_for_gpus()) words.push_back(fmt::format("--gres=gpu:{}", offer.gpus));
   words.insert(words.end(), options_.sbatch_options.begin(), options_.sbatch_options.end());
+  if (offer.gpus > 0 && !user_asks_for_gpus()) {  // only the last --gres counts, so it repeats the user's
+    const std::optional<std::string> others = users_choice("--gres", "", "SBATCH_GRES");
+    if (others != "none") words.push_back(fmt::format("--gres=gpu:{}{}", offer.gpus, others ? ',' + *others : ""));
+  }
   inform(fmt::format("running {}", fmt::join(words, " ")));
   // These come last, so that the user's options cannot replace them.
   words.insert(words.end(), {"--parsable", "--job-name=" + job_name_, fmt::format("--array=0-{}", offer.tasks - 1),
@@ -191,7 +194,7 @@ void Slurm::wait() const {
       inform("Slurm tasks: " + (shown = std::move(state)));
     }
     if (run.succeeded && std::ranges::all_of(tasks, never_starts)) {
-      run_slurm(on_cluster({"scancel", "--me", "--state=PENDING", "--name=" + job_name_}));
+      ask_slurm(on_cluster({"scancel", "--me", "--state=PENDING", "--name=" + job_name_}));
     }
     std::this_thread::sleep_for(pause);
   }

@@ -130,15 +130,16 @@ class SlurmTest(ServiceTest):
 
     def test_the_request_fits_the_partition_and_the_users_options(self) -> None:
         self.sessions(1)
-        for options, request in [
-            ([], "--cpus-per-task=2 --gres=gpu:1"),
-            (["-p", "plain"], "--cpus-per-task=6"),
-            (["--partition=plain,urgent"], "--cpus-per-task=2 --gres=gpu:1"),
-            (["--gpus=2", "--cpus-per-gpu=1"], ""),
+        for options, cpus, gpus in [
+            ([], ["--cpus-per-task=2"], ["--gres=gpu:1"]),
+            (["-p", "plain"], ["--cpus-per-task=6"], []),
+            (["--partition=plain,urgent"], ["--cpus-per-task=2"], ["--gres=gpu:1"]),
+            (["--gres=nvme:10"], ["--cpus-per-task=2"], ["--gres=gpu:1,nvme:10"]),
+            (["--gpus=2", "--cpus-per-gpu=1"], [], []),
         ]:
             words = [*options, "--time=never"]  # which sbatch refuses
             said = rigfit(*self.nightly, *(f"--sbatch={word}" for word in words), expect=(2,)).stderr
-            self.assertIn(" ".join(["running sbatch --requeue", *request.split(), *words]), said)
+            self.assertIn(" ".join(["running sbatch --requeue", *cpus, *words, *gpus]) + "\n", said)
 
     def test_tasks_that_never_start_on_another_cluster_are_given_up(self) -> None:
         """Made-up commands, since a second cluster needs a database."""

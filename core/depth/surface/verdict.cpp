@@ -85,7 +85,7 @@ std::optional<std::string> doubt(const Problem& problem, const Sighting& sightin
   if (result.camera.mount == Mount::base) {
     remedy =
         !problem.motion.robot || problem.motion.robot->area() == 0
-            ? "give a URDF with the robot's shapes, or add a wrist camera"
+            ? "give a URDF with the robot's shapes, or have a turning wrist camera see the same objects"
         : fit.robot.agreeing < kGlimpse
             ? "it does not find the robot: check the joints, their timing and the depth's unit, or turn it to the arm"
             : "record with more of the arm in its view, in several poses";
