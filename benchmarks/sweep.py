@@ -33,7 +33,7 @@ GROWTH_OF_PAIRS = {(CHAMFER, "10× cameras"): 145, (MEASURE, "10× cameras"): 14
 REPEAT_SECONDS = 1.5
 MAX_RUNS = 5
 JOBS = {"10 jobs": 10, "100 jobs": 100, "1,000 jobs": 1000}
-DATASETS = {"100 sessions": 100, "10,000 sessions": 10_000, "100,000 sessions": 100_000}
+DATASETS = {"100 sessions": 100, "7,600 sessions": 7600, "76,000 sessions": 76_000}
 
 type Rows = Iterator[tuple[str, Cost | None]]
 

@@ -16,9 +16,10 @@ constexpr std::size_t kViewsOfASize = 280;
 
 using Subset = std::vector<char>;
 
-// Past the small sizes, one camera more changes little.
+// A larger rig is studied at 3, 4, 6, 8, 16, 32 and all its cameras, since one camera more soon changes little.
 int next_size(int size, int cameras) {
-  return size < kFullyStudied || size == cameras ? size + 1 : std::min(2 * size, cameras);
+  if (cameras <= kFullyStudied || size == kFewestStudiedCameras || size == cameras) return size + 1;
+  return std::min(size < kFullyStudied ? size + 2 : 2 * size, cameras);
 }
 
 std::vector<Subset> subsets_of(std::size_t cameras, std::size_t size) {
