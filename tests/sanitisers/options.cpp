@@ -17,6 +17,12 @@ const char* __lsan_default_options() { return "print_suppressions=0"; }
 const char* __tsan_default_options() { return "log_path=" RIGFIT_REPORTS " handle_segv=0"; }
 
 // These are not instrumented, so the sanitiser sees them touch memory but not how their threads take turns.
-const char* __tsan_default_suppressions() { return "called_from_lib:libtbb.so\n"; }
+const char* __tsan_default_suppressions() {
+  return "called_from_lib:libtbb.so\n"
+         "race:libembree4.so\n"
+         "race:libcrypto.so\n"
+         "race:libomp.so\n"
+         "race:tzset_internal\n";
+}
 }
 // NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
