@@ -22,7 +22,9 @@ const char* __tsan_default_suppressions() {
          "race:libembree4.so\n"
          "race:libcrypto.so\n"
          "race:libomp.so\n"
-         "race:tzset_internal\n";
+         "race:tzset_internal\n"
+         "race:ReadMetaDataItem\n"  // this and the next are Assimp's first use of a static table
+         "race:MakeColladaAssimpMetaKeys\n";
 }
 }
 // NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
