@@ -32,12 +32,21 @@ std::string stored_name(const DroidTrajectory::Camera& camera) {
 }
 
 // A recorder that is killed can leave rows that it made room for, and their zeros would pass for the robot's state.
+[[noreturn]] void refuse_unwritten(const Hdf5File& file, const std::string& name) {
+  throw InputError(file.path(), name + " has rows that were never written", "Cut the recording to those that were");
+}
+
 Table read_written(const Hdf5File& file, const std::string& name, std::size_t columns) {
   Table table = file.read(name, columns);
-  // The library knows only of whole chunks, but no Franka can have all its joints at zero.
-  const bool ends_in_zeros = name == kJoints && Eigen::VectorXd::Map(table.row(table.rows() - 1), kArmJoints).isZero(0);
-  if (file.is_written(name) && !ends_in_zeros) return table;
-  throw InputError(file.path(), name + " has rows that were never written", "Cut the recording to those that were");
+  if (!file.is_written(name)) refuse_unwritten(file, name);
+  return table;
+}
+
+// The library knows only of whole chunks, but no Franka can have all its joints at zero.
+Table read_joints(const Hdf5File& file) {
+  Table joints = read_written(file, kJoints, kArmJoints);
+  if (Eigen::VectorXd::Map(joints.row(joints.rows() - 1), kArmJoints).isZero(0)) refuse_unwritten(file, kJoints);
+  return joints;
 }
 
 Table read_column(const Hdf5File& file, const std::string& name, std::size_t rows) {
@@ -118,7 +127,7 @@ std::vector<std::int64_t> stamps(const Motion& motion, const std::vector<double>
 
 DroidTrajectory read_droid_trajectory(const std::filesystem::path& file) {
   const Hdf5File input(file);
-  const Table joints = read_written(input, kJoints, kArmJoints);
+  const Table joints = read_joints(input);
   const Table clock = read_column(input, kRobotClock, joints.rows());
   DroidTrajectory trajectory{.motion = read_motion(input, joints, clock),
                              .robot_serial = input.label("robot_serial_number")};
