@@ -19,13 +19,18 @@ Vector3 weakest_direction(const Matrix3& covariance) {
 }
 
 const char* name_of(Verdict verdict) {
-  constexpr std::array kNames{"good", "weak", "failed", "unchecked"};
+  constexpr std::array kNames{"good", "fair", "weak", "failed", "unchecked"};
   return kNames[std::size_t(verdict)];
 }
 
 const char* name_of(Finding finding) {
   constexpr std::array kNames{"confirmed", "refined", "moved", "swapped", "zeros", "no_guess", "bumped"};
   return kNames[std::size_t(finding)];
+}
+
+const char* name_of(LensSource source) {
+  constexpr std::array kNames{"given", "refined", "estimated"};
+  return kNames[std::size_t(source)];
 }
 
 }  // namespace rigfit

@@ -9,18 +9,36 @@
 
 namespace rigfit {
 
-enum class Verdict { good, weak, failed, unchecked };
+enum class Verdict { good, fair, weak, failed, unchecked };
 
 // What had become of a camera's stored pose, or what happened to the camera during the recording.
 enum class Finding { confirmed, refined, moved, swapped, zeros, no_guess, bumped };
 
-// What `good` promises.
+// What `good` and `fair` promise.
 constexpr PoseGap kPromise{0.010, radians(1)};
+constexpr PoseGap kFairPromise{0.030, radians(3)};
 
 // How closely surfaces agree where two views, or a view and the robot, overlap.
 struct Overlap {
   std::optional<double> median_distance;  // point to plane; none where nothing overlaps
   int points = 0;
+};
+
+enum class LensSource { given, refined, estimated };
+
+// The lens that a pose goes with.
+struct CameraLens {
+  Pinhole pinhole;
+  int width = 0;
+  int height = 0;
+  LensSource source = LensSource::given;
+};
+
+// What a pose rests on.
+struct Evidence {
+  bool depth = false;
+  bool tracks = false;
+  bool outline = false;
 };
 
 struct CameraResult {
@@ -34,6 +52,9 @@ struct CameraResult {
   std::optional<Overlap> before;
   std::optional<Overlap> after;
   std::optional<Finding> finding;  // none where the data does not tell
+  std::optional<CameraLens> lens;
+  std::optional<double> time_offset;  // seconds from its stamps to its exposures; none without a clock
+  Evidence evidence;
 };
 
 // What either method finds for a session.
@@ -41,7 +62,7 @@ struct Calibration {
   std::string uuid;
   std::string method;
   std::vector<CameraResult> cameras;
-  std::optional<double> time_offset;  // seconds from a frame's stamp to its exposure
+  std::optional<double> time_offset;  // the mean of the cameras'
 
   // The result for the camera of this name and mount, or null.
   const CameraResult* find(const Camera& camera) const;
@@ -63,5 +84,6 @@ Vector3 weakest_direction(const Matrix3& covariance);
 
 const char* name_of(Verdict verdict);
 const char* name_of(Finding finding);
+const char* name_of(LensSource source);
 
 }  // namespace rigfit

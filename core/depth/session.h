@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/depth/grey_image.h"
+#include "core/depth/picture_stream.h"
 #include "core/geometry/pinhole.h"
 #include "core/robot/motion.h"
 
@@ -56,7 +57,13 @@ struct Session {
   std::string uuid;
   Motion motion;
   std::vector<Camera> cameras;
-  std::vector<DepthStream> depth;  // one for each camera
+  std::vector<DepthStream> depth;       // one for each camera
+  std::vector<PictureStream> pictures;  // one for each camera, or none at all
+
+  // Null for a camera that has none.
+  const PictureStream* pictures_of(std::size_t camera) const {
+    return camera < pictures.size() && !pictures[camera].exposures.empty() ? &pictures[camera] : nullptr;
+  }
 };
 
 }  // namespace rigfit

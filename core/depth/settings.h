@@ -30,6 +30,9 @@ struct SurfaceSettings {
   PoseGap tool_error;
   double shell_error = 0;
   double time_offset = 0;
+  double camera_time_offset = 0;
+  double focal_error = 0;
+  int picture_frames = 0;
   double promise_sigmas = 0;
   double max_conflict = 0;
 };

@@ -76,6 +76,9 @@ SurfaceSettings read_surface(const JsonInput& input) {
           .tool_error = read_gap(input["tool_error"]),
           .shell_error = metres(input["shell_error_mm"], 1e-3, 100),
           .time_offset = input["time_offset_ms"].number(1e-3, 500) / 1000,
+          .camera_time_offset = input["camera_time_offset_ms"].number(1e-3, 500) / 1000,
+          .focal_error = input["focal_error"].number(1e-6, 0.5),
+          .picture_frames = input["picture_frames"].integer(4, 64),
           .promise_sigmas = input["promise_sigmas"].number(2, 100),
           .max_conflict = input["max_conflict"].number(0, 0.5)};
 }

@@ -11,6 +11,7 @@ namespace rigfit {
 // In the link's own frame; empty for a link with no geometry.
 struct LinkSurface {
   Mesh mesh;
+  Mesh drawn;                   // `mesh` with few triangles, for outlines; empty where that was not worth making
   std::vector<Surfel> surfels;  // spread evenly over what can be seen from outside
   double area = 0;              // of that
   Eigen::AlignedBox3f bounds;
