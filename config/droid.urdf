@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <!-- The DROID rig: a Franka Panda or FR3, which share their kinematics, with a Robotiq 2F-85 gripper.
-     The arm's meshes are Franka's (Apache-2.0), from the example-robot-data package. The gripper is boxes and a
-     cylinder. The build samples this file into share/rigfit/droid.robot. -->
+     The arm's meshes are Franka's (Apache-2.0), from the example-robot-data package. The gripper's are made from
+     its dimensions by core/bake/shape_robotiq.cpp. The build samples this file into share/rigfit/droid.robot. -->
 <robot name="droid">
   <link name="link0">
     <visual><geometry><mesh filename="package://example-robot-data/robots/panda_description/meshes/visual/link0.dae"/></geometry></visual>
@@ -59,15 +59,11 @@
   <joint name="flange" type="fixed"><parent link="link7"/><child link="link8"/><origin xyz="0 0 0.107"/></joint>
 
   <link name="palm">
-    <visual><origin xyz="0 0 0.0215"/><geometry><cylinder radius="0.0375" length="0.043"/></geometry></visual>
-    <visual><origin xyz="0 0 0.0565"/><geometry><box size="0.078 0.022 0.027"/></geometry></visual>
-    <visual><origin xyz="0 0 0.0835"/><geometry><box size="0.038 0.021 0.027"/></geometry></visual>
-    <visual><origin xyz="0.023 0 0.076" rpy="0 -0.62 0"/><geometry><box size="0.016 0.021 0.034"/></geometry></visual>
-    <visual><origin xyz="-0.023 0 0.076" rpy="0 0.62 0"/><geometry><box size="0.016 0.021 0.034"/></geometry></visual>
+    <visual><geometry><mesh filename="package://robotiq_2f85/palm.obj" scale="0.001 0.001 0.001"/></geometry></visual>
   </link>
   <joint name="coupling" type="fixed"><parent link="link8"/><child link="palm"/><origin rpy="0 0 1.5707963267948966"/></joint>
 
-  <!-- The recorded gripper position, from 0 (open) to 1. The fingers turn by 0.725 rad times it. -->
+  <!-- The recorded gripper position, from 0 (open) to 1. The fingers turn by 0.8 rad times it. -->
   <link name="gripper_position"/>
   <joint name="gripper" type="prismatic">
     <parent link="palm"/><child link="gripper_position"/><axis xyz="0 0 1"/>
@@ -75,71 +71,47 @@
   </joint>
 
   <link name="left_outer_finger">
-    <visual><origin xyz="0.0155 0 -0.0005"/><geometry><box size="0.044 0.01 0.011"/></geometry></visual>
-    <visual><origin xyz="0.028 0 0.009"/><geometry><box size="0.019 0.009 0.01"/></geometry></visual>
-    <visual><origin xyz="0.03209 0.0085 0.00459" rpy="0 0.06 0"/><geometry><box size="0.012 0.007 0.023"/></geometry></visual>
-    <visual><origin xyz="0.03209 -0.0085 0.00459" rpy="0 0.06 0"/><geometry><box size="0.012 0.007 0.023"/></geometry></visual>
-    <visual><origin xyz="0.03311 0 0.02156" rpy="0 0.06 0"/><geometry><box size="0.012 0.024 0.011"/></geometry></visual>
-    <visual><origin xyz="0.03413 0.00975 0.03853" rpy="0 0.06 0"/><geometry><box size="0.012 0.0045 0.023"/></geometry></visual>
-    <visual><origin xyz="0.03413 -0.00975 0.03853" rpy="0 0.06 0"/><geometry><box size="0.012 0.0045 0.023"/></geometry></visual>
+    <visual><geometry><mesh filename="package://robotiq_2f85/outer_finger.obj" scale="0.001 0.001 0.001"/></geometry></visual>
   </link>
   <joint name="left_outer_finger" type="continuous">
-    <parent link="palm"/><child link="left_outer_finger"/><origin xyz="0.0306 0 0.0628"/>
-    <axis xyz="0 1 0"/><mimic joint="gripper" multiplier="-0.725"/>
+    <parent link="palm"/><child link="left_outer_finger"/><origin xyz="0.0306 0 0.0657"/>
+    <axis xyz="0 1 0"/><mimic joint="gripper" multiplier="-0.8"/>
   </joint>
   <link name="left_inner_knuckle">
-    <visual><origin xyz="0.00726 0.015 0.00955" rpy="0 0.65 0"/><geometry><box size="0.012 0.006 0.034"/></geometry></visual>
-    <visual><origin xyz="0.00726 -0.015 0.00955" rpy="0 0.65 0"/><geometry><box size="0.012 0.006 0.034"/></geometry></visual>
-    <visual><origin xyz="0.02118 0 0.02786" rpy="0 0.65 0"/><geometry><box size="0.012 0.033 0.012"/></geometry></visual>
-    <visual><origin xyz="0.03117 0.00975 0.041" rpy="0 0.65 0"/><geometry><box size="0.012 0.0045 0.021"/></geometry></visual>
-    <visual><origin xyz="0.03117 -0.00975 0.041" rpy="0 0.65 0"/><geometry><box size="0.012 0.0045 0.021"/></geometry></visual>
+    <visual><geometry><mesh filename="package://robotiq_2f85/inner_knuckle.obj" scale="0.001 0.001 0.001"/></geometry></visual>
   </link>
   <joint name="left_inner_knuckle" type="continuous">
-    <parent link="palm"/><child link="left_inner_knuckle"/><origin xyz="0.0127 0 0.0693"/>
-    <axis xyz="0 1 0"/><mimic joint="gripper" multiplier="-0.725"/>
+    <parent link="palm"/><child link="left_inner_knuckle"/><origin xyz="0.0132 0 0.0717"/>
+    <axis xyz="0 1 0"/><mimic joint="gripper" multiplier="-0.8"/>
   </joint>
   <link name="left_fingertip">
-    <visual><origin xyz="0.009 0 -0.003" rpy="0 0.35 0"/><geometry><box size="0.03 0.015 0.012"/></geometry></visual>
-    <visual><origin xyz="0.0025 0 0.018"/><geometry><box size="0.007 0.014 0.036"/></geometry></visual>
-    <visual><origin xyz="-0.0044 0 0.0255"/><geometry><box size="0.0068 0.022 0.037"/></geometry></visual>
+    <visual><geometry><mesh filename="package://robotiq_2f85/fingertip.obj" scale="0.001 0.001 0.001"/></geometry></visual>
   </link>
   <joint name="left_fingertip" type="continuous">
-    <parent link="left_inner_knuckle"/><child link="left_fingertip"/><origin xyz="0.0346 0 0.0455"/>
-    <axis xyz="0 1 0"/><mimic joint="gripper" multiplier="0.725"/>
+    <parent link="left_inner_knuckle"/><child link="left_fingertip"/><origin xyz="0.037 0 0.044"/>
+    <axis xyz="0 1 0"/><mimic joint="gripper" multiplier="0.8"/>
   </joint>
 
   <link name="right_outer_finger">
-    <visual><origin xyz="0.0155 0 -0.0005"/><geometry><box size="0.044 0.01 0.011"/></geometry></visual>
-    <visual><origin xyz="0.028 0 0.009"/><geometry><box size="0.019 0.009 0.01"/></geometry></visual>
-    <visual><origin xyz="0.03209 0.0085 0.00459" rpy="0 0.06 0"/><geometry><box size="0.012 0.007 0.023"/></geometry></visual>
-    <visual><origin xyz="0.03209 -0.0085 0.00459" rpy="0 0.06 0"/><geometry><box size="0.012 0.007 0.023"/></geometry></visual>
-    <visual><origin xyz="0.03311 0 0.02156" rpy="0 0.06 0"/><geometry><box size="0.012 0.024 0.011"/></geometry></visual>
-    <visual><origin xyz="0.03413 0.00975 0.03853" rpy="0 0.06 0"/><geometry><box size="0.012 0.0045 0.023"/></geometry></visual>
-    <visual><origin xyz="0.03413 -0.00975 0.03853" rpy="0 0.06 0"/><geometry><box size="0.012 0.0045 0.023"/></geometry></visual>
+    <visual><geometry><mesh filename="package://robotiq_2f85/outer_finger.obj" scale="0.001 0.001 0.001"/></geometry></visual>
   </link>
   <joint name="right_outer_finger" type="continuous">
-    <parent link="palm"/><child link="right_outer_finger"/><origin xyz="-0.0306 0 0.0628" rpy="0 0 3.141592653589793"/>
-    <axis xyz="0 1 0"/><mimic joint="gripper" multiplier="-0.725"/>
+    <parent link="palm"/><child link="right_outer_finger"/><origin xyz="-0.0306 0 0.0657" rpy="0 0 3.141592653589793"/>
+    <axis xyz="0 1 0"/><mimic joint="gripper" multiplier="-0.8"/>
   </joint>
   <link name="right_inner_knuckle">
-    <visual><origin xyz="0.00726 0.015 0.00955" rpy="0 0.65 0"/><geometry><box size="0.012 0.006 0.034"/></geometry></visual>
-    <visual><origin xyz="0.00726 -0.015 0.00955" rpy="0 0.65 0"/><geometry><box size="0.012 0.006 0.034"/></geometry></visual>
-    <visual><origin xyz="0.02118 0 0.02786" rpy="0 0.65 0"/><geometry><box size="0.012 0.033 0.012"/></geometry></visual>
-    <visual><origin xyz="0.03117 0.00975 0.041" rpy="0 0.65 0"/><geometry><box size="0.012 0.0045 0.021"/></geometry></visual>
-    <visual><origin xyz="0.03117 -0.00975 0.041" rpy="0 0.65 0"/><geometry><box size="0.012 0.0045 0.021"/></geometry></visual>
+    <visual><geometry><mesh filename="package://robotiq_2f85/inner_knuckle.obj" scale="0.001 0.001 0.001"/></geometry></visual>
   </link>
   <joint name="right_inner_knuckle" type="continuous">
-    <parent link="palm"/><child link="right_inner_knuckle"/><origin xyz="-0.0127 0 0.0693" rpy="0 0 3.141592653589793"/>
-    <axis xyz="0 1 0"/><mimic joint="gripper" multiplier="-0.725"/>
+    <parent link="palm"/><child link="right_inner_knuckle"/><origin xyz="-0.0132 0 0.0717" rpy="0 0 3.141592653589793"/>
+    <axis xyz="0 1 0"/><mimic joint="gripper" multiplier="-0.8"/>
   </joint>
   <link name="right_fingertip">
-    <visual><origin xyz="0.009 0 -0.003" rpy="0 0.35 0"/><geometry><box size="0.03 0.015 0.012"/></geometry></visual>
-    <visual><origin xyz="0.0025 0 0.018"/><geometry><box size="0.007 0.014 0.036"/></geometry></visual>
-    <visual><origin xyz="-0.0044 0 0.0255"/><geometry><box size="0.0068 0.022 0.037"/></geometry></visual>
+    <visual><geometry><mesh filename="package://robotiq_2f85/fingertip.obj" scale="0.001 0.001 0.001"/></geometry></visual>
   </link>
   <joint name="right_fingertip" type="continuous">
-    <parent link="right_inner_knuckle"/><child link="right_fingertip"/><origin xyz="0.0346 0 0.0455"/>
-    <axis xyz="0 1 0"/><mimic joint="gripper" multiplier="0.725"/>
+    <parent link="right_inner_knuckle"/><child link="right_fingertip"/><origin xyz="0.037 0 0.044"/>
+    <axis xyz="0 1 0"/><mimic joint="gripper" multiplier="0.8"/>
   </joint>
 
   <!-- Where DROID's stored wrist mounts cluster. A link with a wrist camera's name is one place to look for it. -->

@@ -5,16 +5,18 @@
 #include "core/io/depth/baked_robot.h"
 #include "core/io/urdf/urdf.h"
 
-constexpr float kMeshTolerance = 0.0002F;  // metres
+constexpr float kMeshTolerance = 0.0002F;    // metres
+constexpr std::size_t kFewTriangles = 1000;  // as the gripper's links have, which the wrist camera sees from close by
 
 int main(int argc, char** argv) {
   try {
-    if (argc != 4) throw std::invalid_argument("usage: bake_robot URDF PACKAGE_ROOT OUT");
-    rigfit::RobotModel robot = rigfit::read_urdf(argv[1], {argv[2]});
+    if (argc < 4) throw std::invalid_argument("usage: bake_robot URDF OUT PACKAGE_ROOT...");
+    rigfit::RobotModel robot = rigfit::read_urdf(argv[1], {argv + 3, argv + argc});
     for (rigfit::LinkSurface& surface : robot.surfaces) {
-      if (!surface.mesh.triangles.empty()) surface.mesh = rigfit::simplified(surface.mesh, kMeshTolerance);
+      if (surface.mesh.triangles.size() > kFewTriangles)
+        surface.mesh = rigfit::simplified(surface.mesh, kMeshTolerance);
     }
-    rigfit::write_baked_robot(argv[3], robot);
+    rigfit::write_baked_robot(argv[2], robot);
     return 0;
   } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());

@@ -50,7 +50,7 @@ TEST_CASE("the built-in arm follows Franka's Denavit-Hartenberg table") {
   CHECK(gap.angle < 1e-9);
 }
 
-TEST_CASE("the built-in gripper opens to about 85 mm and closes") {
+TEST_CASE("the built-in gripper opens to 85.4 mm and closes") {
   const RobotModel& robot = *droid_robot();
   const auto opening = [&](double closed) {
     const std::vector<Pose> poses = robot.tree.link_poses<double>(std::vector<double>{0, 0, 0, 0, 0, 0, 0, closed});
@@ -60,8 +60,8 @@ TEST_CASE("the built-in gripper opens to about 85 mm and closes") {
     };
     return (pad("left_fingertip") - pad("right_fingertip")).norm();
   };
-  CHECK(std::abs(opening(0) - 0.085) < 0.007);
-  CHECK(opening(1) < 0.005);
+  CHECK(std::abs(opening(0) - 0.0854) < 1e-4);
+  CHECK(opening(1) < 5e-4);
 }
 
 TEST_CASE("joints between rows follow the true motion more closely than a straight line can") {
