@@ -33,6 +33,8 @@ target_link_libraries(rigfit_core
 
 add_subdirectory(bake)
 add_subdirectory(io/image)
+add_subdirectory(io/mesh)
+add_subdirectory(io/photo)
 add_subdirectory(io/urdf)
 add_subdirectory(io/video)
 add_subdirectory(io/zip)

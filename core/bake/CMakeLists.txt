@@ -1,8 +1,4 @@
-find_package(meshoptimizer REQUIRED CONFIG)
 find_path(RIGFIT_ROBOT_PACKAGES example-robot-data/robots/panda_description PATH_SUFFIXES ../share share REQUIRED)
-
-add_library(rigfit_simplify STATIC simplify.cpp)
-target_link_libraries(rigfit_simplify PRIVATE rigfit_options Eigen3::Eigen meshoptimizer::meshoptimizer)
 
 add_executable(bake_robot bake_robot.cpp)
 set_target_properties(bake_robot PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

@@ -1,8 +1,8 @@
 // A step of the build: samples a URDF's surface at full detail, simplifies its meshes, and writes a baked robot.
 #include <cstdio>
 
-#include "core/bake/simplify.h"
 #include "core/io/depth/baked_robot.h"
+#include "core/io/mesh/simplify.h"
 #include "core/io/urdf/urdf.h"
 
 constexpr float kMeshTolerance = 0.0002F;    // metres
@@ -12,6 +12,7 @@ int main(int argc, char** argv) {
   try {
     if (argc < 4) throw std::invalid_argument("usage: bake_robot URDF OUT PACKAGE_ROOT...");
     rigfit::RobotModel robot = rigfit::read_urdf(argv[1], {argv + 3, argv + argc});
+    rigfit::add_drawn_meshes(robot);
     for (rigfit::LinkSurface& surface : robot.surfaces) {
       if (surface.mesh.triangles.size() > kFewTriangles)
         surface.mesh = rigfit::simplified(surface.mesh, kMeshTolerance);

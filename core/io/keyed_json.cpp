@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "core/base/error.h"
+#include "core/base/evenly_spaced.h"
 #include "core/io/arrays/bytes.h"
 
 namespace rigfit {
@@ -19,6 +20,7 @@ constexpr std::int64_t kSmallestSkimmed = 1 << 16;
 constexpr std::uint64_t kMaxSkimmedBytes = std::uint64_t{4} << 30;
 constexpr std::size_t kMaxPartBytes = 16 << 20;
 constexpr std::size_t kMaxMembers = 1'000'000;  // as the parser allows
+constexpr std::size_t kMaxInnerKeys = 100'000;  // different ones
 constexpr std::size_t kMaxKeptFiles = 8;
 constexpr std::size_t kBlockBytes = 1 << 18;
 constexpr std::size_t kMaxNameBytes = 1024;
@@ -82,6 +84,7 @@ class Skimmer {
         string_start_ = place;
         return true;
       case ':':
+        if (depth_ == 2) note_inner_key();
         if (depth_ > 1) return true;
         index_.member_of_hash.emplace_back(last_key_, index_.starts.size());
         index_.starts.push_back(string_start_);
@@ -98,10 +101,18 @@ class Skimmer {
     }
   }
 
+  void note_inner_key() {
+    if (index_.starts.empty() || index_.members_holding.size() == kMaxInnerKeys) return;
+    std::vector<int>& members = index_.members_holding[last_key_];
+    const int member = int(index_.starts.size()) - 1;
+    if (++inner_keys_seen_ <= 8 * kMaxMembers && (members.empty() || members.back() != member))
+      members.push_back(member);
+  }
+
   void end_string(const char* end, std::uint64_t length) {
     in_string_ = false;
     const std::string_view text(end - std::min(length, kMaxNameBytes), end);
-    if (depth_ == 1) last_key_ = hash_of_key(text);
+    if (depth_ <= 2) last_key_ = hash_of_key(text);
     if (depth_ > 2 || !has_slash_ || index_.starts.empty()) return;
     const std::string_view path = text.substr(0, text.find_last_not_of("/\\") + 1);
     index_.member_of_hash.emplace_back(hash_of_name(std::string(path.substr(path.rfind('/') + 1))),
@@ -116,6 +127,7 @@ class Skimmer {
   std::uint64_t string_start_ = 0;
   std::uint64_t escaped_ = 0;
   std::size_t last_key_ = 0;
+  std::size_t inner_keys_seen_ = 0;
 };
 
 }  // namespace
@@ -139,15 +151,25 @@ JsonInput KeyedJson::part_with_key(const std::string& key) const { return part_w
 
 JsonInput KeyedJson::part_with_path(const std::string& last_name) const { return part_with(hash_of_name(last_name)); }
 
+JsonInput KeyedJson::part_holding_key(const std::string& key, int most) const {
+  const auto members = index_.members_holding.find(hash_of_key(key));
+  return part_of(members == index_.members_holding.end() ? std::vector<int>() : evenly_spaced(members->second, most));
+}
+
 JsonInput KeyedJson::part_with(std::size_t hash) const {
+  std::vector<int> members;
+  for (const auto& entry :
+       std::ranges::equal_range(index_.member_of_hash, hash, {}, [](auto pair) { return pair.first; })) {
+    if (members.empty() || members.back() != int(entry.second)) members.push_back(int(entry.second));
+  }
+  return part_of(members);
+}
+
+JsonInput KeyedJson::part_of(const std::vector<int>& members) const {
   if (whole_) return *whole_;
   const std::shared_ptr<const Bytes> bytes = open_bytes(file_);
   std::string text;
-  std::optional<std::size_t> last;
-  for (const auto& entry :
-       std::ranges::equal_range(index_.member_of_hash, hash, {}, [](auto pair) { return pair.first; })) {
-    const std::size_t member = entry.second;
-    if (std::exchange(last, member) == member) continue;
+  for (const int member : members) {
     const std::size_t size = index_.starts[member + 1] - index_.starts[member];
     if (text.size() + size > kMaxPartBytes) return JsonInput::read(file_);
     text.resize(text.size() + size);

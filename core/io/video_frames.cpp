@@ -1,6 +1,7 @@
 #include "core/io/video_frames.h"
 
 #include "core/base/module.h"
+#include "core/io/planes.h"
 
 namespace rigfit {
 
@@ -26,7 +27,8 @@ std::optional<GreyImage> VideoFrames::read(int frame) {
     std::set<int> missing(run.expected.begin(), run.expected.end());
     missing.insert(frame);
     std::erase_if(missing, [&](int other) { return run.decoded.contains(other); });
-    for (auto& [whole, image] : video_->decode(missing)) run.decoded.emplace(whole, std::move(image));
+    video_->decode(std::vector(missing.begin(), missing.end()),
+                   [&](int whole, const PictureView& picture) { run.decoded.emplace(whole, joined({picture.luma})); });
     for (const int damaged : missing) run.decoded.try_emplace(damaged);
   }
   run.expected.extract(frame);

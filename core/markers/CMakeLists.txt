@@ -1,9 +1,6 @@
 find_package(Ceres REQUIRED CONFIG)
-find_package(libjpeg-turbo REQUIRED CONFIG)
 find_package(OpenCV REQUIRED CONFIG COMPONENTS core imgproc calib3d objdetect)
-find_package(PNG REQUIRED)
 find_package(yaml-cpp REQUIRED CONFIG)
-find_library(EXIF_LIBRARY exif REQUIRED)
 
 add_executable(write_dictionaries tools/write_dictionaries.cpp)
 set_target_properties(write_dictionaries PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
@@ -15,7 +12,7 @@ rigfit_sources(sources detect solve jobs ../io/markers ../simulate/scene)
 rigfit_module(markers ${own} ${sources} ../report/box_plot.cpp dictionaries.cpp)
 rigfit_embed_text(rigfit_markers example_arm_text ${PROJECT_SOURCE_DIR}/config/example_arm.json)
 target_link_libraries(rigfit_markers PRIVATE rigfit_image Ceres::ceres opencv_core opencv_imgproc opencv_calib3d
-  libjpeg-turbo::jpeg PNG::PNG yaml-cpp::yaml-cpp ${EXIF_LIBRARY} ${ZIP_LIBRARY})
+  rigfit_photo_decoder yaml-cpp::yaml-cpp ${ZIP_LIBRARY})
 
 # Files that run once a job compile in half the time without most optimisations.
 rigfit_sources(cold jobs ../io/markers)

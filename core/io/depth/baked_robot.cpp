@@ -59,6 +59,8 @@ void transfer(auto& archive, auto& robot) {
   for (auto& surface : robot.surfaces) {
     list(surface.mesh.vertices);
     list(surface.mesh.triangles);
+    list(surface.drawn.vertices);
+    list(surface.drawn.triangles);
     list(surface.surfels);
     values(surface.area, surface.bounds);
   }

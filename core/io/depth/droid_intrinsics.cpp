@@ -30,6 +30,34 @@ std::optional<Intrinsics> read_entry(const JsonInput& cameras, const std::string
   return intrinsics;
 }
 
+// A serial's lens barely changes between episodes. Their median passes over the odd one.
+std::optional<Intrinsics> borrow_from(const KeyedJson& file, const std::string& serial) {
+  constexpr int kMostEpisodes = 15;
+  std::vector<Intrinsics> found;
+  for (const std::string& key : {serial, serial + "_left"}) {
+    for (const JsonInput& episode : file.part_holding_key(key, kMostEpisodes).members()) {
+      try {
+        if (const auto lens = episode.is_object() ? read_entry(episode, serial) : std::nullopt) found.push_back(*lens);
+      } catch (const InputError&) {
+        continue;  // that episode's own run tells of it
+      }
+    }
+  }
+  if (found.empty()) return std::nullopt;
+  std::ranges::stable_sort(found, {},
+                           [](const Intrinsics& one) { return one.lens.fx / one.size.value_or(kRecordedSize).width; });
+  return found[found.size() / 2];
+}
+
+// The ZED Mini on the wrist, and the ZED 2 elsewhere.
+Intrinsics usual_lens(Mount mount) {
+  const double focal = mount == Mount::ee ? 732 : 526;
+  return {.lens = {focal, focal, (kRecordedSize.width - 1) / 2.0, (kRecordedSize.height - 1) / 2.0},
+          .size = kRecordedSize,
+          .origin = "DROID's usual cameras",
+          .doubt = LensDoubt{0.01, 8.0 / kRecordedSize.width}};
+}
+
 }  // namespace
 
 DroidIntrinsics::DroidIntrinsics(fs::path folder, std::string uuid, const ReadOptions& options)
@@ -48,20 +76,29 @@ std::optional<Intrinsics> DroidIntrinsics::look_in(const fs::path& file, const s
   return episodes.size() == 1 && episodes[0].is_object() ? read_entry(episodes[0], serial) : std::nullopt;
 }
 
-Intrinsics DroidIntrinsics::of(const std::string& serial, const std::optional<Pinhole>& recorded) const {
+Intrinsics DroidIntrinsics::of(const DroidTrajectory::Camera& camera, bool may_guess) const {
+  std::vector<fs::path> searched;
+  const auto search = [&](const fs::path& file) { return look_in(searched.emplace_back(file), camera.serial); };
   const bool is_named = !options_.intrinsics.empty();
-  std::optional<fs::path> searched = is_named ? options_.intrinsics : find_entry(folder_, kFileName);
-  if (const auto found = searched ? look_in(*searched, serial) : std::nullopt) return *found;
-  if (recorded) return {.lens = *recorded, .typical_size = kRecordedSize, .origin = folder_ / "trajectory.h5"};
+  const std::optional<fs::path> first = is_named ? options_.intrinsics : find_entry(folder_, kFileName);
+  if (const auto found = first ? search(*first) : std::nullopt) return *found;
+  if (camera.lens) return {.lens = *camera.lens, .typical_size = kRecordedSize, .origin = folder_ / "trajectory.h5"};
   // Listing the folders above, to find any spelling, would make each new episode count as a change to all the others.
   for (const char* name : {kFileName, "intrinsics.JSON", "Intrinsics.json", "INTRINSICS.JSON"}) {
     for (const fs::path& above : folders_above(folder_)) {
       if (is_named || !input_exists(above / name)) continue;
-      if (const auto found = look_in(above / name, serial)) return *found;
-      if (!searched) searched = above / name;
+      if (const auto found = search(above / name)) return *found;
     }
   }
-  if (!searched) {
+  for (const fs::path& file : searched) {
+    if (const auto found = borrow_from(*options_.cache->open(file), camera.serial)) return *found;
+  }
+  if (!may_guess) refuse(camera.serial, searched);
+  return usual_lens(camera.mount);
+}
+
+void DroidIntrinsics::refuse(const std::string& serial, const std::vector<fs::path>& searched) const {
+  if (searched.empty()) {
     throw CameraError(folder_ / kFileName, fmt::format("is missing, and camera {} has intrinsics nowhere else", serial),
                       "Fetch https://huggingface.co/KarlP/droid/resolve/main/intrinsics.json, of DROID's calibration "
                       "release, into this folder or one above, or name it with --intrinsics");
@@ -70,7 +107,7 @@ Intrinsics DroidIntrinsics::of(const std::string& serial, const std::optional<Pi
       fmt::format(R"(give the episode an intrinsics.json of its own, with {{"{}": {{"cameraMatrix": [fx, cx, fy, cy], )"
                   R"("width": 1280, "height": 720}}}} for the rectified left lens)",
                   serial);
-  throw CameraError(*searched, fmt::format("has no intrinsics for camera {} of {}", serial, uuid_),
+  throw CameraError(searched.front(), fmt::format("has no intrinsics for camera {} of {}", serial, uuid_),
                     lacks_uuid() ? "The episode has no metadata_<uuid>.json to give its uuid. Keep it under "
                                    "<lab>/<success or failure>/<date>/ and fetch episode_id_to_path.json from "
                                    "huggingface.co/KarlP/droid into a folder above, or " +

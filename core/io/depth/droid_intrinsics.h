@@ -4,21 +4,24 @@
 #include <optional>
 #include <string>
 
+#include "core/io/depth/droid_trajectory.h"
 #include "core/io/depth/intrinsics.h"
 #include "core/io/depth/read_options.h"
 
 namespace rigfit {
 
 // Finds an episode's intrinsics: in the file that the user names, or else in an intrinsics.json in its folder; then in
-// the recording itself; then, unless one was named, in an intrinsics.json in a folder above.
+// the recording itself; then, unless one was named, in an intrinsics.json in a folder above. Failing
+// those, it takes the same serial's from the other episodes of these files.
 class DroidIntrinsics {
  public:
   DroidIntrinsics(std::filesystem::path folder, std::string uuid, const ReadOptions& options);
 
-  // `recorded` is the lens in trajectory.h5, if it has one. Throws CameraError if there is none anywhere.
-  Intrinsics of(const std::string& serial, const std::optional<Pinhole>& recorded) const;
+  // A camera that has none anywhere gets its model's usual lens if it `may_guess`. Else this throws CameraError.
+  Intrinsics of(const DroidTrajectory::Camera& camera, bool may_guess) const;
 
  private:
+  [[noreturn]] void refuse(const std::string& serial, const std::vector<std::filesystem::path>& searched) const;
   std::optional<Intrinsics> look_in(const std::filesystem::path& file, const std::string& serial) const;
   bool lacks_uuid() const;
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/io/depth/droid_depth.h"
+#include "core/io/depth/droid_camera.h"
 #include "core/io/depth/stored_depth.h"
 
 namespace rigfit {

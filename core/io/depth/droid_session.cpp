@@ -8,7 +8,7 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/io/depth/camera_faults.h"
-#include "core/io/depth/droid_depth.h"
+#include "core/io/depth/droid_camera.h"
 #include "core/io/depth/release_file.h"
 #include "core/io/files.h"
 
@@ -45,7 +45,7 @@ std::string find_uuid(const fs::path& folder, const std::optional<JsonInput>& me
   return stem.size() > kPrefix.size() ? stem.substr(kPrefix.size()) : folder_name(folder);
 }
 
-[[noreturn]] void refuse_episode_without_depth(const fs::path& folder, const Session& session) {
+[[noreturn]] void refuse_empty_episode(const fs::path& folder, const Session& session, bool depth_only) {
   const auto holds = [&](const char* part) {
     return is_input_folder(folder / part) && !list_folder(folder / part).empty();
   };
@@ -53,13 +53,18 @@ std::string find_uuid(const fs::path& folder, const std::optional<JsonInput>& me
   for (const Camera& camera : session.cameras) {
     if (!camera.serial.empty()) serials.push_back(camera.serial);
   }
+  const bool has_one_eye = depth_only && holds("recordings/MP4");
   throw InputError(
       find_entry(folder, "depth").value_or(folder / "depth"),
-      fmt::format("holds no depth for any of the cameras {}, and the episode has no stereo video{}{}",
-                  fmt::join(serials, ", "), holds("recordings/MP4") ? " (<serial>.mp4 has the left eye alone)" : "",
-                  holds("recordings/SVO") ? ". Its SVO files can be read only with the ZED SDK" : ""),
-      "Fetch recordings/MP4/<serial>-stereo.mp4 from gs://gresearch/robotics/droid_raw/1.0.1/<lab>/<success or "
-      "failure>/<date>/<episode>/. Or export depth as 16-bit PNGs in millimetres, named depth/<serial>/<row>.png");
+      fmt::format(
+          "holds no depth for any of the cameras {}, and the episode has no {}video{}{}", fmt::join(serials, ", "),
+          depth_only ? "stereo " : "",
+          has_one_eye ? " (<serial>.mp4 has the left eye alone, which only calibrate's default method can use)" : "",
+          holds("recordings/SVO") ? ". Its SVO files can be read only with the ZED SDK" : ""),
+      fmt::format("Fetch recordings/MP4/<serial>-stereo.mp4{} from gs://gresearch/robotics/droid_raw/1.0.1/<lab>/"
+                  "<success or failure>/<date>/<episode>/. Or export depth as 16-bit PNGs in millimetres, named "
+                  "depth/<serial>/<row>.png",
+                  depth_only ? "" : " or <serial>.mp4"));
 }
 
 struct Role {
@@ -93,34 +98,25 @@ std::vector<Role> assign_roles(const DroidTrajectory& trajectory, const std::opt
   return roles;
 }
 
-// The camera is added even if this throws, with no depth.
-void add_camera(const DroidEpisode& episode, const Role& role, Session& session) {
-  Camera& camera = session.cameras.emplace_back(role.name, "", role.mount);
-  DepthStream& stream = session.depth.emplace_back();
-  stream.label = fmt::format("{} (camera {})", episode.trajectory_file.string(), role.name);
+Camera camera_of(const Role& role) {
+  if (!role.camera) return {.name = role.name, .mount = role.mount};
+  return {role.name, role.camera->serial, role.mount, role.camera->stored, role.camera->stored_as_zeros};
+}
+
+CameraStreams read_streams(const DroidEpisode& episode, const Role& role) {
   if (!role.camera) {
     episode.options.faults->add(role.name, "it was not recorded: trajectory.h5 lacks it under observation/camera_type");
-    return;
+    return {};
   }
-  camera.serial = role.camera->serial;
-  camera.start = role.camera->stored;
-  camera.stored_as_zeros = role.camera->stored_as_zeros;
-  std::optional<DepthSource> source = find_droid_depth(episode, *role.camera);
-  if (!source) {
+  CameraStreams streams = read_droid_camera(episode, *role.camera);
+  if (streams.is_empty()) {
+    const bool depth_only = episode.options.depth_only;
     episode.options.faults->add(
-        camera.serial,
-        fmt::format(
-            "it has no depth and no stereo video; fetch recordings/MP4/{0}-stereo.mp4, or export depth/{0}/<row>.png",
-            camera.serial));
-    return;
+        role.camera->serial,
+        fmt::format("it has no depth and no {1}video; fetch recordings/MP4/{0}{2}.mp4, or export depth/{0}/<row>.png",
+                    role.camera->serial, depth_only ? "stereo " : "", depth_only ? "-stereo" : ""));
   }
-  camera.depth_source = source->kind;
-  stream.label = source->path;
-  for (const int row : source->rows) stream.exposures[row] = role.camera->delays[row];
-  stream.read = std::move(source->read);
-  stream.picture = std::move(source->picture);
-  stream.expect = std::move(source->expect);
-  stream.key_frames = std::move(source->key_frames);
+  return streams;
 }
 
 }  // namespace
@@ -134,17 +130,23 @@ Session read_droid_session(const fs::path& trajectory_file, const ReadOptions& o
   const DroidEpisode episode{folder, session.uuid, options, intrinsics, trajectory_file};
 
   std::vector<CameraError> errors;
+  bool has_any = false;
   for (const Role& role : assign_roles(trajectory, metadata)) {
+    session.cameras.push_back(camera_of(role));
+    CameraStreams streams;
     try {
-      add_camera(episode, role, session);
+      streams = read_streams(episode, role);
     } catch (const CameraError& error) {
       options.faults->add(role.camera->serial, error.what());
       errors.push_back(error);
     }
+    has_any |= !streams.is_empty();
+    if (!streams.depth.read) streams.depth.label = fmt::format("{} (camera {})", trajectory_file.string(), role.name);
+    std::move(streams).add_to(session);
   }
-  if (std::ranges::all_of(session.depth, [](const DepthStream& stream) { return stream.exposures.empty(); })) {
+  if (!has_any) {
     if (!errors.empty()) throw CameraError(errors.front());
-    refuse_episode_without_depth(folder, session);
+    refuse_empty_episode(folder, session, options.depth_only);
   }
   for (const CameraError& error : errors) {
     if (options.warn) options.warn(error.what());

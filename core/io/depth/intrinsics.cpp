@@ -36,13 +36,12 @@ Pinhole read_lens(const JsonInput& matrix) {
 
 }  // namespace
 
-Pinhole Intrinsics::fitted_to(const DepthImage& image, const std::filesystem::path& image_file) const {
-  const Size actual{image.width, image.height};
+Pinhole Intrinsics::fitted_to(Size actual, const std::filesystem::path& image_file) const {
   if (!size && is_centred(lens, actual)) return lens;
   if (!size && !(typical_size && is_centred(lens, *typical_size))) {
     throw InputError(image_file,
-                     fmt::format("is {}x{}, but the lens in {} has its centre at ({:.0f}, {:.0f})", image.width,
-                                 image.height, origin, lens.cx, lens.cy),
+                     fmt::format("is {}x{}, but the lens in {} has its centre at ({:.0f}, {:.0f})", actual.width,
+                                 actual.height, origin, lens.cx, lens.cy),
                      R"(Add the "width" and "height" that the lens was calibrated at)");
   }
   const Size given = size ? *size : *typical_size;
@@ -53,9 +52,21 @@ Pinhole Intrinsics::fitted_to(const DepthImage& image, const std::filesystem::pa
                      fmt::format("is {}x{}, another shape than the {}x{} of its lens in {}, so it may be cropped or "
                                  "stretched",
                                  actual.width, actual.height, given.width, given.height, origin),
-                     "Give the intrinsics for the depth's own size");
+                     "Give the intrinsics for its own size");
   }
   return lens.scaled(x, y);
+}
+
+void Intrinsics::apply_to(PictureStream& stream, const std::filesystem::path& image_file) const {
+  stream.lens = fitted_to({stream.width, stream.height}, image_file);
+  stream.lens_doubt = doubt;
+}
+
+Intrinsics unknown_lens(Intrinsics::Size size) {
+  const double focal = std::max(size.width, size.height) / (2 * std::tan(radians(65) / 2));
+  return {.lens = {focal, focal, (size.width - 1) / 2.0, (size.height - 1) / 2.0},
+          .size = size,
+          .doubt = LensDoubt{0.3, 0.015}};
 }
 
 Intrinsics read_intrinsics(const JsonInput& matrix, const JsonInput& holder) {

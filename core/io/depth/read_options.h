@@ -19,6 +19,7 @@ struct ReadOptions {
   std::filesystem::path starts;      // a release file with poses to start from, in place of the stored ones
   std::function<void(const std::string&)> warn;  // may be empty
   std::shared_ptr<CameraFaults> faults;          // to fill in, also while frames are read; null if nobody asks
+  bool depth_only = false;                       // leaves out the pictures, and so guesses no lens
 };
 
 }  // namespace rigfit

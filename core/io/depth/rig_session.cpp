@@ -9,7 +9,7 @@
 #include "core/base/module.h"
 #include "core/base/text.h"
 #include "core/io/depth/limits.h"
-#include "core/io/depth/stored_depth.h"
+#include "core/io/depth/rig_camera.h"
 #include "core/io/files.h"
 #include "core/io/urdf/urdf.h"
 
@@ -19,14 +19,8 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t kMaxFrames = 100'000;
+constexpr double kMaxTimeStep = 2;     // seconds, on average
 constexpr double kLimitAllowance = 1;  // radians or metres past a joint's limit before the unit must be wrong
-
-// Paths written on Windows have backslashes.
-fs::path path_in(const JsonInput& name) {
-  std::string text = name.text();
-  std::ranges::replace(text, '\\', '/');
-  return name.file().parent_path() / text;
-}
 
 Pose read_pose(const JsonInput& input) {
   Pose pose = input.pose();
@@ -44,14 +38,6 @@ Camera read_camera(const JsonInput& input) {
   }
   if (const auto scale = input.find("depth_scale"))
     scale->fail("is not used", R"(Give "depth_unit_m", in metres for each step)");
-  for (const char* key : {"dist", "D", "dist_coeffs", "distortion"}) {
-    const auto lens = input.find(key);
-    if (lens && lens->is_list() && std::ranges::any_of(lens->elements(), [](const JsonInput& term) {
-          return !term.is_number() || term.number() != 0;
-        })) {
-      lens->fail("is not used", "Undistort the depth, give its new K, and remove this key");
-    }
-  }
   Camera camera{.name = input.key(), .mount = mount == "base" ? Mount::base : Mount::ee};
   if (const auto guess = input.find("guess")) {
     camera.stored_as_zeros = guess->matrix(4, 4).topRows<3>().isZero(0);
@@ -101,53 +87,85 @@ std::vector<double> read_joints(const JsonInput& input, const KinematicTree& tre
   return values;
 }
 
-Motion read_motion(const JsonInput& root, const std::vector<JsonInput>& frames) {
+// Between frames the joints are interpolated, so a motion can have no gaps in them.
+void read_times(const std::vector<JsonInput>& inputs, Motion& motion) {
+  const auto has_time = [](const JsonInput& input) { return bool(input.find("time_s")); };
+  motion.timed = std::ranges::any_of(inputs, has_time);
+  if (!motion.timed) return;
+  for (std::size_t index = 0; index < inputs.size(); ++index) {
+    const JsonInput& input = inputs[index];
+    Motion::Frame& frame = motion.frames[index];
+    if (!has_time(input))
+      input.fail(R"(has no "time_s", though other frames have)", "Give it in all frames, or in none");
+    frame.time = input["time_s"].number(-1e12, 1e12) - inputs[0]["time_s"].number();
+    if (index > 0 && frame.time <= motion.frames[index - 1].time) {
+      input["time_s"].fail("is no later than that of the frame before", "List the frames in the order of their times");
+    }
+    if (frame.joints.size() != motion.frames[0].joints.size()) {
+      input.fail(R"(differs from the first frame in whether it has "joints")",
+                 R"(With "time_s", give them in all frames)");
+    }
+  }
+  if (const double step = motion.frames.back().time / std::max<double>(1, double(inputs.size() - 1));
+      step > kMaxTimeStep) {
+    inputs.back()["time_s"].fail(fmt::format("puts the frames {:.3g} s apart, too far for one motion", step),
+                                 R"(Give seconds, or remove "time_s" if the robot stood still for each frame)");
+  }
+}
+
+Motion read_motion(const JsonInput& root, const std::vector<JsonInput>& frames, bool is_drawn) {
   Motion motion;
   if (const auto urdf = root.find("robot")) {
-    motion.robot = std::make_shared<const RobotModel>(load_module<UrdfModule>("urdf").read(path_in(*urdf), {}));
-    motion.ee_link = read_ee_link(root, motion.robot->tree);
+    const UrdfModule module = load_module<UrdfModule>("urdf");
+    RobotModel robot = module.read(path_in(*urdf), {});
+    if (is_drawn) module.add_drawn_meshes(robot);
+    motion.ee_link = read_ee_link(root, robot.tree);
+    motion.robot = std::make_shared<const RobotModel>(std::move(robot));
   }
   for (const JsonInput& input : frames) {
     input.expect_keys({"joints", "T_base_ee", "depth"});
+    if (!input.find("depth")) input.expect_keys({"pictures", "right_pictures"});
     Motion::Frame& frame = motion.frames.emplace_back(double(motion.frames.size()));
     if (const auto pose = input.find("T_base_ee")) frame.base_from_ee = read_pose(*pose);
     const auto joints = input.find("joints");
     if (joints && motion.robot) frame.joints = read_joints(*joints, motion.robot->tree);
     if (!joints && !frame.base_from_ee) input.fail(R"(has neither "joints" nor "T_base_ee")", "Add one of them");
   }
+  read_times(frames, motion);
   return motion;
 }
 
-std::vector<std::map<int, fs::path>> read_depth_files(const std::vector<JsonInput>& frames, const Session& session) {
-  std::vector<std::map<int, fs::path>> files(session.cameras.size());
+std::vector<RigCameraFiles> list_files(const std::vector<JsonInput>& frames, const std::vector<Camera>& cameras) {
+  constexpr std::array kKinds{std::pair("depth", &RigCameraFiles::depth),
+                              std::pair("pictures", &RigCameraFiles::pictures),
+                              std::pair("right_pictures", &RigCameraFiles::right_pictures)};
+  std::vector<RigCameraFiles> files(cameras.size());
   for (int frame = 0; frame < int(frames.size()); ++frame) {
-    const auto depth = frames[frame].find("depth");
-    for (const JsonInput& name : depth ? depth->members() : std::vector<JsonInput>()) {
-      const auto camera = std::ranges::find(session.cameras, name.key(), &Camera::name);
-      if (camera == session.cameras.end()) name.fail("is not one of the cameras", R"(Spell it as under "cameras")");
-      if (name.is_null()) continue;
-      if (camera->mount == Mount::ee && !session.motion.posture(frame).base_from_ee) {
-        frames[frame].fail("does not say where the wrist camera's link is",
-                           R"(Give "T_base_ee", or else a "robot", its "ee_link" and every joint up to that link)");
+    for (const auto& [key, kind] : kKinds) {
+      const auto names = frames[frame].find(key);
+      for (const JsonInput& name : names ? names->members() : std::vector<JsonInput>()) {
+        const auto camera = std::ranges::find(cameras, name.key(), &Camera::name);
+        if (camera == cameras.end()) name.fail("is not one of the cameras", R"(Spell it as under "cameras")");
+        if (!name.is_null()) (files[camera - cameras.begin()].*kind)[frame] = path_in(name);
       }
-      files[camera - session.cameras.begin()][frame] = path_in(name);
     }
   }
   return files;
 }
 
-std::optional<DepthCheck> depth_check(const JsonInput& camera, Mount mount) {
-  if (const auto wanted = camera.find("check_depth"); wanted && !wanted->flag()) return std::nullopt;
-  return DepthCheck{
-      any_rig_bounds(mount),
-      fmt::format(R"(Give camera "{}" its "depth_unit_m" in {}, or "check_depth": false if it does see so )"
-                  "near or far",
-                  camera.key(), camera.file().filename().string())};
+void expect_ee_poses(const std::map<int, double>& exposures, const Motion& motion,
+                     const std::vector<JsonInput>& frames) {
+  for (const auto& exposure : exposures) {
+    if (motion.posture(exposure.first).base_from_ee) continue;
+    frames[exposure.first].fail(
+        "does not say where the wrist camera's link is",
+        R"(Give "T_base_ee", or else a "robot", its "ee_link" and every joint up to that link)");
+  }
 }
 
 }  // namespace
 
-Session read_rig_session(const fs::path& file) {
+Session read_rig_session(const fs::path& file, const ReadOptions& options) {
   const JsonInput root = JsonInput::read(file);
   root.expect_keys({"uuid", "robot", "ee_link", "cameras", "frames"});
   const std::vector<JsonInput> cameras = root["cameras"].members();
@@ -168,18 +186,18 @@ Session read_rig_session(const fs::path& file) {
     camera.expect_keys({"mount", "K", "width", "height", "depth_unit_m", "check_depth", "guess"});
     session.cameras.push_back(read_camera(camera));
   }
-  session.motion = read_motion(root, frames);
-  std::vector<std::map<int, fs::path>> files = read_depth_files(frames, session);
+  std::vector<RigCameraFiles> files = list_files(frames, session.cameras);
+  bool has_pictures = false;
   for (std::size_t index = 0; index < cameras.size(); ++index) {
-    const JsonInput& camera = cameras[index];
-    DepthStream& stream = session.depth.emplace_back();
-    stream.label = fmt::format("{} (camera {})", file.string(), camera.key());
-    for (const auto& entry : files[index]) stream.exposures[entry.first] = 0;
-    const auto unit = camera.find("depth_unit_m");
-    StoredDepth stored = depth_in_files(file, std::move(files[index]), unit ? unit->number(1e-6, 1) : 0.001);
-    session.cameras[index].depth_source = stored.kind;
-    stream.read = depth_reader(std::move(stored), read_intrinsics(camera["K"], camera),
-                               depth_check(camera, session.cameras[index].mount));
+    read_rig_camera(cameras[index], session.cameras[index].mount, int(frames.size()), std::move(files[index]), options)
+        .add_to(session);
+    has_pictures |= session.pictures_of(index) != nullptr;
+  }
+  session.motion = read_motion(root, frames, has_pictures);
+  for (std::size_t index = 0; index < cameras.size(); ++index) {
+    if (session.cameras[index].mount != Mount::ee) continue;
+    expect_ee_poses(session.depth[index].exposures, session.motion, frames);
+    expect_ee_poses(session.pictures[index].exposures, session.motion, frames);
   }
   return session;
 }

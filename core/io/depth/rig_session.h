@@ -3,10 +3,11 @@
 #include <filesystem>
 
 #include "core/depth/session.h"
+#include "core/io/depth/read_options.h"
 
 namespace rigfit {
 
 // Reads a session.json.
-Session read_rig_session(const std::filesystem::path& file);
+Session read_rig_session(const std::filesystem::path& file, const ReadOptions& options = {});
 
 }  // namespace rigfit

@@ -25,7 +25,7 @@ Session read_any_session(const fs::path& file, const ReadOptions& options) {
   if (!options.intrinsics.empty()) {
     throw InputError(file, "gives its cameras' intrinsics itself", "Leave out --intrinsics, and change K there");
   }
-  return read_rig_session(file);
+  return read_rig_session(file, options);
 }
 
 // Frames are read later, and on any thread.
@@ -35,6 +35,13 @@ void log_frames(Session& session, InputLog* log) {
     stream.read = [log, read = std::move(stream.read)](int frame) {
       const InputLog::Scope scope(log);
       return read(frame);
+    };
+  }
+  for (PictureStream& stream : session.pictures) {
+    if (!stream.read) continue;
+    stream.read = [log, read = std::move(stream.read)](std::span<const int> frames, const auto& visit) {
+      const InputLog::Scope scope(log);
+      read(frames, visit);
     };
   }
 }
@@ -61,6 +68,9 @@ Session read_session(const fs::path& path, ReadOptions options) {
   if (!options.cache) options.cache = &own_cache;
   if (!options.faults) options.faults = std::make_shared<CameraFaults>();
   Session session = read_any_session(session_file(path), options);
+  if (std::ranges::none_of(session.pictures, [](const PictureStream& stream) { return bool(stream.read); })) {
+    session.pictures.clear();
+  }
   if (!options.starts.empty()) apply_release_starts(session, options);
   if (InputLog* log = InputLog::current()) log_frames(session, log);
   return session;

@@ -1,80 +1,15 @@
 #include "core/io/depth/stereo_video.h"
 
-#include <fmt/format.h>
-
-#include <algorithm>
-
-#include "core/io/depth/camera_faults.h"
-#include "core/io/files.h"
-#include "core/io/read_faults.h"
-#include "core/io/video_frames.h"
+#include "core/io/planes.h"
 
 namespace rigfit {
 namespace {
-
-namespace fs = std::filesystem;
 
 constexpr double kZed2Baseline = 0.12;
 constexpr double kZedMiniBaseline = 0.063;
 constexpr double kNearestToWrist = 0.095;
 constexpr double kNearestToExterior = 0.26;
-constexpr int kFrameCountSlack = 5;  // or a twentieth of the rows, if that is more
-
-std::optional<fs::path> find_video_folder(const fs::path& episode) {
-  std::optional<fs::path> folder = episode;
-  for (const char* name : {"recordings", "MP4"}) {
-    folder = find_entry(*folder, name);
-    if (std::error_code error; !folder || !fs::is_directory(*folder, error)) return std::nullopt;
-  }
-  return folder;
-}
-
-std::shared_ptr<VideoFrames> open_video(const fs::path& file) {
-  try {
-    return std::make_shared<VideoFrames>(file);
-  } catch (const ReadError&) {
-    throw;  // it may pass, and then the whole episode is to be had
-  } catch (const InputError& error) {
-    throw CameraError(error);
-  }
-}
-
-// A damaged frame is read as a black one, which gives no depth, so that the camera's other frames can stand in for it.
-std::function<GreyImage(int)> pair_reader(const std::shared_ptr<VideoFrames>& frames, const fs::path& file,
-                                          const std::string& serial, const ReadOptions& options) {
-  const std::string fault =
-      fmt::format("{}: has damaged frames, which were left out. Download or copy the video again.", file.string());
-  return [frames, serial, fault, faults = options.faults, warn = options.warn](int row) {
-    if (std::optional<GreyImage> pair = frames->read(row)) return std::move(*pair);
-    if (faults->add(serial, fault) && warn) warn(fault);
-    const Video& video = frames->video();
-    return GreyImage{video.width(), video.height(),
-                     std::vector<std::uint8_t>(std::size_t(video.width()) * video.height())};
-  };
-}
-
-bool is_side_by_side(const Video& video) { return video.width() % 2 == 0 && video.width() > 2 * video.height(); }
-
-void check_fit(const fs::path& file, const Video& video, int rows) {
-  if (!is_side_by_side(video) || video.height() < stereo::kMinEyeSide) {
-    throw CameraError(file,
-                      fmt::format("is {}x{}, which is not two pictures side by side of at least {} rows", video.width(),
-                                  video.height(), stereo::kMinEyeSide),
-                      "Download the episode's own <serial>-stereo.mp4");
-  }
-  if (std::abs(video.frames() - (rows - 1)) > std::max(kFrameCountSlack, rows / 20)) {
-    throw CameraError(file, fmt::format("has {} frames, but the trajectory has {} rows", video.frames(), rows),
-                      "Use the episode's own video, with one frame for each row, at whatever frame rate");
-  }
-}
-
-GreyImage left_half(const GreyImage& pair) {
-  GreyImage left{pair.width / 2, pair.height};
-  for (auto row = pair.values.begin(); row != pair.values.end(); row += pair.width) {
-    left.values.insert(left.values.end(), row, row + left.width);
-  }
-  return left;
-}
+constexpr int kMaxEyeWidth = 4096;
 
 // At 1280 x 720 the two models' fields of view tell them apart. Other modes crop the sensor, so there the mount does.
 double stereo_baseline(const Pinhole& lens, int width, Mount mount) {
@@ -84,38 +19,52 @@ double stereo_baseline(const Pinhole& lens, int width, Mount mount) {
   return mount == Mount::ee ? kZedMiniBaseline : kZed2Baseline;
 }
 
+stereo::Rig rig_of(const Pinhole& lens, double baseline, Mount mount) {
+  return {lens, baseline, mount == Mount::ee ? kNearestToWrist : kNearestToExterior};
+}
+
+// A damaged frame is read as a black one, which gives no depth, so that the camera's other frames can stand in for it.
+GreyImage read_pair(const CameraVideo& video, int row) {
+  if (std::optional<GreyImage> pair = video.frames->read(int(video.frame_of_row.at(row)))) return std::move(*pair);
+  video.report_damage();
+  return blank_plane(video.frames->video().width(), video.frames->video().height());
+}
+
 }  // namespace
 
 stereo::Rig droid_stereo_rig(const Pinhole& lens, int width, Mount mount) {
-  return {lens, stereo_baseline(lens, width, mount), mount == Mount::ee ? kNearestToWrist : kNearestToExterior};
+  return rig_of(lens, stereo_baseline(lens, width, mount), mount);
 }
 
-std::optional<DepthSource> find_stereo_video(const DroidEpisode& episode, const DroidTrajectory::Camera& camera) {
-  const std::optional<fs::path> folder = find_video_folder(episode.folder);
-  if (!folder) return std::nullopt;
-  // DROID's own converter writes both eyes under the plain name.
-  const std::optional<fs::path> named_stereo = find_entry(*folder, camera.serial + "-stereo.mp4");
-  const std::optional<fs::path> file = named_stereo ? named_stereo : find_entry(*folder, camera.serial + ".mp4");
-  if (!file) return std::nullopt;
-  const auto frames = open_video(*file);
-  const Video& video = frames->video();
-  if (!named_stereo && !is_side_by_side(video)) return std::nullopt;
-  const int rows = int(camera.delays.size());
-  check_fit(*file, video, rows);
+bool suits_matcher(const PictureStream& pairs) {
+  return pairs.height >= stereo::kMinEyeSide && pairs.height <= pairs.width && pairs.width <= kMaxEyeWidth;
+}
 
-  const DepthImage eye{video.width() / 2, video.height()};
-  const Pinhole lens = episode.intrinsics.of(camera.serial, camera.lens).fitted_to(eye, *file);
-  const stereo::Rig rig = droid_stereo_rig(lens, eye.width, camera.mount);
-  DepthSource source{.kind = "stereo", .path = *file};
-  for (int row = 0; row < std::min(rows, video.frames()); ++row) {
-    source.rows.push_back(row);
-    if (video.is_key(row)) source.key_frames.push_back(row);
+DepthStream depth_from_stills(PictureStream& pairs, Mount mount, std::optional<int> gpu) {
+  pairs.depth_of = [rig = rig_of(pairs.lens, pairs.baseline.value(), mount), gpu](const Shot& shot) {
+    return stereo::compute_depth(joined({shot.left.luma, shot.right.value().luma}), rig, gpu);
+  };
+  DepthStream stream{.exposures = pairs.exposures, .label = pairs.label};
+  stream.read = [show = pairs.read, depth_of = pairs.depth_of](int frame) {
+    DepthImage depth;
+    show(std::span(&frame, 1), [&](int, const Shot& shot) { depth = depth_of(shot); });
+    return depth;
+  };
+  return stream;
+}
+
+DepthStream depth_from_video(const CameraVideo& video, PictureStream& pairs, Mount mount, std::optional<int> gpu) {
+  DepthStream stream = depth_from_stills(pairs, mount, gpu);
+  const auto shared = std::make_shared<const CameraVideo>(video);
+  stream.read = [shared, rig = rig_of(pairs.lens, pairs.baseline.value(), mount), gpu](int row) {
+    return stereo::compute_depth(read_pair(*shared, row), rig, gpu);
+  };
+  stream.picture = [shared](int row) { return joined({as_pair({view_of(read_pair(*shared, row))}).left.luma}); };
+  stream.expect = [shared](int row) { shared->frames->expect(int(shared->frame_of_row.at(row))); };
+  for (const auto& [row, frame] : video.frame_of_row) {
+    if (video.frames->video().is_key(int(frame))) stream.key_frames.push_back(row);
   }
-  const auto pair = pair_reader(frames, *file, camera.serial, episode.options);
-  source.read = [pair, rig, gpu = episode.options.gpu](int row) { return stereo::compute_depth(pair(row), rig, gpu); };
-  source.picture = [pair](int row) { return left_half(pair(row)); };
-  source.expect = [frames](int row) { frames->expect(row); };
-  return source;
+  return stream;
 }
 
 }  // namespace rigfit

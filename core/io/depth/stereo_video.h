@@ -1,14 +1,18 @@
 #pragma once
 
 #include "core/depth/stereo/stereo.h"
-#include "core/io/depth/droid_depth.h"
+#include "core/io/depth/camera_video.h"
 
 namespace rigfit {
 
-// Depth that is computed on request from the camera's side-by-side video, if the episode has one.
-std::optional<DepthSource> find_stereo_video(const DroidEpisode& episode, const DroidTrajectory::Camera& camera);
-
 // The ZED 2 or ZED Mini that has this lens, for pictures `width` across.
 stereo::Rig droid_stereo_rig(const Pinhole& lens, int width, Mount mount);
+
+// Whether the matcher takes pictures of their size.
+bool suits_matcher(const PictureStream& pairs);
+
+// These give `pairs` their `depth_of`, and return the depth that is computed from them on request.
+DepthStream depth_from_stills(PictureStream& pairs, Mount mount, std::optional<int> gpu);
+DepthStream depth_from_video(const CameraVideo& video, PictureStream& pairs, Mount mount, std::optional<int> gpu);
 
 }  // namespace rigfit

@@ -48,7 +48,7 @@ class Reader {
 
   DepthImage read(int frame) {
     DepthImage image = stored_.decode(frame);
-    image.lens = intrinsics_.fitted_to(image, stored_.file_of(frame));
+    image.lens = intrinsics_.fitted_to({image.width, image.height}, stored_.file_of(frame));
     const std::optional<DepthFault> fault = check_ ? find_depth_fault(image, check_->bounds) : std::nullopt;
     if (!fault) return stored_.to_millimetres ? in_millimetres(std::move(image)) : std::move(image);
     if (is_usually_faulty()) {

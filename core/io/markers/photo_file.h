@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "core/io/photo/photo_decoder.h"
 #include "core/markers/picture.h"
 
 namespace rigfit::markers {
@@ -23,6 +24,5 @@ void write_photo(const std::filesystem::path& file, const Picture& picture);
 
 // As a viewer would show it.
 Picture upright(Photo photo);
-inline bool swaps_sides(int orientation) { return orientation >= 5; }
 
 }  // namespace rigfit::markers

@@ -6,4 +6,4 @@ find_package(urdfdom REQUIRED CONFIG)
 rigfit_sources(sources .)
 rigfit_module(urdf ${sources})
 target_link_libraries(rigfit_urdf
-  PRIVATE assimp::assimp console_bridge::console_bridge tinyxml2::tinyxml2 urdfdom::urdfdom_model)
+  PRIVATE rigfit_simplify assimp::assimp console_bridge::console_bridge tinyxml2::tinyxml2 urdfdom::urdfdom_model)

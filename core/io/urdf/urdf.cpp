@@ -11,6 +11,7 @@
 #include "core/base/parallel.h"
 #include "core/io/files.h"
 #include "core/io/input_log.h"
+#include "core/io/mesh/simplify.h"
 #include "core/io/urdf/mesh_file.h"
 
 namespace rigfit {
@@ -184,9 +185,19 @@ RobotModel read_urdf(const fs::path& file, const std::vector<fs::path>& package_
   return {tree, sample_surfaces(std::move(meshes))};
 }
 
+void add_drawn_meshes(RobotModel& robot) {
+  constexpr float kTolerance = 0.0005F;  // metres
+  constexpr float kShareOfSize =
+      0.0025F;  // less for small links such as fingers, which a wrist camera sees from close by
+  parallel_for(robot.surfaces.size(), [&](std::size_t link) {
+    LinkSurface& surface = robot.surfaces[link];
+    surface.drawn = simplified(surface.mesh, std::min(kTolerance, kShareOfSize * surface.bounds.diagonal().norm()));
+  });
+}
+
 }  // namespace rigfit
 
 extern "C" const rigfit::UrdfModule* rigfit_module() {
-  static const rigfit::UrdfModule module{rigfit::read_urdf};
+  static const rigfit::UrdfModule module{rigfit::read_urdf, rigfit::add_drawn_meshes};
   return &module;
 }

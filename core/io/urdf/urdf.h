@@ -11,9 +11,13 @@ namespace rigfit {
 // beside and above the file, then in `package_roots`.
 RobotModel read_urdf(const std::filesystem::path& file, const std::vector<std::filesystem::path>& package_roots = {});
 
+// Makes each link's `drawn` from its mesh.
+void add_drawn_meshes(RobotModel& robot);
+
 // The interface of the module "urdf". DROID sessions do not need it, and start sooner without its libraries.
 struct UrdfModule {
   decltype(&read_urdf) read;
+  decltype(&rigfit::add_drawn_meshes) add_drawn_meshes;
 };
 
 }  // namespace rigfit

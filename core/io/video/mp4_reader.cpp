@@ -2,11 +2,12 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <map>
 
 #include "core/base/error.h"
 #include "core/io/input_log.h"
 #include "core/io/read_faults.h"
-#include "core/io/video/ffmpeg.h"
+#include "core/io/video/sound_pictures.h"
 
 namespace rigfit::ffmpeg {
 namespace {
@@ -21,16 +22,6 @@ constexpr int kMaxHeight = 4096;
 constexpr int kMaxFrames = 200'000;
 constexpr const char* kFetchAgain = "Download or copy the video again";
 constexpr const char* kCheckTheVideo = "Check that it is the episode's own video";
-
-// One coded frame. They lie in the order of decoding.
-struct Sample {
-  std::int64_t position = 0;
-  int size = 0;
-  std::int64_t time = 0;
-  bool key = false;
-  bool shown = true;  // not so where a video was trimmed without coding it again
-  int start = 0;      // the sample that decoding must begin at
-};
 
 // With the protocol named, a colon in the path is just a character.
 std::string url_of(const fs::path& file) { return "file:" + fs::absolute(file).string(); }
@@ -86,6 +77,7 @@ std::vector<Sample> list_samples(const fs::path& file, AVFormatContext& demuxer,
   for (int index = 0, key = 0, key_before = 0; Sample& sample : samples) {
     if (sample.key) key_before = std::exchange(key, index);
     sample.start = sample.time < samples[key].time ? key_before : key;
+    sample.settled = index == sample.start ? sample.time : std::max(sample.time, samples[index - 1].settled);
     ++index;
   }
   return samples;
@@ -116,41 +108,50 @@ class Mp4Video : public Video {
   int run_of(int frame) const override { return samples_[shown_.at(frame)].start; }
   bool is_key(int frame) const override { return samples_[shown_.at(frame)].key; }
 
-  // Each packet carries its sample's number as its time, and the decoder hands that on to the picture.
-  std::map<int, GreyImage> decode(const std::set<int>& frames) const override {
-    std::map<std::int64_t, int> frame_of;
-    for (const int frame : frames) frame_of[shown_.at(frame)] = frame;
-    const int start = run_of(*frames.begin()), last = int(frame_of.rbegin()->first);
-    int first_damaged = last + 1;
-    const auto note_damage = [&](int index) {
-      if (samples_[index].time >= samples_[start].time) first_damaged = std::min(first_damaged, index);
-    };
+  void decode(std::span<const int> frames, const Visitor& visit) const override {
+    if (frames.empty()) return;
     errno = 0;
     const Reader reader = open_reader();
     const Codec decoder = open_decoder();
-    const Frame picture(allocated(av_frame_alloc()));
-    std::map<int, GreyImage> images;
-    for (int index = start; index <= last + 1; ++index) {
-      const Packet packet = index <= last ? read_sample(*reader, index) : nullptr;  // null drains the decoder
-      decoder->skip_frame = frame_of.contains(index) ? AVDISCARD_DEFAULT : AVDISCARD_NONREF;
-      const auto succeeds = [&](int result) {
-        if (result == AVERROR(ENOMEM)) throw std::bad_alloc();
-        if (result < 0 && result != AVERROR(EAGAIN) && packet) note_damage(index);
-        return result >= 0;
-      };
-      succeeds(avcodec_send_packet(decoder.get(), packet.get()));
-      while (succeeds(avcodec_receive_frame(decoder.get(), picture.get()))) {
-        if (picture->pts < start || picture->pts > last) continue;
-        if (picture->decode_error_flags != 0) note_damage(int(picture->pts));
-        if (frame_of.contains(picture->pts)) images[frame_of[picture->pts]] = brightness_of(*picture);
-      }
+    while (!frames.empty()) {
+      const auto next_run = std::ranges::find_if(frames, [&](int frame) { return run_of(frame) != run_of(frames[0]); });
+      decode_run({frames.begin(), next_run}, *reader, *decoder, visit);
+      avcodec_flush_buffers(decoder.get());
+      frames = {next_run, frames.end()};
     }
-    std::erase_if(images, [&](const auto& image) { return shown_[image.first] >= first_damaged; });
-    if (images.size() < frames.size()) rethrow_system_refusal(file_);
-    return images;
   }
 
  private:
+  // Each packet carries its sample's number as its time, and the decoder hands that on to the picture.
+  void decode_run(std::span<const int> frames, AVIOContext& reader, AVCodecContext& decoder,
+                  const Visitor& visit) const {
+    std::map<std::int64_t, int> frame_of;
+    for (const int frame : frames) frame_of[shown_.at(frame)] = frame;
+    const int start = run_of(frames.front()), last = int(frame_of.rbegin()->first);
+    std::size_t shown = 0;
+    SoundPictures sound(samples_, start, [&](const AVFrame& picture) {
+      visit(frame_of[picture.pts], view_of(picture));
+      errno = 0;
+      ++shown;
+    });
+    const Frame picture(allocated(av_frame_alloc()));
+    for (int index = start; index <= last + 1; ++index) {
+      const Packet packet = index <= last ? read_sample(reader, index) : nullptr;  // null drains the decoder
+      decoder.skip_frame = frame_of.contains(index) ? AVDISCARD_DEFAULT : AVDISCARD_NONREF;
+      const auto succeeds = [&](int result) {
+        if (result == AVERROR(ENOMEM)) throw std::bad_alloc();
+        if (result < 0 && result != AVERROR(EAGAIN) && packet) sound.note_damage(index);
+        return result >= 0;
+      };
+      succeeds(avcodec_send_packet(&decoder, packet.get()));
+      while (succeeds(avcodec_receive_frame(&decoder, picture.get()))) {
+        if (picture->pts >= start && picture->pts <= last) sound.add(*picture, frame_of.contains(picture->pts));
+      }
+    }
+    sound.finish();
+    if (shown < frames.size()) rethrow_system_refusal(file_);
+  }
+
   // The demuxer leaves the size of MPEG-4 part 2 to be read from the stream.
   void read_size() {
     const std::unique_ptr<AVCodecParserContext, decltype(&av_parser_close)> parser(av_parser_init(coding_->codec_id),
@@ -195,7 +196,7 @@ class Mp4Video : public Video {
     return packet;
   }
 
-  GreyImage brightness_of(const AVFrame& picture) const {
+  PictureView view_of(const AVFrame& picture) const {
     const AVPixFmtDescriptor& format = *av_pix_fmt_desc_get(AVPixelFormat(picture.format));
     if ((format.flags & (AV_PIX_FMT_FLAG_RGB | AV_PIX_FMT_FLAG_PAL)) != 0 || format.comp[0].depth != 8 ||
         format.comp[0].step != 1) {
@@ -204,9 +205,16 @@ class Mp4Video : public Video {
     if (picture.width != width() || picture.height != height()) {
       throw InputError(file_, "has frames of another size than its header gives", kFetchAgain);
     }
-    GreyImage image{width(), height(), std::vector<std::uint8_t>(std::size_t(width()) * height())};
-    av_image_copy_plane(image.values.data(), width(), picture.data[0], picture.linesize[0], width(), height());
-    return image;
+    const auto plane = [&](int index, int halvings_across, int halvings_down) {
+      return PlaneView{picture.data[index], AV_CEIL_RSHIFT(width(), halvings_across),
+                       AV_CEIL_RSHIFT(height(), halvings_down), picture.linesize[index]};
+    };
+    PictureView view{.luma = plane(0, 0, 0), .full_range = picture.color_range == AVCOL_RANGE_JPEG};
+    if (format.nb_components >= 3 && format.comp[1].step == 1) {
+      view.blue = plane(1, format.log2_chroma_w, format.log2_chroma_h);
+      view.red = plane(2, format.log2_chroma_w, format.log2_chroma_h);
+    }
+    return view;
   }
 
   fs::path file_;

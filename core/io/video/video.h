@@ -2,18 +2,20 @@
 
 #include <filesystem>
 #include <functional>
-#include <map>
 #include <memory>
-#include <set>
+#include <span>
 #include <string>
 
 #include "core/depth/grey_image.h"
+#include "core/depth/picture_stream.h"
 
 namespace rigfit {
 
 // An MP4 file's frames, numbered in the order that they are shown. Its rate and timestamps count for nothing else.
 class Video {
  public:
+  using Visitor = std::function<void(int frame, const PictureView& picture)>;
+
   virtual ~Video() = default;
 
   virtual int width() const = 0;
@@ -24,9 +26,9 @@ class Video {
   virtual int run_of(int frame) const = 0;
   virtual bool is_key(int frame) const = 0;
 
-  // The brightness of some frames of one run, less those that are damaged or may lean on one that is. Any number of
+  // Lends `visit` these rising frames in order, less those that are damaged or may lean on one that is. Any number of
   // threads may call it. Throws InputError.
-  virtual std::map<int, GreyImage> decode(const std::set<int>& frames) const = 0;
+  virtual void decode(std::span<const int> frames, const Visitor& visit) const = 0;
 };
 
 struct VideoCoding {

@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "core/bake/simplify.h"
 #include "core/base/statistics.h"
 #include "core/io/json_output.h"
+#include "core/io/mesh/simplify.h"
 #include "core/report/page.h"
 #include "core/report/session/ortho.h"
 

@@ -4,7 +4,7 @@
 
 namespace rigfit {
 
-// The mesh with as few triangles as keep it within `tolerance` of what it was. It must have some.
+// The mesh with as few triangles as keep it within `tolerance` of what it was.
 Mesh simplified(const Mesh& detailed, float tolerance);
 
 // Much quicker, and only good enough to look at.

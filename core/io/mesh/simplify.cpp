@@ -1,4 +1,4 @@
-#include "core/bake/simplify.h"
+#include "core/io/mesh/simplify.h"
 
 #include <meshoptimizer.h>
 
@@ -22,13 +22,14 @@ Mesh welded(const Mesh& mesh) {
 }  // namespace
 
 Mesh simplified(const Mesh& detailed, float tolerance) {
+  if (detailed.triangles.empty()) return {};
   Mesh mesh = welded(detailed);
   std::uint32_t* corners = mesh.triangles.front().data();
   const std::size_t kept =
       meshopt_simplify(corners, corners, 3 * mesh.triangles.size(), mesh.vertices.front().data(), mesh.vertices.size(),
                        sizeof(Eigen::Vector3f), 0, tolerance, meshopt_SimplifyErrorAbsolute, nullptr);
   mesh.triangles.resize(kept / 3);
-  return welded(mesh);
+  return mesh.triangles.empty() ? Mesh() : welded(mesh);
 }
 
 Mesh coarsened(Mesh mesh, std::size_t most_triangles) {
