@@ -4,7 +4,7 @@ find_package(hwy REQUIRED CONFIG)
 find_package(libdeflate REQUIRED CONFIG)
 
 # From a Session in memory to a result in memory, on the CPU or a GPU. It knows no file format.
-rigfit_sources(sources base depth geometry robot)
+rigfit_sources(sources base depth fit geometry judge prepare robot search solve terms)
 add_library(rigfit_solve STATIC ${sources} $<TARGET_OBJECTS:rigfit_cuda>)
 set_source_files_properties(base/version.cpp PROPERTIES COMPILE_DEFINITIONS RIGFIT_VERSION="${PROJECT_VERSION}")
 if(RIGFIT_SANITISERS STREQUAL thread)  # TBB's templates would be instrumented, but not the library that orders them
@@ -12,7 +12,7 @@ if(RIGFIT_SANITISERS STREQUAL thread)  # TBB's templates would be instrumented, 
 endif()
 # SIMD loops are built for SSE2, AVX2 and AVX-512; Highway's other variants gain nothing here. -O3 unrolls their small
 # fixed loops, which keeps the values in registers.
-set_source_files_properties(depth/surface/cpu_matcher.cpp depth/surface/depth_map.cpp geometry/nearest_neighbours.cpp
+set_source_files_properties(terms/depth/cpu_matcher.cpp prepare/depth_map.cpp geometry/nearest_neighbours.cpp
   depth/stereo/cpu_matcher.cpp depth/stereo/pictures.cpp
   PROPERTIES COMPILE_OPTIONS -O3
   COMPILE_DEFINITIONS "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_AVX3_DL|HWY_AVX3_ZEN4|HWY_AVX3_SPR|HWY_AVX10_2)")

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <mutex>
 
-#include "core/depth/surface/match_point.h"
-#include "core/depth/surface/matcher.h"
+#include "core/terms/depth/match_point.h"
+#include "core/terms/depth/matcher.h"
 #include "cuda/borrowed.h"
 
 namespace rigfit::surface {

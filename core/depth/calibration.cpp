@@ -5,7 +5,7 @@
 
 #include "core/base/error.h"
 #include "core/chamfer/chamfer_method.h"
-#include "core/depth/surface/surface_method.h"
+#include "core/solve/surface_method.h"
 
 namespace rigfit {
 

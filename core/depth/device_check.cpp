@@ -7,8 +7,8 @@
 #include "core/chamfer/cpu_objective.h"
 #include "core/chamfer/sample_problem.h"
 #include "core/chamfer/solve.h"
-#include "core/depth/surface/sample_term.h"
-#include "core/depth/surface/workspace.h"
+#include "core/terms/depth/sample_term.h"
+#include "core/terms/depth/workspace.h"
 
 namespace rigfit {
 namespace {

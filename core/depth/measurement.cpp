@@ -1,7 +1,8 @@
 #include "core/depth/measurement.h"
 
 #include "core/depth/chamfer_metric.h"
-#include "core/depth/surface/overlap.h"
+#include "core/terms/depth/overlap.h"
+#include "core/terms/depth/pairing.h"
 
 namespace rigfit {
 namespace {
@@ -22,7 +23,7 @@ std::vector<PairMeasurement> measure(const surface::Problem& problem, const Cham
     if (problem.on_wrist(camera)) {
       pairs.push_back({name, name, std::nullopt, overlaps.between({camera, camera})});
     } else if (problem.motion.robot) {
-      pairs.push_back({name, "robot", std::nullopt, overlaps.between({OverlapDistances::kRobot, camera})});
+      pairs.push_back({name, "robot", std::nullopt, overlaps.between({surface::kRobot, camera})});
     }
   }
   return pairs;

@@ -4,7 +4,7 @@
 
 #include "core/chamfer/problem.h"
 #include "core/chamfer/terms.h"
-#include "core/depth/surface/sample_term.h"
+#include "core/terms/depth/sample_term.h"
 #include "cuda/chamfer.h"
 #include "service/bench/stopwatch.h"
 

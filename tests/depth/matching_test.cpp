@@ -1,10 +1,12 @@
 #include <catch2/catch_test_macros.hpp>
 
-#include "core/depth/surface/linearisation.h"
-#include "core/depth/surface/match_point.h"
-#include "core/depth/surface/sample_term.h"
+#include "core/fit/normal_equations.h"
+#include "core/fit/rig_blocks.h"
 #include "core/io/settings_file.h"
 #include "core/simulate/session/simulated_session.h"
+#include "core/terms/depth/match_point.h"
+#include "core/terms/depth/sample_term.h"
+#include "core/terms/depth/surface_term.h"
 #include "tests/depth/instruction_sets.h"
 
 namespace rigfit::test {
@@ -108,22 +110,35 @@ TEST_CASE("the joint equations predict how the gradient changes with every kind 
   const Problem problem = prepare_problem(simulated.session, load_settings().values.surface);
   Workspace workspace(problem, make_cpu_matcher());
   RigState state = starting_state(problem);
-  state.time_offset = *simulated.truth.time_offset;
-  const std::vector<Pairing> pairings = pair_views(workspace, state, {true, true, false});
-  const Unknowns at_truth(problem, state, state.mount_from_camera);
+  std::ranges::fill(state.time_offsets, *simulated.truth.time_offset);
+  Parameters at_truth = parameters_of(problem, state);
+  SurfaceTerm term(workspace, pair_views(workspace, at_truth, {true, true, false}), 0.01);
+  term.add_blocks(at_truth);
   const auto equations = [&](int unknown, double amount) {
-    Unknowns moved = at_truth;
+    Parameters moved = at_truth;
     moved.apply(amount * Eigen::VectorXd::Unit(at_truth.size(), unknown));
-    return Linearisation(workspace, pairings, moved, {std::vector(pairings.size(), 0.01)}).equations();
+    std::vector<Factor> factors = term.linearise(moved, {});
+    return sum_factors(factors, moved);
   };
   const Eigen::MatrixXd hessian = equations(0, 0).hessian;
-  const int tool = at_truth.part_index(*problem.motion.robot->tree.find_link("palm"));
-  for (const int unknown : {2, 9, 14, 15, at_truth.depth_index(0) + kDisparityBias, at_truth.depth_index(2),
-                            at_truth.time_index(), at_truth.swell_index(5), at_truth.part_index(5) + 1, tool}) {
+  const int palm = *problem.motion.robot->tree.find_link("palm");
+  const std::vector<std::pair<BlockName, int>> unknowns{{pose_block(0), 2},
+                                                        {pose_block(1), 3},
+                                                        {pose_block(2), 2},
+                                                        {pose_block(2), 3},
+                                                        {depth_block(0), kDisparityBias},
+                                                        {depth_block(2), 0},
+                                                        {shared_delay_block(), 0},
+                                                        {delay_block(2), 0},
+                                                        {swell_block(problem.motion, 5), 0},
+                                                        {part_block(problem.motion, 5), 1},
+                                                        {part_block(problem.motion, palm), 0}};
+  for (const auto& [name, number] : unknowns) {
     constexpr double kStep = 1e-3;
+    const int unknown = at_truth.first_row(*at_truth.find(name)) + number;
     const Eigen::VectorXd change =
         (equations(unknown, kStep).gradient - equations(unknown, -kStep).gradient) / (2 * kStep);
-    INFO("unknown " << unknown);
+    CAPTURE(name.kind, name.owner, number);
     // Robust weights and points that change their cell keep this from being exact.
     CHECK((change - hessian.col(unknown)).norm() < 0.25 * hessian.col(unknown).norm());
   }

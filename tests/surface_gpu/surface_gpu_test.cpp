@@ -1,9 +1,9 @@
 #include <catch2/catch_test_macros.hpp>
 
 #include "core/depth/calibration.h"
-#include "core/depth/surface/sample_term.h"
 #include "core/io/settings_file.h"
 #include "core/simulate/session/simulated_session.h"
+#include "core/terms/depth/sample_term.h"
 
 namespace rigfit::test {
 namespace {

@@ -6,8 +6,8 @@
 
 #include "core/base/lanes.h"
 #include "core/base/parallel.h"
-#include "core/depth/surface/overlap.h"
 #include "core/report/session/backdrop.h"
+#include "core/terms/depth/overlap.h"
 
 namespace rigfit::report {
 namespace {
@@ -104,7 +104,7 @@ ShownView shown_view(const surface::Problem& problem, const surface::View& view,
   const std::vector<float> depth = shown_depth(map, problem.settings.max_depth, tap.cells());
   for (const int side : {kBefore, kAfter}) {
     ShownView::Placed& placed = shown.sides[side];
-    placed.posture = problem.posture(view, states[side].time_offset);
+    placed.posture = problem.posture(view, states[side].time_offsets[view.camera]);
     placed.depth = corrected(depth, shown, states[side].depth[view.camera]);
     if (const std::optional<Pose>& mount_from_camera = states[side].mount_from_camera[view.camera]) {
       placed.base_from_camera = problem.base_from_mount(view, placed.posture) * *mount_from_camera;

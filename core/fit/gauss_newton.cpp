@@ -1,0 +1,48 @@
+#include "core/fit/gauss_newton.h"
+
+#include <algorithm>
+
+namespace rigfit {
+namespace {
+
+PoseGap size_of_step(const Eigen::VectorXd& step, int row) {
+  return {step.segment<3>(row).norm(), step.segment<3>(row + 3).norm()};
+}
+
+void take_step(std::span<Term* const> terms, const Stage& stage, FitSummary& fit) {
+  fit.factors.clear();
+  for (Term* term : terms) {
+    for (Factor& factor : term->linearise(fit.parameters, stage)) {
+      if (!factor.blocks.empty()) fit.factors.push_back(std::move(factor));
+    }
+  }
+  fit.equations = sum_factors(fit.factors, fit.parameters);
+  fit.last_step = solve_step(with_priors(fit.equations, fit.parameters, fit.held));
+  fit.parameters.apply(fit.last_step);
+}
+
+bool has_settled(const FitSummary& fit, const PoseGap& limit) {
+  return std::ranges::all_of(fit.parameters.pose_rows(), [&](int row) {
+    const PoseGap move = size_of_step(fit.last_step, row);
+    return move.distance < limit.distance && move.angle < limit.angle;
+  });
+}
+
+}  // namespace
+
+PoseGap FitSummary::last_move(const BlockName& pose) const {
+  return size_of_step(last_step, parameters.first_row(parameters.find(pose).value()));
+}
+
+FitSummary gauss_newton(Parameters start, std::span<Term* const> terms, const FitOptions& options) {
+  FitSummary fit{.parameters = std::move(start), .held = options.held};
+  for (const Term* term : terms) term->add_blocks(fit.parameters);
+  for (const Stage& stage : options.approach) take_step(terms, stage, fit);
+  while (true) {
+    take_step(terms, options.final_stage, fit);
+    if (++fit.iterations >= options.max_iterations || has_settled(fit, options.settled)) return fit;
+    for (Term* term : terms) term->reweigh();
+  }
+}
+
+}  // namespace rigfit

@@ -1,0 +1,49 @@
+#include "core/fit/normal_equations.h"
+
+#include <Eigen/Cholesky>
+
+namespace rigfit {
+
+using Eigen::MatrixXd;
+using Eigen::VectorXd;
+
+NormalEquations sum_factors(std::span<const Factor> factors, const Parameters& parameters) {
+  NormalEquations equations{MatrixXd::Zero(parameters.size(), parameters.size()), VectorXd::Zero(parameters.size())};
+  for (const Factor& factor : factors) add_factor(factor, 1, parameters, equations);
+  return equations;
+}
+
+void add_factor(const Factor& factor, double weight, const Parameters& parameters, NormalEquations& equations) {
+  std::vector<int> rows;
+  rows.reserve(factor.gradient.size());
+  for (const int block : factor.blocks) {
+    for (int row = parameters.first_row(block); row < parameters.first_row(block + 1); ++row) rows.push_back(row);
+  }
+  const auto add_column = [&](const double* from, double* to) {
+    for (const int row : rows) to[row] += weight * *from++;
+  };
+  for (int i = 0; i < int(rows.size()); ++i) add_column(&factor.hessian(0, i), &equations.hessian(0, rows[i]));
+  add_column(factor.gradient.data(), equations.gradient.data());
+}
+
+NormalEquations with_priors(NormalEquations equations, const Parameters& parameters, const FreeDirections& held) {
+  constexpr double kHoldWeight = 1e8;  // times the prior's
+  const VectorXd deviation = parameters.deviation();
+  const VectorXd weights = parameters.prior_weights();
+  equations.hessian.diagonal() += weights;
+  equations.gradient += weights.cwiseProduct(deviation);
+  for (const auto& direction : held.colwise()) {
+    const VectorXd measure = direction.cwiseProduct(weights);
+    equations.hessian += kHoldWeight * measure * measure.transpose();
+    equations.gradient += kHoldWeight * measure.dot(deviation) * measure;
+  }
+  return equations;
+}
+
+VectorXd solve_step(const NormalEquations& equations) { return -equations.hessian.ldlt().solve(equations.gradient); }
+
+MatrixXd inverse_hessian(const NormalEquations& equations) {
+  return equations.hessian.ldlt().solve(MatrixXd::Identity(equations.hessian.rows(), equations.hessian.cols()));
+}
+
+}  // namespace rigfit

@@ -1,0 +1,60 @@
+#include "core/fit/placement.h"
+
+#include "core/fit/rig_blocks.h"
+#include "core/robot/joint_curve.h"
+
+namespace rigfit {
+
+Placement::Placement(const Motion& motion, const Parameters& parameters, int camera, Mount mount, int frame,
+                     double stamp_delay)
+    : motion_(&motion), parameters_(&parameters), camera_(camera) {
+  const double delay = stamp_delay + time_offset_of(parameters, camera);
+  posture_ = motion.posture(frame, delay);
+  link_velocities_ = link_velocities(motion, frame, delay, posture_);
+  base_from_camera_ = parameters.pose(pose_block(camera)).value();
+  if (mount == Mount::ee) {
+    base_from_camera_ = posture_.base_from_ee.value() * base_from_camera_;
+    if (!motion.frames[frame].base_from_ee) camera_velocity_ = link_velocities_[*motion.ee_link];
+  }
+  camera_from_base_ = base_from_camera_.inverse();
+  into_camera_ = adjoint(camera_from_base_);
+}
+
+Pose Placement::base_from_part(int link) const {
+  const int leading = leading_link(*motion_, link);
+  const Eigen::Translation3d middle(motion_->robot->surfaces[leading].bounds.center().cast<double>());
+  return *posture_.base_from_link[has_link(leading) ? leading : link] * middle;
+}
+
+Pose Placement::camera_from_link(int link) const {
+  const Vector6 offset = parameters_->values<6>(part_block(*motion_, link));
+  if (offset.isZero(0)) return camera_from_base_ * *posture_.base_from_link[link];
+  const Pose part = base_from_part(link);
+  return camera_from_base_ * part * pose_from_step(offset) * part.inverse() * *posture_.base_from_link[link];
+}
+
+void Placement::chain_delay(const Vector6& velocity, int first, Chain& chain) const {
+  chain.add(shared_delay_block(), first, velocity);
+  chain.add(delay_block(camera_), first, velocity);
+}
+
+void Placement::chain_link(int link, int first, Chain& chain) const {
+  const BlockName part = part_block(*motion_, link);
+  const Eigen::Translation3d shift(parameters_->values<3>(part));
+  chain.add(pose_block(camera_), first, Matrix6(-Matrix6::Identity()));
+  chain.add(part, first, adjoint(camera_from_base_ * base_from_part(link) * shift));
+  chain_delay(into_camera_ * (link_velocities_[link] - camera_velocity_), first, chain);
+}
+
+void Placement::chain_scene(int first, Chain& chain) const {
+  chain.add(pose_block(camera_), first, Matrix6(-Matrix6::Identity()));
+  if (!camera_velocity_.isZero(0)) chain_delay(-into_camera_ * camera_velocity_, first, chain);
+}
+
+void Placement::chain_view(const Placement& other, int first, Chain& chain) const {
+  chain_scene(first, chain);
+  chain.add(pose_block(other.camera_), first, adjoint(camera_from(other)));
+  if (!other.camera_velocity_.isZero(0)) other.chain_delay(into_camera_ * other.camera_velocity_, first, chain);
+}
+
+}  // namespace rigfit

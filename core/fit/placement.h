@@ -1,0 +1,45 @@
+#pragma once
+
+#include <vector>
+
+#include "core/depth/session.h"
+#include "core/fit/factor.h"
+
+namespace rigfit {
+
+// Where a camera and the robot's links are at one exposure, and how that follows the parameters. It solves the
+// kinematics once, so make one for each exposure and ask it of every link. It borrows the motion and the parameters.
+class Placement {
+ public:
+  // The camera has a pose block. `stamp_delay` is the seconds from the frame's time to the camera's stamp.
+  Placement(const Motion& motion, const Parameters& parameters, int camera, Mount mount, int frame, double stamp_delay);
+
+  const RobotPosture& posture() const { return posture_; }  // as modelled, without the parts' offsets
+  const Pose& base_from_camera() const { return base_from_camera_; }
+  bool has_link(int link) const { return link < int(posture_.base_from_link.size()) && posture_.base_from_link[link]; }
+
+  Pose camera_from_link(int link) const;  // with its part's offset
+  Pose camera_from(const Placement& other) const { return camera_from_base_ * other.base_from_camera_; }
+
+  // Each takes six columns from `first` on, which are derivatives by a step in this camera's frame: of a link, of the
+  // still scene, or of what another exposure saw. It chains them to the poses, the part's offset and the delays.
+  void chain_link(int link, int first, Chain& chain) const;
+  void chain_scene(int first, Chain& chain) const;
+  void chain_view(const Placement& other, int first, Chain& chain) const;
+
+ private:
+  Pose base_from_part(int link) const;
+  void chain_delay(const Vector6& velocity, int first, Chain& chain) const;
+
+  const Motion* motion_;
+  const Parameters* parameters_;
+  int camera_;
+  RobotPosture posture_;
+  Pose base_from_camera_;
+  Pose camera_from_base_;
+  Matrix6 into_camera_;  // takes a step or a velocity in the base frame
+  std::vector<Vector6> link_velocities_;
+  Vector6 camera_velocity_ = Vector6::Zero();
+};
+
+}  // namespace rigfit

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "core/depth/settings.h"
+#include "core/fit/parameters.h"
+#include "core/geometry/pinhole.h"
+#include "core/robot/motion.h"
+
+// The blocks that terms of any kind share. One that is not added counts as zero.
+namespace rigfit {
+
+// A camera's mount_from_camera.
+inline BlockName pose_block(int camera) { return {"pose", camera}; }
+void add_pose(Parameters& parameters, int camera, const Pose& value, const Pose& prior_mean, const PoseGap& sigma);
+
+// Seconds from a camera's stamps to its exposures: what all cameras share, plus its own. The priors' means are zero,
+// and the sum starts at `start`.
+inline BlockName shared_delay_block() { return {"delay"}; }
+inline BlockName delay_block(int camera) { return {"delay", camera}; }
+void add_delay(Parameters& parameters, int camera, const SurfaceSettings& settings, double start = 0);
+double time_offset_of(const Parameters& parameters, int camera);
+
+// The log of a factor on a camera's focal length, and its principal point's shift along x and y as a share of the
+// picture's width. So one block serves every size of its pictures and depth.
+inline BlockName lens_block(int camera) { return {"lens", camera}; }
+void add_lens(Parameters& parameters, int camera, double focal_sigma, double centre_sigma);
+Pinhole corrected_lens(const Pinhole& lens, int width, const Vector3& correction);
+
+// Metres by which a link's surface lies outside its model all round. The arm's links share one, and so do the tool's.
+inline BlockName swell_block(const Motion& motion, int link) { return {motion.is_tool(link) ? "tool swell" : "swell"}; }
+
+// A small step that moves a part about the middle of its leading link. A part is a link of the arm, or the whole tool.
+int leading_link(const Motion& motion, int link);
+inline BlockName part_block(const Motion& motion, int link) { return {"part", leading_link(motion, link)}; }
+
+// Adds a link's swell and its part's offset.
+void add_link(Parameters& parameters, const Motion& motion, int link, const SurfaceSettings& settings);
+
+}  // namespace rigfit

@@ -1,0 +1,135 @@
+#include "core/fit/uncertainty.h"
+
+#include <Eigen/Eigenvalues>
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "core/base/parallel.h"
+
+namespace rigfit {
+namespace {
+
+using Eigen::MatrixXd;
+using Eigen::VectorXd;
+
+constexpr double kFreeShare = 0.7;     // of a direction's stiffness that may be false or the prior's
+constexpr double kLeastLearnt = 0.05;  // of a prior's variance; less than that is lost in the sums' own errors
+
+// Its columns pick the poses' numbers out of a step of all blocks.
+MatrixXd pose_selector(const Parameters& parameters) {
+  const std::vector<int> rows = parameters.pose_rows();
+  MatrixXd selector = MatrixXd::Zero(parameters.size(), 6 * std::ssize(rows));
+  for (int pose = 0; pose < int(rows.size()); ++pose) selector.block<6, 6>(rows[pose], 6 * pose).setIdentity();
+  return selector;
+}
+
+MatrixXd leave_one_out_scatter(const FitSummary& fit) {
+  std::map<int, std::vector<const Factor*>> by_name;
+  for (const Factor& factor : fit.factors) {
+    by_name[factor.groups[0]].push_back(&factor);
+    if (factor.groups[1] != factor.groups[0]) by_name[factor.groups[1]].push_back(&factor);
+  }
+  by_name.erase(kNoGroup);
+  const std::vector<std::pair<int, std::vector<const Factor*>>> groups(by_name.begin(), by_name.end());
+  if (groups.empty()) return MatrixXd::Zero(fit.parameters.size(), fit.parameters.size());
+
+  const NormalEquations total = with_priors(fit.equations, fit.parameters, fit.held);
+  MatrixXd steps(fit.parameters.size(), groups.size());
+  parallel_for(groups.size(), [&](std::size_t group) {
+    NormalEquations rest = total;
+    for (const Factor* factor : groups[group].second) add_factor(*factor, -1, fit.parameters, rest);
+    steps.col(Eigen::Index(group)) = solve_step(rest);
+  });
+  steps.colwise() -= VectorXd(steps.rowwise().mean());
+  return steps * steps.transpose() * (1 - 1 / double(groups.size()));
+}
+
+}  // namespace
+
+Uncertainty::Uncertainty(const FitSummary& fit, std::span<Term* const> terms)
+    : parameters_(fit.parameters), free_(fit.parameters.size(), 0) {
+  MatrixXd scatter;
+  parallel_invoke(
+      [&] {
+        covariance_ = inverse_hessian(with_priors(fit.equations, parameters_));
+        const VectorXd prior = parameters_.prior_weights().cwiseInverse();
+        learnt_ = (prior - covariance_.diagonal()).cwiseMax(kLeastLearnt * prior);
+        discount_false_stiffness(fit, terms);
+      },
+      [&] { scatter = leave_one_out_scatter(fit); });
+  covariance_ += scatter;
+  for (const FreeDirections* directions : {&std::as_const(free_), &fit.held}) {
+    if (directions->cols() > 0) covariance_ += *directions * directions->transpose();
+  }
+}
+
+void Uncertainty::discount_false_stiffness(const FitSummary& fit, std::span<Term* const> terms) {
+  const MatrixXd poses = pose_selector(parameters_);
+  const VectorXd is_pose = poses.rowwise().sum();
+  MatrixXd doubtful = is_pose.cwiseProduct(parameters_.prior_weights()).asDiagonal();
+  for (const Term* term : terms) doubtful += sum_factors(term->false_stiffness(fit.parameters), parameters_).hessian;
+
+  // How all unknowns give way to a pull on each pose, and then the modes that split that into true and doubtful shares.
+  const MatrixXd response = covariance_ * poses;
+  const Eigen::GeneralizedSelfAdjointEigenSolver<MatrixXd> modes(response.transpose() * doubtful * response,
+                                                                 poses.transpose() * response);
+  for (int mode = 0; mode < poses.cols(); ++mode) {
+    const VectorXd direction = response * modes.eigenvectors().col(mode);
+    const double share = modes.eigenvalues()[mode];
+    const VectorXd of_poses = direction.cwiseProduct(is_pose);
+    const VectorXd kept = share < kFreeShare ? VectorXd(direction / (1 - share)) : VectorXd(direction - of_poses);
+    covariance_ += kept * kept.transpose() - direction * direction.transpose();
+    if (share >= kFreeShare) add_free_direction(of_poses, share);
+  }
+}
+
+void Uncertainty::add_free_direction(const VectorXd& direction, double doubtful_share) {
+  // The true stiffness that is left in a direction drags other poses along a little. They are not free for that.
+  constexpr double kLever = 0.5;  // metres
+  const auto size_at = [&](int row) {
+    return direction.segment<3>(row).norm() + kLever * direction.segment<3>(row + 3).norm();
+  };
+  const std::vector<int> rows = parameters_.pose_rows();
+  const double largest = size_at(std::ranges::max(rows, {}, size_at));
+  VectorXd own = direction;
+  for (const int row : rows) {
+    if (size_at(row) < 2 * (1 - doubtful_share) * largest) own.segment<6>(row).setZero();
+  }
+
+  // Gram-Schmidt in the measure of the priors.
+  const VectorXd weights = parameters_.prior_weights();
+  own -= free_ * (free_.transpose() * own.cwiseProduct(weights));
+  free_.conservativeResize(Eigen::NoChange, free_.cols() + 1);
+  free_.rightCols<1>() = own / std::sqrt(own.dot(own.cwiseProduct(weights)));
+}
+
+std::pair<int, int> Uncertainty::rows_of(const BlockName& name) const {
+  const int block = parameters_.find(name).value();
+  return {parameters_.first_row(block), parameters_.blocks()[block].size()};
+}
+
+MatrixXd Uncertainty::covariance(const BlockName& name) const {
+  const auto [first, size] = rows_of(name);
+  return covariance_.block(first, first, size, size);
+}
+
+VectorXd Uncertainty::learnt_variance(const BlockName& name) const {
+  const auto [first, size] = rows_of(name);
+  return learnt_.segment(first, size);
+}
+
+VectorXd Uncertainty::surprise(const BlockName& name) const {
+  const VectorXd deviation = parameters_.blocks()[parameters_.find(name).value()].deviation();
+  return deviation.cwiseAbs().cwiseQuotient(learnt_variance(name).cwiseSqrt());
+}
+
+bool moves_pose(const FreeDirections& directions, const Parameters& parameters, const BlockName& pose) {
+  constexpr double kNoticeable = 0.1;  // sigmas
+  const std::optional<int> block = parameters.find(pose);
+  if (!block || directions.cols() == 0) return false;
+  const Vector6 squares = directions.middleRows<6>(parameters.first_row(*block)).rowwise().squaredNorm();
+  return squares.dot(parameters.blocks()[*block].prior_weights()) > kNoticeable * kNoticeable;
+}
+
+}  // namespace rigfit

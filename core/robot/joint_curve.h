@@ -1,0 +1,16 @@
+#pragma once
+
+#include <vector>
+
+#include "core/robot/motion.h"
+
+namespace rigfit {
+
+// The joints `delay` seconds after a frame's own time, on a cubic through the frames. Before the first frame and after
+// the last, the robot stands still, as it does in a motion that is not timed.
+std::vector<double> joints_at(const Motion& motion, int frame, double delay);
+
+// Each link's step a second in the base frame, where `posture` is the motion's at that instant.
+std::vector<Vector6> link_velocities(const Motion& motion, int frame, double delay, const RobotPosture& posture);
+
+}  // namespace rigfit

@@ -1,0 +1,69 @@
+#include "core/solve/surface_method.h"
+
+#include "core/base/parallel.h"
+#include "core/solve/solve.h"
+#include "core/terms/depth/overlap.h"
+
+namespace rigfit::surface {
+namespace {
+
+constexpr int kResidualStride = 13;  // a median needs only a few thousand points
+
+struct SurfaceJob : Method::Job {
+  std::string uuid;
+  Problem problem;
+  Solution solution;
+};
+
+double mean_time_offset(const std::vector<CameraResult>& cameras) {
+  double sum = 0;
+  int count = 0;
+  for (const CameraResult& camera : cameras) {
+    sum += camera.time_offset.value_or(0);
+    count += int(camera.time_offset.has_value());
+  }
+  return sum / std::max(count, 1);
+}
+
+class SurfaceMethod : public Method {
+ public:
+  std::unique_ptr<Job> prepare(const Session& session, const Settings& settings) const override {
+    auto job = std::make_unique<SurfaceJob>();
+    job->uuid = session.uuid;
+    job->problem = prepare_problem(session, settings.surface);
+    return job;
+  }
+
+  // On a GPU each session has its own stream, so that one's kernels run while the host takes another's step.
+  void solve(std::span<Job* const> batch, const Device& device) const override {
+    parallel_for(batch.size(), [&](std::size_t index) {
+      auto& job = dynamic_cast<SurfaceJob&>(*batch[index]);
+      job.solution = solve_problem(job.problem, device.gpu ? make_cuda_matcher(*device.gpu) : make_cpu_matcher());
+    });
+  }
+
+  Calibration finish(const Job& solved) const override {
+    const auto& job = dynamic_cast<const SurfaceJob&>(solved);
+    const std::array states{starting_state(job.problem), job.solution.state};
+    std::array<std::optional<OverlapDistances>, 2> overlaps;
+    parallel_for(states.size(), [&](std::size_t i) { overlaps[i].emplace(job.problem, states[i], kResidualStride); });
+
+    Calibration calibration{.uuid = job.uuid, .method = "surface", .cameras = job.solution.cameras};
+    if (job.problem.motion.timed) calibration.time_offset = mean_time_offset(calibration.cameras);
+    parallel_for(calibration.cameras.size(), [&](std::size_t camera) {
+      CameraResult& result = calibration.cameras[camera];
+      result.before = overlaps[0]->of_camera(int(camera));
+      result.after = overlaps[1]->of_camera(int(camera));
+    });
+    return calibration;
+  }
+};
+
+}  // namespace
+
+const Method& method() {
+  static const SurfaceMethod instance;
+  return instance;
+}
+
+}  // namespace rigfit::surface

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <vector>
+
+#include "core/geometry/pose.h"
+#include "core/prepare/depth_map.h"
+#include "core/terms/depth/matcher.h"
+
+namespace rigfit::surface {
+
+// A small view of hilly ground, matched against points of its own: for checking and timing a device.
+class SampleTerm {
+ public:
+  explicit SampleTerm(Matcher& matcher);
+
+  // With every column. The residuals vanish where the pose is the identity.
+  MatchTerm at(const Pose& target_from_source) const;
+
+ private:
+  DepthMap map_;
+  std::vector<float> blocks_;
+  MatchTerm term_;
+};
+
+}  // namespace rigfit::surface
