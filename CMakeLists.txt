@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.28)
 include(cmake/toolchain.cmake)
-project(rigfit VERSION 0.1.1 LANGUAGES C CXX CUDA)
+project(rigfit VERSION 0.2.0 LANGUAGES C CXX CUDA)
 
 include(cmake/targets.cmake)
 if(RIGFIT_SANITISERS)

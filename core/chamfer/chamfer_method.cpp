@@ -41,6 +41,7 @@ CameraResult result_of(const ChamferJob& job, int camera) {
     return result;
   }
   result.verdict = Verdict::unchecked;
+  result.evidence.depth = true;
   result.reason = "the chamfer method cannot tell how right a pose is; --method surface can";
   if (is_corrected(result.camera, job.settings.chamfer)) {
     result.depth_correction = DepthCorrection{solved.depth_scale, solved.depth_offset};

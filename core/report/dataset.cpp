@@ -38,7 +38,7 @@ Json camera_rows(const JsonInput& result) {
       row.push_back(figure ? Json(rounded(figure->number(), 2)) : Json());
     }
     // The reasons of trusted cameras would be most of a large page.
-    row.push_back(verdict == "weak" || verdict == "failed" ? text_or(camera, "reason") : text_or(camera, "finding"));
+    row.push_back(text_or(camera, verdict == "good" || verdict == "unchecked" ? "finding" : "reason"));
   }
   return rows;
 }

@@ -45,6 +45,7 @@ ExitStatus calibrate(const Arguments& arguments) {
   for (const std::string& refusal : device.refusals) spdlog::warn("{}", refusal);
   const Method& method = find_method(arguments.method);
   ReadOptions reading = arguments.reading(device.gpu);
+  reading.depth_only = arguments.method == "chamfer";
   reading.faults = std::make_shared<CameraFaults>();
   Calibration calibration = method.calibrate(read_session(arguments.session, reading), settings.values, device);
   reading.faults->explain(calibration);
@@ -60,7 +61,7 @@ ExitStatus calibrate(const Arguments& arguments) {
 
 void add_calibrate_command(Command& root) {
   const auto arguments = std::make_shared<Arguments>();
-  Command command = root.subcommand("calibrate", "Recover a session's camera poses from its depth",
+  Command command = root.subcommand("calibrate", "Recover a session's camera poses from its pictures and depth",
                                     "rigfit calibrate episode --out results");
   arguments->add_to(command);
   command.option("--out", &arguments->out, "Writes calib_ba.json under this folder, in one named for the uuid");

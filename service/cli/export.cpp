@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <map>
 
 #include "core/base/error.h"
 #include "core/base/parallel.h"
@@ -47,6 +48,14 @@ void write_dataset_files(const Arguments& arguments, const Results& results) {
     if (write_or_remove(arguments.out / name, text)) fmt::print("{}\n", (arguments.out / name).string());
   };
   if (arguments.names("release")) {
+    const fs::path lenses = arguments.out / "intrinsics.json";
+    const TextSource lens_text = intrinsics_text(results);
+    if (!input_exists(lenses) || is_exported_intrinsics(lenses)) {
+      write("intrinsics.json", lens_text);
+    } else if (lens_text) {
+      throw InputError(lenses, "is not an earlier export, and would be replaced",
+                       "Give another --out, or move it away");
+    }
     write("cam2base_extrinsics.json", release_text(results));
     write("wrist_only_extrinsics.json", wrist_only_release_text(results));
   }
@@ -81,13 +90,26 @@ bool write_own_files(const Arguments& arguments, const Results& results) {
   return errors.empty() || !arguments.names("wrist");
 }
 
+// As in "3 (2 fair, 1 weak)".
+std::string counts_text(const std::map<Verdict, std::size_t>& counts) {
+  std::size_t sum = 0;
+  std::string parts;
+  for (const auto& [verdict, count] : counts) {
+    parts += fmt::format("{}{} {}", sum > 0 ? ", " : "", count, name_of(verdict));
+    sum += count;
+  }
+  return fmt::format("{} ({})", sum, parts);
+}
+
 ExitStatus sum_up(const Results& results) {
   std::size_t cameras = 0;
-  std::size_t left_out = 0;
+  std::size_t without_lens = 0;
+  std::map<Verdict, std::size_t> left_out;
   std::size_t unreadable = 0;
   for (const ExportedResult& result : results) {
     cameras += result.views.size();
-    left_out += result.left_out;
+    without_lens += std::ranges::count_if(result.views, [](const auto& view) { return !view.lens; });
+    for (const Verdict verdict : result.left_out) ++left_out[verdict];
     unreadable += !result.error.empty();
     if (!result.error.empty()) spdlog::error("{}", result.error);
     if (!result.newer.empty()) {
@@ -96,15 +118,19 @@ ExitStatus sum_up(const Results& results) {
     }
   }
   spdlog::info("cameras exported: {}, from results: {}", cameras, results.size() - unreadable);
-  if (left_out > 0) spdlog::info("cameras left out for their verdict: {}; see --include", left_out);
+  if (!left_out.empty()) spdlog::info("cameras left out for their verdict: {}; see --include", counts_text(left_out));
+  if (without_lens > 0) {
+    spdlog::info("cameras whose result records no lens, and that go with their session's own: {}", without_lens);
+  }
   return unreadable > 0 ? ExitStatus::bad_input : cameras == 0 ? ExitStatus::untrusted : ExitStatus::done;
 }
 
 ExitStatus export_results(Arguments arguments) {
   std::vector<Verdict> verdicts{Verdict::good};
-  for (const Verdict verdict : {Verdict::weak, Verdict::unchecked}) {
+  for (const Verdict verdict : {Verdict::fair, Verdict::weak, Verdict::unchecked}) {
     if (std::ranges::count(arguments.include, name_of(verdict)) > 0) verdicts.push_back(verdict);
   }
+  if (std::ranges::count(verdicts, Verdict::weak) > 0) verdicts.push_back(Verdict::fair);
   if (input_exists(arguments.out) && !is_input_folder(arguments.out)) {
     throw InputError(arguments.out, "is not a folder", "Give --out a folder for the exported files");
   }
@@ -135,15 +161,15 @@ void add_export_command(Command& root) {
   command.option("DIR", &arguments->results, "A folder of results, one result's folder, or a calib_ba.json").required();
   command.option("--out", &arguments->out, "The folder to write to; DIR/export by default");
   command
-      .option(
-          "--format", &arguments->formats,
-          "release: DROID's calibration JSON; csv: a line for each camera; wrist: each row's wrist pose in the base "
-          "frame; ros: static transforms. All by default; the first two past 1,000 results")
+      .option("--format", &arguments->formats,
+              "release: poses and lenses as in DROID's calibration release; csv: a line for each camera; wrist: each "
+              "row's wrist pose in the base "
+              "frame; ros: static transforms. All by default; the first two past 1,000 results")
       .comma_separated()
       .one_of({"release", "csv", "wrist", "ros"});
-  command.option("--include", &arguments->include, "Verdicts to export besides good")
+  command.option("--include", &arguments->include, "Verdicts to export besides good; weak takes fair too")
       .comma_separated()
-      .one_of({"weak", "unchecked"});
+      .one_of({"fair", "weak", "unchecked"});
   command.threads_option();
   command.on_run([arguments] { return export_results(*arguments); });
 }

@@ -70,7 +70,9 @@ void print_table(const Measurement& measurement) {
 
 ExitStatus measure(const Arguments& arguments) {
   const LoadedSettings settings = load_settings(arguments.config);
-  const Session session = read_session(arguments.session, arguments.reading());
+  ReadOptions reading = arguments.reading();
+  reading.depth_only = true;
+  const Session session = read_session(arguments.session, reading);
   std::optional<Calibration> calibration;
   if (!arguments.calibration.empty()) calibration = read_matching_calibration(arguments.calibration, session);
   const Measurement measurement = measure_session(session, settings.values, calibration);

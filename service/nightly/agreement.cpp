@@ -39,7 +39,7 @@ Pose median_pose(const std::vector<Pose>& poses) {
 void Agreement::add(const std::string& input, const ResultFacts& result) {
   if (result.scene_id.empty()) return;
   for (const CameraFacts& camera : result.cameras) {
-    if (camera.verdict != "good" && camera.verdict != "unchecked") continue;
+    if (camera.verdict == "weak" || camera.verdict == "failed") continue;
     Sighting& sighting =
         cameras_[{result.scene_id, camera.serial.empty() ? camera.name : camera.serial}].emplace_back();
     std::ranges::copy(camera.pose, sighting.pose.begin());

@@ -21,7 +21,7 @@ struct CameraAgreement {
 // No camera moves within a scene, so this checks results where there is no truth.
 class Agreement {
  public:
-  // Takes the poses that are `good` or `unchecked`.
+  // Takes the poses that are `good`, `fair` or `unchecked`.
   void add(const std::string& input, const ResultFacts& result);
 
   // Of each camera with two or more poses, the worst first.

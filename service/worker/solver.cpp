@@ -84,7 +84,8 @@ void prepare_session(Run& run, const Device& device, JsonCache& cache) {
                  .gpu = device.gpu,
                  .cache = &cache,
                  .starts = recipe.starts,
-                 .faults = std::make_shared<CameraFaults>()};
+                 .faults = std::make_shared<CameraFaults>(),
+                 .depth_only = recipe.method == "chamfer"};
   const Session session = read_session(run.job.input, run.reading);
   run.answer.result.scene_id = read_scene_id(run.job.input);
   run.problem = find_method(recipe.method).prepare(session, run.settings.values);

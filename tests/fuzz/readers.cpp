@@ -118,7 +118,8 @@ void read_session(const fs::path& file) {
 void read_intrinsics(const fs::path& file) {
   JsonCache cache;
   const ReadOptions options{.intrinsics = file, .cache = &cache};
-  const Intrinsics found = DroidIntrinsics(file.parent_path(), kUuid, options).of({.serial = kSerial}, /*may_guess=*/false);
+  const Intrinsics found =
+      DroidIntrinsics(file.parent_path(), kUuid, options).of({.serial = kSerial}, /*may_guess=*/false);
   found.fitted_to({.width = 320, .height = 180}, file);
 }
 

@@ -219,7 +219,7 @@ TEST_CASE("a camera with no intrinsics or a broken video fails with the reason, 
   expect_failure("intrinsics.json: has no intrinsics for camera 20000001");
   CHECK_THAT(run_rigfit({"measure", episode.path}).err, ContainsSubstring("no intrinsics for camera 20000001"));
   fs::remove_all(episode.path / "depth/20000001");
-  expect_failure("fetch recordings/MP4/20000001-stereo.mp4");
+  expect_failure("fetch recordings/MP4/20000001.mp4");
   episode.folder.write(episode.path / "recordings/MP4/20000001-stereo.mp4", "<html>Access denied</html>");
   expect_failure("20000001-stereo.mp4: is cut short");
 }

@@ -91,7 +91,7 @@ TEST_CASE("every export holds the result's poses, and the release file gives the
   CHECK_THAT(launch, ContainsSubstring("--frame-id $(var ee_frame) --child-frame-id wristcam_optical_frame"));
 
   const Session session = read_session(episode.path, {.starts = episode.out / "export/cam2base_extrinsics.json"});
-  const double delay = session.depth[2].exposures.at(54) + *result.time_offset;
+  const double delay = session.depth[2].exposures.at(54) + *result.cameras[2].time_offset;
   check_euler(numbers_after(content_of(episode.wrist_file), "\n54,wristcam,"),
               *session.motion.posture(54, delay).base_from_ee * mount);
   for (int camera = 0; camera < 3; ++camera)
@@ -136,6 +136,68 @@ TEST_CASE("export leaves out what is not good, and names what it cannot use") {
   CHECK_THAT(run.err, ContainsSubstring("torn/calib_ba.json") && ContainsSubstring("same uuid"));
   CHECK(episode.release()[DatasetEpisode::kUuid]["20000002"][0] == 7);
   CHECK(run_rigfit({"export", episode.path}).status == 2);
+}
+
+// Lenses for 320 x 180, a delay for the wrist that is far from the mean, and one camera of each verdict.
+void give_own_lenses(json& result) {
+  for (json& camera : result["cameras"]) {
+    camera["lens"] = {
+        {"K", {{130, 0, 161}, {0, 131, 88}, {0, 0, 1}}}, {"width", 320}, {"height", 180}, {"source", "estimated"}};
+  }
+  result["time_offset_ms"] = 0;
+  result["cameras"]["wristcam"]["time_offset_ms"] = 50;
+  result["cameras"]["exo1"]["verdict"] = "fair";
+  result["cameras"]["exo2"]["verdict"] = "weak";
+}
+
+TEST_CASE("export gives each pose its lens and its delay, and takes fair ones on request") {
+  const Calibrated episode;
+  episode.change(episode.file, give_own_lenses);
+  const fs::path file = episode.out / "export/intrinsics.json";
+  CHECK_THAT(run_rigfit({"export", episode.out}).err, ContainsSubstring("verdict: 2 (1 fair, 1 weak)"));
+  CHECK(json_in(file)[DatasetEpisode::kUuid].size() == 1);
+  REQUIRE(run_rigfit({"export", episode.out, "--include", "weak"}).status == 0);
+  CHECK(json_in(file)[DatasetEpisode::kUuid].size() == 3);
+  REQUIRE(run_rigfit({"export", episode.out, "--include", "fair"}).status == 0);
+  CHECK(json_in(file)[DatasetEpisode::kUuid].size() == 2);
+  CHECK(episode.release()[DatasetEpisode::kUuid]["20000001_verdict"] == "fair");
+
+  const json lens = json_in(file)[DatasetEpisode::kUuid]["20000001"];
+  CHECK(lens["cameraMatrix"] == json{520, 645.5, 524, 353.5});
+  CHECK(lens["width"] == 1280);
+  CHECK_THAT(content_of(episode.out / "export/cameras.csv"),
+             ContainsSubstring(",520.0000,524.0000,645.5000,353.5000,1280,720,estimated,50.00\n"));
+  const double stamp = read_session(episode.path).depth[2].exposures.at(54);
+  CHECK(std::abs(numbers_after(content_of(episode.wrist_file), "\n54,wristcam,").back() - (1000 * stamp + 50)) < 0.01);
+
+  const std::string given = content_of(episode.path / "intrinsics.json");
+  CHECK(run_rigfit({"export", episode.out, "--out", episode.path}).status == 2);
+  CHECK(content_of(episode.path / "intrinsics.json") == given);
+}
+
+TEST_CASE("a result's lenses, delays and evidence are read back, and a result without them opens") {
+  const ScratchFolder folder;
+  const CameraResult written{.camera = {.name = "side"},
+                             .pose = Pose::Identity(),
+                             .verdict = Verdict::fair,
+                             .lens = CameraLens{{500.25, 501, 322.5, 241}, 640, 480, LensSource::refined},
+                             .time_offset = 0.04,
+                             .evidence = {.tracks = true, .outline = true}};
+  const Calibration calibration{.uuid = "a", .cameras = {written}, .time_offset = 0.01};
+  CHECK_FALSE(is_trusted(calibration));
+  json content = json::parse(calibration_json(calibration, {}, "cpu").dump());
+  json& camera = content["cameras"]["side"];
+  CHECK(camera["lens"]["K"] == json{{500.25, 0, 322.5}, {0, 501, 241}, {0, 0, 1}});
+  CHECK(camera["evidence"] == json{"tracks", "outline"});
+  CHECK(camera["episodes"] == 1);
+  const Calibration again = read_calibration(folder.write("new.json", content.dump()));
+  CHECK(calibration_json(again, {}, "cpu") == calibration_json(calibration, {}, "cpu"));
+
+  for (const char* key : {"lens", "time_offset_ms", "evidence", "episodes"}) camera.erase(key);
+  const CameraResult old = read_calibration(folder.write("old.json", content.dump())).cameras[0];
+  CHECK_FALSE(old.lens);
+  CHECK(old.time_offset == 0.01);
+  CHECK(old.evidence.depth);
 }
 
 TEST_CASE("results whose folders have one name each get files of their own") {

@@ -34,12 +34,17 @@ addSession(
   { verdict: "failed", reason: END_TAG },
   { verdict: "failed", reason: "dark" },
 );
-addSession("shaky", "IRIS/success/2023-11-07/b", {
-  verdict: "weak",
-  reason: "sees little of the arm",
-  shift_mm: 5000,
-  shift_deg: 9,
-});
+addSession(
+  "shaky",
+  "IRIS/success/2023-11-07/b",
+  {
+    verdict: "weak",
+    reason: "sees little of the arm",
+    shift_mm: 5000,
+    shift_deg: 9,
+  },
+  { verdict: "fair", reason: "hardly turns" },
+);
 addResult("bench", "scenes/bench", "robot_state.json", {
   joints: { a: { value: 1, confidence: "high" }, c: { value: null, confidence: "none", reason: "hidden" } },
 });
@@ -62,6 +67,7 @@ test("the list is worst first, sorts, searches and links to each report", () =>
     const details = await page.locator(".detail").allTextContents();
     assert.ok(details[0]?.includes(`exo1 failed: ${END_TAG}`));
     assert.match(details[1] ?? "", /^no report.*is not valid JSON/);
+    assert.match(details[2] ?? "", /wristcam fair: hardly turns/);
     assert.match(details[3] ?? "", /c is none: hidden/);
     assert.deepEqual(await page.locator("#totals dd").allTextContents(), ["303", "1", "300", "2", "2"]);
     assert.ok((await page.locator("#unsolved").textContent())?.includes(`4 × ${END_TAG}`));
@@ -103,7 +109,7 @@ test("the charts count verdicts and corrections by lab, camera and date", () =>
   visitDataset(async (page) => {
     assert.match(
       await figures(page, "#verdicts"),
-      /AUTOLab: failed 0, weak 0, good 200; IRIS: failed 1, weak 1, good 401/,
+      /AUTOLab: failed 0, weak 0, fair 0, good 200; IRIS: failed 1, weak 1, fair 1, good 400/,
     );
     assert.match(await figures(page, "#corrections"), /AUTOLab: median 50, 90th percentile 90; IRIS: median 200,/);
     const good = await patchOf(page.locator("#verdicts"), [26, 127, 69]);
@@ -119,5 +125,8 @@ test("the charts count verdicts and corrections by lab, camera and date", () =>
     await page.getByText("100 of 304 results").waitFor();
     await page.getByRole("button", { name: "Only 2023-08-12" }).click();
     await page.getByText("By camera").click();
-    assert.match(await figures(page, "#verdicts"), /exo1: failed 1, weak 1, good 300; scenes: failed 0, weak 1/);
+    assert.match(
+      await figures(page, "#verdicts"),
+      /exo1: failed 1, weak 1, fair 0, good 300; scenes: failed 0, weak 1/,
+    );
   }));

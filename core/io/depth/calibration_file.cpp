@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/base/version.h"
+#include "core/io/depth/intrinsics.h"
 #include "core/io/depth/limits.h"
 #include "core/io/json_input.h"
 #include "core/io/recorded_source.h"
@@ -18,6 +19,8 @@ namespace {
 constexpr int kFormat = 1;
 constexpr std::size_t kMaxResultCameras = kMaxSessionCameras + 2;  // DROID's three are there even if not recorded
 constexpr int kWarpTerms = kDepthTerms - kFirstWarp;
+constexpr std::array kEvidenceKinds{std::pair("depth", &Evidence::depth), std::pair("tracks", &Evidence::tracks),
+                                    std::pair("outline", &Evidence::outline)};
 
 double millimetres(double metres) { return rounded(1000 * metres, 3); }
 double rounded_degrees(double angle) { return rounded(degrees(angle), 4); }
@@ -60,6 +63,44 @@ Json overlap_json(const Overlap& overlap) {
   return overlap.median_distance ? Json(millimetres(*overlap.median_distance)) : Json();
 }
 
+Json offset_json(std::optional<double> seconds) { return seconds ? Json(rounded(1000 * *seconds, 2)) : Json(); }
+
+Json lens_json(const CameraLens& lens) {
+  const Pinhole& pinhole = lens.pinhole;
+  const Matrix3 matrix{{pinhole.fx, 0, pinhole.cx}, {0, pinhole.fy, pinhole.cy}, {0, 0, 1}};
+  return {{"K", matrix_json(matrix.unaryExpr([](double value) { return rounded(value, 6); }))},
+          {"width", lens.width},
+          {"height", lens.height},
+          {"source", name_of(lens.source)}};
+}
+
+CameraLens read_lens(const JsonInput& input) {
+  const Intrinsics intrinsics = read_intrinsics(input["K"], input);
+  if (!intrinsics.size) input.fail(R"(has no "width" and "height")", "Solve the session again");
+  CameraLens lens{intrinsics.lens, intrinsics.size->width, intrinsics.size->height};
+  const std::optional<JsonInput> given = input.find("source");
+  for (const LensSource source : {LensSource::refined, LensSource::estimated}) {
+    if (given && given->text() == name_of(source)) lens.source = source;
+  }
+  return lens;
+}
+
+Json evidence_json(const Evidence& evidence) {
+  Json names = Json::array();
+  for (const auto& [name, kind] : kEvidenceKinds) {
+    if (evidence.*kind) names.push_back(name);
+  }
+  return names;
+}
+
+Evidence read_evidence(const JsonInput& input) {
+  Evidence evidence;
+  for (const JsonInput& given : input.elements()) {
+    for (const auto& [name, kind] : kEvidenceKinds) evidence.*kind |= given.text() == name;
+  }
+  return evidence;
+}
+
 Json camera_json(const CameraResult& result) {
   Json json{{"verdict", name_of(result.verdict)},
             {"reason", result.reason},
@@ -75,6 +116,10 @@ Json camera_json(const CameraResult& result) {
   }
   if (!result.camera.serial.empty()) json["serial"] = result.camera.serial;
   if (!result.camera.depth_source.empty()) json["depth_source"] = result.camera.depth_source;
+  json["lens"] = result.lens ? lens_json(*result.lens) : Json();
+  json["time_offset_ms"] = offset_json(result.time_offset);
+  json["evidence"] = evidence_json(result.evidence);
+  json["episodes"] = result.pose ? 1 : 0;
   json["start"] = result.camera.start ? pose_json(*result.camera.start) : Json();
   json["frames"] = result.frames;
   if (result.before && result.after) {
@@ -93,7 +138,7 @@ Json camera_json(const CameraResult& result) {
 }
 
 void read_details(const JsonInput& input, CameraResult& result) {
-  for (const Verdict verdict : {Verdict::good, Verdict::weak, Verdict::failed}) {
+  for (const Verdict verdict : {Verdict::good, Verdict::fair, Verdict::weak, Verdict::failed}) {
     if (input["verdict"].text() == name_of(verdict)) result.verdict = verdict;
   }
   if (const auto reason = input.find("reason")) result.reason = reason->text();
@@ -107,6 +152,11 @@ void read_details(const JsonInput& input, CameraResult& result) {
     for (const JsonInput& frame : frames->elements()) result.frames.push_back(frame.integer(0, INT_MAX));
   }
   if (const auto serial = input.find("serial")) result.camera.serial = serial->text();
+  if (const auto lens = input.find("lens")) result.lens = read_lens(*lens);
+  if (const auto offset = input.find("time_offset_ms")) result.time_offset = offset->number() / 1000;
+  // Results without the key had nothing else to rest on.
+  const std::optional<JsonInput> evidence = input.find("evidence");
+  result.evidence = evidence ? read_evidence(*evidence) : Evidence{.depth = result.pose.has_value()};
   if (const auto matrix = input.find("covariance_mm_deg"))
     result.covariance = matrix->matrix(6, 6).cwiseQuotient(covariance_units());
   if (const auto correction = input.find("depth_correction")) result.depth_correction = read_correction(*correction);
@@ -120,7 +170,7 @@ Json calibration_json(const Calibration& calibration, const Json& settings, cons
     json[result.camera.pose_key()] = result.pose ? pose_json(*result.pose) : Json();
   }
   for (const CameraResult& result : calibration.cameras) json["cameras"][result.camera.name] = camera_json(result);
-  json["time_offset_ms"] = calibration.time_offset ? Json(rounded(1000 * *calibration.time_offset, 2)) : Json();
+  json["time_offset_ms"] = offset_json(calibration.time_offset);
   json["version"] = version();
   json["device"] = device;
   json["settings"] = settings;
@@ -145,8 +195,8 @@ void repeat_read_options(const JsonInput& result, ReadOptions& reading) {
 }
 
 bool is_trusted(const Calibration& calibration) {
-  return std::ranges::none_of(calibration.cameras, [](const CameraResult& result) {
-    return result.verdict == Verdict::weak || result.verdict == Verdict::failed;
+  return std::ranges::all_of(calibration.cameras, [](const CameraResult& result) {
+    return result.verdict == Verdict::good || result.verdict == Verdict::unchecked;
   });
 }
 
@@ -170,6 +220,7 @@ Calibration read_calibration(const std::filesystem::path& file) {
       CameraResult result{.camera = {.name = member.key().substr(prefix.size()), .mount = mount}};
       if (!member.is_null()) result.pose = member.pose();
       if (result.pose) result.verdict = Verdict::unchecked;
+      if (result.pose) result.time_offset = calibration.time_offset;
       if (const auto own = details ? details->find(result.camera.name) : std::nullopt) read_details(*own, result);
       calibration.cameras.push_back(result);
     }

@@ -24,11 +24,11 @@ std::filesystem::path write_calibration(const std::filesystem::path& out, const 
 // Sets the options with which a result's session was read, so that it can be read in the same way again.
 void repeat_read_options(const JsonInput& result, ReadOptions& reading);
 
-// Whether the file lets every camera be used: none is `weak` or `failed`.
+// Whether the file lets every camera be used: none is `fair`, `weak` or `failed`.
 bool is_trusted(const Calibration& calibration);
 
-// Reads the poses, verdicts, uncertainties and corrections of a result. Any file with T_base_* or T_ee_* keys will do,
-// such as a truth file or another tool's result; its cameras are then `unchecked`.
+// Reads the poses, lenses, verdicts, uncertainties and corrections of a result. Any file with T_base_* or T_ee_* keys
+// will do, such as a truth file or another tool's result; its cameras are then `unchecked`.
 Calibration read_calibration(const std::filesystem::path& file);
 
 }  // namespace rigfit

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/depth/result.h"
 #include "core/io/depth/camera_faults.h"
 #include "core/io/files.h"
 #include "core/io/keyed_json.h"
@@ -13,7 +14,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr Intrinsics::Size kRecordedSize{1280, 720};
+constexpr LensDoubt kUsualDoubt{0.01, 8.0 / kDroidRecordedSize.width};
 constexpr const char* kFileName = "intrinsics.json";
 
 std::optional<Intrinsics> read_entry(const JsonInput& cameras, const std::string& serial) {
@@ -26,7 +27,10 @@ std::optional<Intrinsics> read_entry(const JsonInput& cameras, const std::string
   const auto is_zero = [](const JsonInput& value) { return value.is_number() && value.number() == 0; };
   if (std::ranges::all_of(matrix.elements(), is_zero)) return std::nullopt;
   Intrinsics intrinsics = read_intrinsics(matrix, *entry);
-  intrinsics.typical_size = kRecordedSize;
+  intrinsics.typical_size = kDroidRecordedSize;
+  // A lens that rigfit only estimated does not become a known one by being exported and read again.
+  const std::optional<JsonInput> source = entry->is_object() ? entry->find(kLensSourceKey) : std::nullopt;
+  if (source && source->text() == name_of(LensSource::estimated)) intrinsics.doubt = kUsualDoubt;
   return intrinsics;
 }
 
@@ -44,18 +48,18 @@ std::optional<Intrinsics> borrow_from(const KeyedJson& file, const std::string& 
     }
   }
   if (found.empty()) return std::nullopt;
-  std::ranges::stable_sort(found, {},
-                           [](const Intrinsics& one) { return one.lens.fx / one.size.value_or(kRecordedSize).width; });
+  std::ranges::stable_sort(
+      found, {}, [](const Intrinsics& one) { return one.lens.fx / one.size.value_or(kDroidRecordedSize).width; });
   return found[found.size() / 2];
 }
 
 // The ZED Mini on the wrist, and the ZED 2 elsewhere.
 Intrinsics usual_lens(Mount mount) {
   const double focal = mount == Mount::ee ? 732 : 526;
-  return {.lens = {focal, focal, (kRecordedSize.width - 1) / 2.0, (kRecordedSize.height - 1) / 2.0},
-          .size = kRecordedSize,
+  return {.lens = {focal, focal, (kDroidRecordedSize.width - 1) / 2.0, (kDroidRecordedSize.height - 1) / 2.0},
+          .size = kDroidRecordedSize,
           .origin = "DROID's usual cameras",
-          .doubt = LensDoubt{0.01, 8.0 / kRecordedSize.width}};
+          .doubt = kUsualDoubt};
 }
 
 }  // namespace
@@ -82,7 +86,8 @@ Intrinsics DroidIntrinsics::of(const DroidTrajectory::Camera& camera, bool may_g
   const bool is_named = !options_.intrinsics.empty();
   const std::optional<fs::path> first = is_named ? options_.intrinsics : find_entry(folder_, kFileName);
   if (const auto found = first ? search(*first) : std::nullopt) return *found;
-  if (camera.lens) return {.lens = *camera.lens, .typical_size = kRecordedSize, .origin = folder_ / "trajectory.h5"};
+  if (camera.lens)
+    return {.lens = *camera.lens, .typical_size = kDroidRecordedSize, .origin = folder_ / "trajectory.h5"};
   // Listing the folders above, to find any spelling, would make each new episode count as a change to all the others.
   for (const char* name : {kFileName, "intrinsics.JSON", "Intrinsics.json", "INTRINSICS.JSON"}) {
     for (const fs::path& above : folders_above(folder_)) {

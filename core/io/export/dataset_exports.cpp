@@ -6,7 +6,9 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
+#include "core/io/arrays/bytes.h"
 #include "core/io/csv.h"
+#include "core/io/depth/droid_intrinsics.h"
 #include "core/io/depth/release_file.h"
 #include "core/io/json_output.h"
 
@@ -14,6 +16,8 @@ namespace rigfit {
 namespace {
 
 using View = ExportedResult::View;
+
+constexpr std::size_t kZedDistortionTerms = 12;  // all zeros, since its pictures are rectified
 
 Json six_vector(const Pose& pose) {
   const Vector3 centre = pose.translation();
@@ -48,16 +52,48 @@ bool is_released(const ExportedResult& result, bool as_wrist_only) {
          std::ranges::all_of(result.views, is_droid_wrist) == as_wrist_only;
 }
 
-TextSource release_object(std::span<const ExportedResult> results, bool wrist_only) {
+bool has_lenses(const ExportedResult& result) {
+  return result.newer.empty() && std::ranges::any_of(result.views, [](const View& view) { return bool(view.lens); });
+}
+
+Json intrinsics_entry(const ExportedResult& result) {
+  Json entry;
+  for (const View& view : result.views) {
+    if (!view.lens) continue;
+    const Pinhole& lens = view.lens->pinhole;
+    entry[release_key(view.camera())] = {
+        {"cameraMatrix", {rounded(lens.fx, 6), rounded(lens.cx, 6), rounded(lens.fy, 6), rounded(lens.cy, 6)}},
+        {"distCoeffs", std::array<double, kZedDistortionTerms>{}},
+        {"width", view.lens->width},
+        {"height", view.lens->height},
+        {kLensSourceKey, name_of(view.lens->source)}};
+  }
+  return entry;
+}
+
+TextSource object_by_uuid(std::span<const ExportedResult> results,
+                          const std::function<bool(const ExportedResult&)>& is_listed,
+                          Json (*entry_of)(const ExportedResult&)) {
   return [=](const TextSink& append) {
     bool is_empty = true;
     for (const ExportedResult& result : results) {
-      if (!is_released(result, wrist_only)) continue;
+      if (!is_listed(result)) continue;
       append(std::exchange(is_empty, false) ? "{\n" : ",\n");
-      append(json_line(result.uuid) + ": " + json_line(release_entry(result)));
+      append(json_line(result.uuid) + ": " + json_line(entry_of(result)));
     }
     append(is_empty ? "{}\n" : "\n}\n");
   };
+}
+
+TextSource release_object(std::span<const ExportedResult> results, bool wrist_only) {
+  return object_by_uuid(results, [=](const auto& result) { return is_released(result, wrist_only); }, release_entry);
+}
+
+std::string lens_cells(const std::optional<CameraLens>& lens) {
+  if (!lens) return ",,,,,,";
+  const auto& [fx, fy, cx, cy] = lens->pinhole;
+  return fmt::format("{:.4f},{:.4f},{:.4f},{:.4f},{},{},{}", fx, fy, cx, cy, lens->width, lens->height,
+                     name_of(lens->source));
 }
 
 }  // namespace
@@ -69,16 +105,32 @@ TextSource wrist_only_release_text(std::span<const ExportedResult> results) {
   return has_any ? release_object(results, true) : nullptr;
 }
 
+TextSource intrinsics_text(std::span<const ExportedResult> results) {
+  return std::ranges::any_of(results, has_lenses) ? object_by_uuid(results, has_lenses, intrinsics_entry) : nullptr;
+}
+
+bool is_exported_intrinsics(const std::filesystem::path& file) {
+  constexpr std::uint64_t kFirstEntryBytes = 1 << 16;
+  const std::shared_ptr<const Bytes> bytes = open_bytes(file);
+  std::string start(std::min<std::uint64_t>(bytes->size(), kFirstEntryBytes), ' ');
+  bytes->read(0, start);
+  return start.find(kLensSourceKey) != start.npos;
+}
+
 TextSource camera_table(std::span<const ExportedResult> results) {
   return [results](const TextSink& append) {
-    append(fmt::format("uuid,relative_path,camera,serial,mount,verdict,{},sigma_mm,sigma_deg,result\n", kPoseColumns));
+    append(
+        fmt::format("uuid,relative_path,camera,serial,mount,verdict,{},sigma_mm,sigma_deg,result,"
+                    "fx,fy,cx,cy,width,height,lens_source,time_offset_ms\n",
+                    kPoseColumns));
     for (const ExportedResult& result : results) {
       const std::string front = csv_cell(result.uuid) + "," + csv_cell(result.relative_path());
       for (const View& view : result.views) {
-        append(fmt::format("{},{},{},{},{},{},{},{},{}\n", front, csv_cell(view.name), csv_cell(view.serial),
+        append(fmt::format("{},{},{},{},{},{},{},{},{},{},{}\n", front, csv_cell(view.name), csv_cell(view.serial),
                            view.mount == Mount::base ? "base" : "ee", name_of(view.verdict), pose_cells(view.pose),
                            csv_cell(1000 * view.sigma.distance), csv_cell(degrees(view.sigma.angle), 4),
-                           csv_cell(result.name)));
+                           csv_cell(result.name), lens_cells(view.lens),
+                           csv_cell(1000 * view.time_offset.value_or(NAN), 2)));
       }
     }
   };

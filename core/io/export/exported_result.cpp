@@ -10,6 +10,7 @@
 #include "core/base/error.h"
 #include "core/base/parallel.h"
 #include "core/io/depth/calibration_file.h"
+#include "core/io/depth/droid_intrinsics.h"
 #include "core/io/files.h"
 #include "core/io/input_log.h"
 #include "core/io/result_folder.h"
@@ -19,21 +20,30 @@ namespace {
 
 namespace fs = std::filesystem;
 
+// Most code that loads DROID's lenses takes them to be for the recorded size, whatever the entry says.
+std::optional<CameraLens> exported_lens(const CameraResult& found) {
+  const auto [width, height] = kDroidRecordedSize;
+  const std::optional<CameraLens>& lens = found.lens;
+  if (!lens || found.camera.serial.empty() || lens->width * height != lens->height * width) return lens;
+  const double factor = double(width) / lens->width;
+  return CameraLens{lens->pinhole.scaled(factor, factor), width, height, lens->source};
+}
+
 void read_result(ExportedResult& result, const std::vector<Verdict>& verdicts) {
   const fs::path folder = fs::absolute(result.file).parent_path();
   result.name = folder_name(folder);
   const Calibration calibration = read_calibration(result.file);
   result.input = input_of_result(folder);
   result.uuid = calibration.uuid.empty() ? result.name : calibration.uuid;
-  result.time_offset = calibration.time_offset.value_or(0);
   result.views.reserve(calibration.cameras.size());
   for (const CameraResult& found : calibration.cameras) {
     if (!found.pose || std::ranges::count(verdicts, found.verdict) == 0) {
-      ++result.left_out;
+      result.left_out.push_back(found.pose ? found.verdict : Verdict::failed);
       continue;
     }
     result.views.push_back({found.camera.name, found.camera.serial, found.camera.mount, found.verdict, *found.pose,
-                            found.covariance ? sigma_of(*found.covariance) : PoseGap{NAN, NAN}});
+                            found.covariance ? sigma_of(*found.covariance) : PoseGap{NAN, NAN}, exported_lens(found),
+                            found.time_offset});
   }
 }
 

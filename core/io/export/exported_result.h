@@ -19,17 +19,18 @@ struct ExportedResult {
     Verdict verdict = Verdict::good;
     Pose pose;      // mount_from_camera
     PoseGap sigma;  // NaN where the method gives none
+    std::optional<CameraLens> lens;
+    std::optional<double> time_offset;
   };
 
   std::string file;
   std::string name;   // its folder's, made unique
   std::string input;  // empty where the folder does not record it
   std::string uuid;
-  double time_offset = 0;
-  std::vector<View> views;  // with a verdict that was asked for
-  int left_out = 0;         // cameras with another
-  std::string newer;        // the result that stands for its uuid, where that is another
-  std::string error;        // why it could not be read
+  std::vector<View> views;        // with a verdict that was asked for
+  std::vector<Verdict> left_out;  // of the other cameras
+  std::string newer;              // the result that stands for its uuid, where that is another
+  std::string error;              // why it could not be read
 
   // <lab>/<success or failure>/<date>/<episode> for an input that lies as in DROID, and else its folder's name.
   std::string relative_path() const;

@@ -81,12 +81,13 @@ std::string wrist_table(const ExportedResult& result, const RecordedRobot& robot
   for (const View& view : result.views) {
     if (view.mount != Mount::ee) continue;
     const auto delays = robot.delays.find(view.serial);
-    if (robot.motion.timed && delays == robot.delays.end()) {
+    if (!robot.delays.empty() && delays == robot.delays.end()) {
       throw InputError(result.input, fmt::format("has no camera {}, which {} has", view.serial, result.file),
                        "Calibrate it again");
     }
     for (int row = 0; row < int(robot.motion.frames.size()); ++row) {
-      const double delay = robot.motion.timed ? delays->second[row] + result.time_offset : 0;
+      const double stamp = robot.delays.empty() ? 0 : delays->second[row];
+      const double delay = robot.motion.timed ? stamp + view.time_offset.value_or(0) : 0;
       const std::optional<Pose> base_from_ee = robot.motion.posture(row, delay).base_from_ee;
       if (!base_from_ee) continue;
       rows += fmt::format("{},{},{},{}\n", row, csv_cell(view.name), pose_cells(*base_from_ee * view.pose),

@@ -9,7 +9,7 @@ namespace rigfit {
 // What a result's own exports need of its input.
 struct RecordedRobot {
   Motion motion;
-  std::map<std::string, std::vector<double>> delays;  // by serial: seconds from each row to the camera's stamp
+  std::map<std::string, std::vector<double>> delays;  // by DROID's serial: seconds from each row to the camera's stamp
   std::string base_link;                              // as ROS calls them; empty where the input does not tell
   std::string ee_link;
 };

@@ -1,6 +1,6 @@
 import { Chart } from "../common/charts.ts";
 import { byId, themeColour } from "../common/dom.ts";
-import { isTrusted, type Part, type Result, VERDICTS } from "./results.ts";
+import { isPlaced, type Part, type Result, VERDICTS } from "./results.ts";
 
 const MOST_BARS = 120;
 const LONGEST_LABEL = 18;
@@ -31,7 +31,7 @@ function groupsOf(results: Result[], groupOf: GroupOf): Group[] {
       groups.set(name, group);
       const rank = Math.max(0, VERDICTS.indexOf(part[1]));
       group.counts[rank] = (group.counts[rank] ?? 0) + 1;
-      if (part[2] !== null && isTrusted(part)) group.shifts.push(part[2]);
+      if (part[2] !== null && isPlaced(part)) group.shifts.push(part[2]);
     }
   }
   const untrusted = ({ counts: [failed = 0, weak = 0] }: Group) => failed + weak;

@@ -33,6 +33,7 @@ function showTotals(results: Result[]): void {
   add((result) => result.isScene, "Scenes");
   const names: Record<string, string> = {
     good: "All good",
+    fair: "Some fair",
     weak: "Some weak",
     failed: "Some failed",
     unchecked: "Unchecked",

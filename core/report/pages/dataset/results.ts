@@ -1,7 +1,7 @@
 // What core/report/dataset.cpp writes. Rows are lists, because a page may have a hundred thousand.
 
 /** Worst first. */
-export const VERDICTS = ["failed", "weak", "unchecked", "good"];
+export const VERDICTS = ["failed", "weak", "fair", "unchecked", "good"];
 
 /** A camera, or all joints of a scene. The remark is the reason of one that is not trusted, and else its finding. */
 export type Part = [
@@ -43,7 +43,8 @@ export interface Result {
 const UTF8 = new TextDecoder();
 const DATE = /(?<!\d)\d{4}-[01]\d-[0-3]\d(?!\d)/;
 
-export const isTrusted = ([, verdict]: Part) => verdict !== "weak" && verdict !== "failed";
+export const isPlaced = ([, verdict]: Part) => verdict !== "weak" && verdict !== "failed";
+export const isTrusted = (part: Part) => isPlaced(part) && part[1] !== "fair";
 
 /** Unlike decodeURIComponent, this takes bytes that are not UTF-8. */
 function nameAt(address: string): string {
