@@ -7,8 +7,7 @@
 namespace rigfit {
 
 // Writes a session of the DROID rig as an episode's folder, with its truth.json. The folder must be new or empty.
-// Given `stereo_pair`, it writes videos of those pictures in place of the depth.
-void write_droid_session(const std::filesystem::path& folder, const Session& session, const Calibration& truth,
-                         const std::function<GreyImage(int camera, int row)>& stereo_pair = {});
+// Pictures become videos. Depth that is computed from them is left out, and so is a lens that is in doubt.
+void write_droid_session(const std::filesystem::path& folder, const Session& session, const Calibration& truth);
 
 }  // namespace rigfit

@@ -50,7 +50,7 @@ Muxer open_muxer(const AVCodecContext& encoder) {
   return muxer;
 }
 
-Frame picture_of(const GreyImage& image, int number) {
+Frame picture_of(const GreyImage& image, int number, bool in_colour) {
   Frame picture(allocated(av_frame_alloc()));
   picture->width = image.width;
   picture->height = image.height;
@@ -60,6 +60,11 @@ Frame picture_of(const GreyImage& image, int number) {
   av_image_copy_plane(picture->data[0], picture->linesize[0], image.values.data(), image.width, image.width,
                       image.height);
   for (const int colour : {1, 2}) std::memset(picture->data[colour], 128, picture->linesize[colour] * image.height / 2);
+  for (int colour = 1; in_colour && colour < 3; ++colour) {
+    av_image_copy_plane(picture->data[colour], picture->linesize[colour],
+                        &image.values[image.values.size() / 6 * (3 + colour)], image.width / 2, image.width / 2,
+                        image.height / 2);
+  }
   return picture;
 }
 
@@ -80,7 +85,7 @@ std::string encode_mp4(int frames, const std::function<GreyImage(int)>& frame, c
   const Codec encoder = open_encoder(first, coding);
   const Muxer muxer = open_muxer(*encoder);
   for (int number = 0; number < frames; ++number) {
-    write_picture(picture_of(number == 0 ? first : frame(number), number).get(), *encoder, *muxer);
+    write_picture(picture_of(number == 0 ? first : frame(number), number, coding.colour).get(), *encoder, *muxer);
   }
   write_picture(nullptr, *encoder, *muxer);
   check(av_write_trailer(muxer.get()));

@@ -34,6 +34,7 @@ class Video {
 struct VideoCoding {
   std::string encoder = "libx264";  // FFmpeg's name for it
   std::string options = "preset=superfast:crf=18:g=12:bf=0";
+  bool colour = false;  // each image's values go on past its rows, with the blue and red planes at half its size
 };
 
 struct VideoModule {

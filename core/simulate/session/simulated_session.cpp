@@ -6,156 +6,85 @@
 
 #include "core/base/error.h"
 #include "core/geometry/ray_caster.h"
-#include "core/simulate/session/stereo_noise.h"
-#include "core/simulate/session/stereo_pair.h"
-#include "core/simulate/session/workcell.h"
+#include "core/io/depth/stereo_video.h"
+#include "core/simulate/session/film.h"
 
 namespace rigfit {
 namespace {
 
-constexpr int kWrist = 2;
-constexpr double kStampDelay = -0.055;  // seconds from a row's robot state to its frames' stamps
+constexpr LensDoubt kUsualLensDoubt{0.01, 8.0 / 1280};
 
-struct TrueCamera {
-  Camera camera;
-  Pose pose;
-  Pinhole lens;
-  StereoFaults faults;
-};
-
-struct World {
-  SessionRecipe recipe;
-  Mesh room;
-  Motion motion;
-  std::vector<TrueCamera> cameras;
-  double time_offset = 0;
-};
-
-Vector3 random_direction(Random& random) {
-  return Vector3{random.normal(), random.normal(), random.normal()}.normalized();
-}
-
-// Moved by between the share `least` of `most` and all of it.
-Pose pushed(Random& random, const Pose& pose, PoseGap most, double least = 0.25) {
-  Vector6 step;
-  step.head<3>() = random_direction(random);
-  step.tail<3>() = random_direction(random);
-  step.head<3>() *= most.distance * random.uniform(least, 1);
-  step.tail<3>() *= most.angle * random.uniform(least, 1);
-  return pose * pose_from_step(step);
-}
-
-Pinhole random_lens(Random& random, double focal_length, int width) {
-  const double focal = random.normal(focal_length, 4);
-  return Pinhole{focal, focal, random.normal(640, 6), random.normal(360, 6)}.scaled(width / 1280.0, width / 1280.0);
-}
-
-TrueCamera exterior_camera(Random& random, const SessionRecipe& recipe, int number, double table_height) {
-  const double side = number % 2 == 1 ? 1 : -1;
-  Vector3 eye{random.uniform(-0.1, 0.4), side * random.uniform(0.5, 0.85), random.uniform(0.3, 0.6)};
-  Vector3 target{random.uniform(0.4, 0.6), random.uniform(-0.1, 0.1), table_height + random.uniform(0.05, 0.25)};
-  if (recipe.kind == "averted" && number == 2) {
-    eye.head<2>() << 0.62, -0.62;
-    target = {1.2, -0.4, table_height - 0.1};
-  }
-  TrueCamera camera{{fmt::format("exo{}", number), std::to_string(20'000'000 + number), Mount::base}};
-  camera.pose = look_at(eye, target, random.normal(0, 0.04));
-  camera.lens = random_lens(random, 527, recipe.width);
-  camera.faults = {.baseline = 0.12, .nearest = 0.3, .disparity_bias = recipe.noise * random.normal(0, 0.15)};
-  return camera;
-}
-
-TrueCamera wrist_camera(Random& random, const SessionRecipe& recipe) {
-  TrueCamera camera{{"wristcam", "10000001", Mount::ee}};
-  camera.pose = pushed(random, pose_from_xyz_rpy({-0.077, 0.032, 0.017}, {-0.338, 0.005, -1.573}), {0.015, radians(2)});
-  camera.lens = random_lens(random, 732, recipe.width);
-  const double biased = std::min(recipe.noise, 1.0);
-  camera.faults = {.baseline = 0.063,
-                   .nearest = 0.1,
-                   .alpha = 1 + biased * random.normal(0, 0.015),
-                   .beta = biased * random.normal(0, 0.003)};
-  return camera;
-}
-
-void choose_starts(Random& random, const std::string& kind, std::vector<TrueCamera>& cameras) {
-  for (TrueCamera& own : cameras) {
-    const bool on_wrist = own.camera.mount == Mount::ee;
-    const PoseGap usual = on_wrist ? PoseGap{0.05, radians(5)} : PoseGap{0.25, radians(8)};
-    const PoseGap far = on_wrist ? PoseGap{0.08, radians(8)} : PoseGap{0.4, radians(15)};
-    own.camera.start = kind == "good"  ? own.pose
-                       : kind == "far" ? pushed(random, own.pose, far, 0.8)
-                                       : pushed(random, own.pose, usual);
-  }
-  if (kind == "lost") cameras[1].camera.start = pushed(random, cameras[1].pose, {1.2, radians(120)}, 0.5);
-  if (kind == "swapped") std::swap(cameras[0].camera.start, cameras[1].camera.start);
-}
-
-World invent_world(const SessionRecipe& recipe) {
-  Random random(recipe.seed);
-  const double table_height = random.uniform(-0.1, 0.02);
-  World world{recipe};
-  world.room = furnish_room(random, table_height, recipe.kind == "bare" ? 0 : 6 + int(random.index(7)));
-  world.motion = simulate_motion(random, recipe.rows, table_height, recipe.kind == "still");
-  world.cameras = {exterior_camera(random, recipe, 1, table_height), exterior_camera(random, recipe, 2, table_height),
-                   wrist_camera(random, recipe)};
-  while (std::ssize(world.cameras) < recipe.cameras) {
-    world.cameras.push_back(exterior_camera(random, recipe, int(world.cameras.size()), table_height));
-  }
-  for (TrueCamera& camera : world.cameras) {
-    camera.faults.noise = 0.17 * recipe.noise;
-    camera.faults.warp_seed = random.index(1 << 30);
-  }
-  choose_starts(random, recipe.kind, world.cameras);
-  if (recipe.kind == "bumped") {
-    world.recipe.bump = {1, recipe.rows / 2, pushed(random, Pose::Identity(), {0.05, radians(4)}, 0.3)};
-  }
-  world.time_offset = random.normal(0, 0.012);
-  return world;
-}
-
-// The room and the robot as they were when a camera exposed a frame.
-struct Moment {
-  RayCaster caster;
-  Pose base_from_camera;
-};
-
-Moment moment_of(const World& world, int index, int frame) {
+DepthImage render_depth(const World& world, int index, int frame) {
   const TrueCamera& camera = world.cameras[index];
-  const RobotPosture posture = world.motion.posture(frame, kStampDelay + world.time_offset);
-  const bool grasping = world.motion.frames[frame].joints.back() > 0.55;
-  const Bump& bump = world.recipe.bump;
-  const Pose mounted = index == bump.camera && frame >= bump.row ? camera.pose * bump.step : camera.pose;
-  return {RayCaster(std::array{world.room, dressed_robot(world.motion, posture, world.cameras[kWrist].pose, grasping)}),
-          index == kWrist ? *posture.base_from_ee * mounted : mounted};
-}
+  const Moment moment = world.moment(index, frame);
+  const RayCaster caster(std::array{merged_mesh(world.room), merged_mesh(moment.moving)});
+  const Eigen::Isometry3f pose = moment.eye.base_from_eye.cast<float>();
+  const Eigen::Vector3f step = pose.linear().col(0) / float(camera.lens.fx);
 
-int height_of(const SessionRecipe& recipe) { return int(std::lround(recipe.width * 9 / 16.0)); }
-
-// A video's height has to be even.
-GreyImage render_pair(const World& world, int index, int frame) {
-  const TrueCamera& camera = world.cameras[index];
-  const Moment moment = moment_of(world, index, frame);
-  return photograph_pair(moment.caster,
-                         {moment.base_from_camera, camera.lens, world.recipe.width, height_of(world.recipe) / 2 * 2,
-                          camera.faults.baseline, world.recipe.noise, std::uint32_t(camera.faults.warp_seed + frame)});
-}
-
-DepthImage render(const World& world, int index, int frame) {
-  const TrueCamera& camera = world.cameras[index];
-  const Moment moment = moment_of(world, index, frame);
-  const Eigen::Isometry3f pose = moment.base_from_camera.cast<float>();
-
-  DepthImage image{.width = world.recipe.width, .height = height_of(world.recipe), .lens = camera.lens};
+  DepthImage image{.width = moment.eye.width, .height = moment.eye.height, .lens = camera.lens};
   std::vector<float> depth;
   depth.reserve(std::size_t(image.width) * image.height);
+  std::vector<Eigen::Vector3f> rays(image.width);
   for (int y = 0; y < image.height; ++y) {
-    for (const auto& hit : moment.caster.cast(pose.translation(), rays_of_row(camera.lens, pose, image.width, y))) {
-      depth.push_back(hit ? hit->distance : 0);
-    }
+    const Eigen::Vector3f first = pose.linear() * moment.eye.ray(0, float(y));
+    for (int x = 0; x < image.width; ++x) rays[x] = first + float(x) * step;
+    for (const auto& hit : caster.cast(pose.translation(), rays)) depth.push_back(hit ? hit->distance : 0);
   }
   Random random(camera.faults.warp_seed + 1 + frame);
   add_stereo_noise(depth, camera.faults, random, image);
   return image;
+}
+
+DepthStream depth_stream(const std::shared_ptr<const World>& world, int index) {
+  DepthStream stream{.label = world->cameras[index].camera.name};
+  for (int row = 0; row < world->recipe.rows; row += world->recipe.every) stream.exposures[row] = world->stamp_delay();
+  stream.read = [world, index](int frame) { return render_depth(*world, index, frame); };
+  return stream;
+}
+
+// A video's sides have to be even.
+CameraLens true_lens(const World& world, const TrueCamera& camera) {
+  return {camera.lens, world.recipe.width / 2 * 2, world.height() / 2 * 2};
+}
+
+PictureStream picture_stream(const World& world, const TrueCamera& camera, const std::shared_ptr<Film>& film) {
+  const SessionRecipe& recipe = world.recipe;
+  const CameraLens lens = true_lens(world, camera);
+  PictureStream stream{.width = lens.width,
+                       .height = lens.height,
+                       .lens = recipe.lens_given ? camera.lens : camera.usual_lens,
+                       .usual_delay = recipe.stills ? 0 : camera.usual_delay,
+                       .label = camera.camera.name};
+  for (int row = 0; row < recipe.rows; ++row) stream.exposures[row] = world.stamp_delay();
+  if (!recipe.lens_given) stream.lens_doubt = kUsualLensDoubt;
+  if (recipe.eyes == 2) stream.baseline = camera.faults.baseline;
+  stream.read = [film, eyes = recipe.eyes](std::span<const int> frames, const PictureStream::Visitor& visit) {
+    for (const int frame : frames) {
+      const std::vector<PlanarPicture> taken = film->take(frame, eyes);
+      visit(frame, {taken[0].view(), eyes == 2 ? std::optional(taken[1].view()) : std::nullopt});
+    }
+  };
+  return stream;
+}
+
+void add_camera(const std::shared_ptr<const World>& world, const std::shared_ptr<Film>& film,
+                SimulatedSession& simulated) {
+  const SessionRecipe& recipe = world->recipe;
+  Session& session = simulated.session;
+  const int index = int(session.cameras.size());
+  const TrueCamera& own = world->cameras[index];
+  session.cameras.push_back(own.camera);
+  if (recipe.eyes > 0) session.pictures.push_back(picture_stream(*world, own, film));
+  CameraResult truth{.camera = own.camera, .pose = own.pose, .lens = true_lens(*world, own)};
+  if (!recipe.stills) truth.time_offset = own.delay;
+  DepthStream& depth = session.depth.emplace_back(DepthStream{.label = own.camera.name});
+  if (recipe.eyes == 0 || recipe.keeps_depth) {
+    depth = depth_stream(world, index);
+    truth.depth_correction = DepthCorrection{own.faults.alpha - 1, own.faults.beta};
+  } else if (recipe.eyes == 2) {
+    depth = depth_from_stills(session.pictures.back(), own.camera.mount, {});
+  }
+  simulated.truth.cameras.push_back(truth);
 }
 
 }  // namespace
@@ -170,7 +99,11 @@ const std::vector<SessionKind>& session_kinds() {
       {"lost", "exo2's stored pose is from another place in the room"},
       {"swapped", "the two exterior cameras' stored poses are exchanged"},
       {"averted", "exo2 looks away from the robot"},
-      {"bumped", "exo2 is knocked halfway through; the truth is its first pose"}};
+      {"bumped", "exo2 is knocked halfway through; the truth is its first pose"},
+      {"zeros", "no pose is stored"},
+      {"frozen", "exo2's video repeats its first frame"},
+      {"twin", "a second robot works across the table"},
+      {"decoy", "exo2 sees only a second robot"}};
   return kinds;
 }
 
@@ -178,22 +111,27 @@ SimulatedSession simulate_session(const SessionRecipe& recipe) {
   if (std::ranges::count(session_kinds(), recipe.kind, &SessionKind::name) == 0) {
     throw InputError(fmt::format("\"{}\" is not a kind of session", recipe.kind), "See rigfit simulate session --help");
   }
+  if (recipe.eyes == 0 && (recipe.glossy || recipe.kind == "frozen")) {
+    throw InputError("only videos can be glossy or frozen", "Add --mono or --stereo");
+  }
+  if (!recipe.lens_given && (recipe.eyes == 0 || recipe.keeps_depth)) {
+    throw InputError("depth needs its intrinsics", "Leave them out only with --mono or --stereo, and no depth");
+  }
   const auto world = std::make_shared<const World>(invent_world(recipe));
   const std::string uuid = fmt::format("simulated+{}+{}", recipe.kind, recipe.seed);
-  SimulatedSession simulated{{.uuid = uuid, .motion = world->motion},
-                             {.uuid = uuid, .time_offset = world->time_offset}};
-  for (int index = 0; const TrueCamera& own : world->cameras) {
-    simulated.session.cameras.push_back(own.camera);
-    DepthStream& stream = simulated.session.depth.emplace_back();
-    for (int row = 0; row < recipe.rows; row += recipe.every) stream.exposures[row] = kStampDelay;
-    stream.read = [world, index](int frame) { return render(*world, index, frame); };
-    stream.label = own.camera.name;
-    simulated.truth.cameras.push_back({.camera = own.camera,
-                                       .pose = own.pose,
-                                       .depth_correction = DepthCorrection{own.faults.alpha - 1, own.faults.beta}});
-    ++index;
+  SimulatedSession simulated{{.uuid = uuid, .motion = world->motion}, {.uuid = uuid}};
+  std::vector<std::shared_ptr<Film>> films;
+  double delays = 0;
+  for (const TrueCamera& camera : world->cameras) {
+    films.push_back(std::make_shared<Film>(world, int(films.size())));
+    add_camera(world, films.back(), simulated);
+    delays += camera.delay;
   }
-  simulated.stereo_pair = [world](int camera, int row) { return render_pair(*world, camera, row); };
+  if (!recipe.stills) simulated.truth.time_offset = delays / double(films.size());
+  simulated.stereo_pair = [films](int camera, int row) {
+    const std::vector<PlanarPicture> taken = films[camera]->take(row, 2);
+    return joined({view_of(taken[0].luma), view_of(taken[1].luma)});
+  };
   return simulated;
 }
 

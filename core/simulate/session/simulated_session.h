@@ -17,12 +17,18 @@ struct Bump {
 struct SessionRecipe {
   int seed = 0;
   std::string kind = "typical";  // one of session_kinds()
-  int width = 640;               // of the depth, which is 16:9
+  int width = 640;               // of the depth and of one eye, which are 16:9
   int rows = 160;
   int every = 8;     // rows between depth frames
-  double noise = 1;  // times that of a good stereo network; at 0 the depth has no bias either
+  double noise = 1;  // times that of a good stereo network, and of a video; at 0 the depth has no bias either
   int cameras = 3;   // those past DROID's three are exterior ones
   Bump bump;
+  int eyes = 0;              // of each camera's pictures, which every row has. They take the place of the depth
+  bool keeps_depth = false;  // beside the pictures
+  bool glossy = false;       // pairs look as real rigs do, not speckled; one eye always does
+  bool lens_given = true;    // otherwise the pictures come with their camera model's usual lens, and doubt about it
+  bool stills = false;       // rows are unrelated poses, with no clock
+  double row_seconds = 0.07;
 };
 
 struct SessionKind {
@@ -32,7 +38,7 @@ struct SessionKind {
 const std::vector<SessionKind>& session_kinds();
 
 struct SimulatedSession {
-  Session session;  // renders each depth frame when it is asked for
+  Session session;  // renders each frame when it is asked for
   Calibration truth;
   std::function<GreyImage(int camera, int row)> stereo_pair;  // renders both eyes, side by side
 };

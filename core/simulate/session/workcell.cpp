@@ -5,7 +5,6 @@
 namespace rigfit {
 namespace {
 
-constexpr double kRowSeconds = 0.07;
 constexpr int kStops = 6;
 
 Pose at(double x, double y, double z, double yaw = 0) { return pose_from_xyz_rpy({x, y, z}, {0, 0, yaw}); }
@@ -21,6 +20,18 @@ Mesh random_object(Random& random) {
   return object;
 }
 
+Part furniture(const Vector3& size, const Pose& place) {
+  return {std::make_shared<Shape>(box_mesh(size)), place, Material::furniture};
+}
+
+Motion empty_motion(bool timed) {
+  return {.robot = droid_robot(), .ee_link = droid_robot()->tree.find_link(kDroidFlange), .timed = timed};
+}
+
+Vector3 hand_of(const Motion& motion, const std::vector<double>& joints) {
+  return motion.robot->tree.link_poses<double>(joints)[*motion.ee_link].translation();
+}
+
 // With joints 3 and 5 at zero, the hand points straight down when joint 6 is joint 2 less joint 4.
 std::vector<double> random_stop(Random& random, const Motion& motion, double table_height) {
   for (;;) {
@@ -29,7 +40,7 @@ std::vector<double> random_stop(Random& random, const Motion& motion, double tab
                                random.normal(0, 0.1),       elbow,
                                random.normal(0, 0.2),       shoulder - elbow + random.normal(0, 0.18),
                                random.normal(0, 0.5),       0};
-    const Vector3 hand = motion.robot->tree.link_poses<double>(joints)[*motion.ee_link].translation();
+    const Vector3 hand = hand_of(motion, joints);
     const double height = hand.z() - table_height;
     if (hand.x() > 0.36 && hand.x() < 0.66 && height > 0.27 && height < 0.48) return joints;
   }
@@ -37,25 +48,25 @@ std::vector<double> random_stop(Random& random, const Motion& motion, double tab
 
 }  // namespace
 
-Mesh furnish_room(Random& random, double table_height, int objects) {
+Part stand_under(const Pose& base) { return furniture({0.5, 0.5, 0.8}, base * at(-0.1, 0, -0.401)); }
+
+Parts furnish_room(Random& random, double table_height, int objects) {
   const Pose table{at(random.uniform(0.58, 0.68), 0, table_height) * at(0, random.uniform(-0.1, 0.1), 0)};
   const Pose top = table * at(0, 0, 0, random.uniform(-0.25, 0.25));
   const double length = random.uniform(1.0, 1.5);
-  Mesh room;
-  room.add(box_mesh({10, 10, 0.1}), at(0, 0, -0.85));
-  room.add(box_mesh({0.5, 0.5, 0.8}), at(-0.1, 0, -0.401));
-  room.add(box_mesh({0.8, length, 0.03}), top * at(0, 0, -0.015));
-  room.add(box_mesh({0.1, 7, 3.2}), top * at(random.uniform(0.5, 1.4), 0, 0.6));
+  Parts room{furniture({10, 10, 0.1}, at(0, 0, -0.85)), stand_under(Pose::Identity()),
+             furniture({0.8, length, 0.03}, top * at(0, 0, -0.015)),
+             furniture({0.1, 7, 3.2}, top * at(random.uniform(0.5, 1.4), 0, 0.6))};
   for (int i = 0; i < objects; ++i) {
     const Vector3 spot{random.uniform(-0.3, 0.3), random.uniform(-0.4, 0.4) * length, random.uniform(0, 3)};
-    room.add(random_object(random), top * at(spot.x(), spot.y(), 0, spot.z()));
+    room.push_back({std::make_shared<Shape>(random_object(random)), top * at(spot.x(), spot.y(), 0, spot.z())});
   }
+  for (int variety = int(1000 * length); Part& part : room) part.variety = variety++ % 97;
   return room;
 }
 
-Motion simulate_motion(Random& random, int rows, double table_height, bool still) {
-  Motion motion{.robot = droid_robot(), .timed = true};
-  motion.ee_link = motion.robot->tree.find_link(kDroidFlange);
+Motion simulate_motion(Random& random, int rows, double row_seconds, double table_height, bool still) {
+  Motion motion = empty_motion(true);
   std::vector<std::vector<double>> stops{random_stop(random, motion, table_height)};
   while (stops.size() < kStops) stops.push_back(still ? stops[0] : random_stop(random, motion, table_height));
   stops[2].back() = stops[3].back() = 0.6;  // the gripper closes on something and lets it go
@@ -63,7 +74,7 @@ Motion simulate_motion(Random& random, int rows, double table_height, bool still
     const double progress = (kStops - 1) * double(row) / rows;
     const auto leg = std::size_t(progress);
     const double eased = (1 - std::cos(radians(180) * (progress - double(leg)))) / 2;
-    Motion::Frame& frame = motion.frames.emplace_back(row * kRowSeconds, stops[leg]);
+    Motion::Frame& frame = motion.frames.emplace_back(row * row_seconds, stops[leg]);
     for (std::size_t joint = 0; joint < frame.joints.size(); ++joint) {
       frame.joints[joint] += eased * (stops[leg + 1][joint] - stops[leg][joint]);
     }
@@ -71,16 +82,17 @@ Motion simulate_motion(Random& random, int rows, double table_height, bool still
   return motion;
 }
 
-Mesh dressed_robot(const Motion& motion, const RobotPosture& posture, const Pose& ee_from_wrist_camera, bool grasping) {
-  Mesh mesh;
-  for (std::size_t link = 0; link < posture.base_from_link.size(); ++link) {
-    mesh.add(motion.robot->surfaces[link].mesh, *posture.base_from_link[link]);
+Motion simulate_stills(Random& random, int poses, double table_height) {
+  Motion motion = empty_motion(false);
+  while (std::ssize(motion.frames) < poses) {
+    const std::vector<double> joints{random.uniform(-0.8, 0.8),  random.uniform(-0.7, 0.7), random.uniform(-0.7, 0.7),
+                                     random.uniform(-2.7, -1.2), random.uniform(-1, 1),     random.uniform(1.2, 3),
+                                     random.uniform(-1.3, 1.3),  random.uniform(0, 0.5)};
+    const Vector3 hand = hand_of(motion, joints);
+    if (hand.x() < 0.25 || hand.z() < table_height + 0.27 || hand.z() > 0.65) continue;
+    motion.frames.emplace_back(double(motion.frames.size()), joints);
   }
-  mesh.add(box_mesh({0.124, 0.03, 0.026}), *posture.base_from_ee * ee_from_wrist_camera * at(0.03, 0, -0.015));
-  mesh.add(cylinder_mesh(0.008, 0.28),
-           *posture.base_from_link[*motion.robot->tree.find_link("link5")] * at(-0.062, 0.02, -0.1));
-  if (grasping) mesh.add(cylinder_mesh(0.017, 0.09), *posture.base_from_ee * at(0, 0, 0.175));
-  return mesh;
+  return motion;
 }
 
 }  // namespace rigfit

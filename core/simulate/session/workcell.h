@@ -2,16 +2,20 @@
 
 #include "core/base/random.h"
 #include "core/robot/motion.h"
+#include "core/simulate/session/part.h"
 
 namespace rigfit {
 
 // A floor, a wall, the robot's stand, and a table whose top is at `table_height` with some objects on it.
-Mesh furnish_room(Random& random, double table_height, int objects);
+Parts furnish_room(Random& random, double table_height, int objects);
+
+// What a robot with this base stands on.
+Part stand_under(const Pose& base);
 
 // The DROID arm visiting a few places above the table with its hand down, or holding still over one.
-Motion simulate_motion(Random& random, int rows, double table_height, bool still);
+Motion simulate_motion(Random& random, int rows, double row_seconds, double table_height, bool still);
 
-// The arm with what a real one carries and its model lacks: a camera's housing, a cable, and whatever it grasps.
-Mesh dressed_robot(const Motion& motion, const RobotPosture& posture, const Pose& ee_from_wrist_camera, bool grasping);
+// The same arm in unrelated poses, with no clock.
+Motion simulate_stills(Random& random, int poses, double table_height);
 
 }  // namespace rigfit
