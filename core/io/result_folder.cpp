@@ -99,7 +99,7 @@ bool has_report(const fs::path& result_file) {
 void remove_outdated_reports(const fs::path& result_file) {
   const fs::path folder = result_file.parent_path();
   std::error_code error;
-  for (const char* name : {kReportPage, kOrthoPicture, kCloudFiles[0], kCloudFiles[1]})
+  for (const char* name : {kReportPage, kOrthoPicture, kOutlinePicture, kCloudFiles[0], kCloudFiles[1]})
     fs::remove(folder / name, error);
   const fs::path dataset_page = folder.parent_path() / kReportPage;
   if (fs::exists(result_file, error) && is_our_page(dataset_page)) fs::remove(dataset_page, error);

@@ -11,6 +11,7 @@ namespace rigfit {
 // A report's files, beside the result. The page is written last. A dataset's page has the same name, one folder up.
 constexpr const char* kReportPage = "report.html";
 constexpr const char* kOrthoPicture = "ortho.png";
+constexpr const char* kOutlinePicture = "outline.png";
 constexpr std::array kCloudFiles{"before.ply", "after.ply"};
 
 // Creates and returns the folder under `out` for the results of `input`, called `name` as far as that is a safe file

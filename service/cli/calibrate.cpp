@@ -67,7 +67,7 @@ void add_calibrate_command(Command& root) {
   command.option("--out", &arguments->out, "Writes calib_ba.json under this folder, in one named for the uuid");
   command.option("--method", &arguments->method, "How to calibrate").one_of({"surface", "chamfer"});
   command.option("--device", &arguments->device, "auto, cpu, cuda or cuda:N");
-  command.flag("--report", &arguments->report, "Also write report.html, ortho.png, before.ply and after.ply");
+  command.flag("--report", &arguments->report, "Also write report.html, and outline.png or clouds as the data allows");
   command.on_run([arguments] { return calibrate(*arguments); });
 }
 

@@ -33,7 +33,7 @@ TEST_CASE("simulated pictures show what rays from the true camera hit") {
   const World world = invent_world({.seed = 3, .width = 96, .rows = 20, .eyes = 1});
   const Moment moment = world.moment(GENERATE(0, kSimulatedWrist), 9);
   const Eye& eye = moment.eye;
-  const Raster raster = rasterise(moment.moving, eye, background_of(world.room, eye, Look::glossy).nearness);
+  const Raster raster = rasterise(meshes_of(moment.moving), eye, background_of(world.room, eye, Look::glossy).nearness);
   const RayCaster caster(std::array{merged_mesh(world.room), merged_mesh(moment.moving)});
   const Eigen::Isometry3f pose = eye.base_from_eye.cast<float>();
   int on_robot = 0, wrong = 0;
@@ -44,7 +44,7 @@ TEST_CASE("simulated pictures show what rays from the true camera hit") {
     const auto hit = caster.cast(pose.translation(), std::span(&ray, 1))[0];
     const float nearness = raster.nearness[pixel][sample];
     wrong += int(hit ? std::abs(hit->distance * nearness - 1) > 0.002 : nearness > 0);
-    on_robot += int(raster.facets[pixel][sample].part != 0);
+    on_robot += int(raster.facets[pixel][sample].mesh != 0);
   }
   CHECK(on_robot > 200);
   CHECK(wrong <= 3);  // rays that graze an edge

@@ -19,6 +19,13 @@ const URDF = `<robot name="slide"><link name="base"/>
   <joint name="x" type="prismatic"><parent link="base"/><child link="cube"/><axis xyz="1 0 0"/>
     <limit lower="-1" upper="1" effort="1" velocity="1"/></joint></robot>`;
 
+const matrixOf = ([focal, cx, cy]: readonly number[]) => [
+  [focal, 0, cx],
+  [0, focal, cy],
+  [0, 0, 1],
+];
+const K = matrixOf([FOCAL, CX, CY]);
+
 function lookingDown(x: number, y: number, z: number): number[][] {
   return [
     [1, 0, 0, x],
@@ -45,7 +52,16 @@ function depthPng(slide: number, measured: (metres: number) => number): Buffer {
       rows.writeUInt16BE(Math.round(1000 * measured(isCube ? top : 1)), y * (1 + 2 * WIDTH) + 1 + 2 * x);
     }
   }
-  const header = Buffer.from([0, 0, 0, WIDTH, 0, 0, 0, HEIGHT, 16, 0, 0, 0, 0]);
+  return png(rows, 16, 0);
+}
+
+function plainPng(colour: readonly number[]): Buffer {
+  const row = Buffer.from([0, ...Array(WIDTH).fill(colour).flat()]);
+  return png(Buffer.concat(Array(HEIGHT).fill(row)), 8, 2);
+}
+
+function png(rows: Buffer, bits: number, colourType: number): Buffer {
+  const header = Buffer.from([0, 0, 0, WIDTH, 0, 0, 0, HEIGHT, bits, colourType, 0, 0, 0]);
   const signature = Buffer.from("\x89PNG\r\n\x1a\n", "latin1");
   return Buffer.concat([
     signature,
@@ -61,11 +77,6 @@ function depthPng(slide: number, measured: (metres: number) => number): Buffer {
  */
 export function writeCubeRig(folder: string, hasRobot = true): string {
   const [session, result] = [join(folder, "session"), join(folder, "out", "cube")];
-  const K = [
-    [FOCAL, 0, CX],
-    [0, FOCAL, CY],
-    [0, 0, 1],
-  ];
   const frames = SLIDES.map((x, frame) => {
     write(
       join(session, `true${frame}.png`),
@@ -104,6 +115,82 @@ export function writeCubeRig(folder: string, hasRobot = true): string {
     },
   });
   return result;
+}
+
+/** The cube's speed is in metres a frame, and the delay in frames. The lens is the focal length, cx and cy. */
+export const FILM = { frames: 70, speed: 0.004, delay: 10, lens: [120, 75, 62], colour: [190, 90, 50] } as const;
+
+/**
+ * The same for plain pictures of a steady motion. The first camera is fair, with a lens and a delay of its own; the
+ * second had no start, and is weak and far from the cube. If `isMixed`, a third has only depth, of the first frame.
+ */
+export function writeFilmedCubeRig(folder: string, isMixed = false): string {
+  const [session, result] = [join(folder, "session"), join(folder, "out", "cube")];
+  const picture = write(join(session, "plain.png"), plainPng(FILM.colour));
+  const depth = {
+    deep: write(
+      join(session, "depth.png"),
+      depthPng(0, (z) => z),
+    ),
+  };
+  const frames = Array.from({ length: FILM.frames }, (_, frame) => ({
+    time_s: frame / 100,
+    joints: { x: FILM.speed * frame },
+    pictures: { near: picture, away: picture },
+    ...(isMixed && frame === 0 && { depth }),
+  }));
+  const camera = { mount: "base", K };
+  const cameras = { near: camera, away: camera, ...(isMixed && { deep: camera }) };
+  write(join(session, "session.json"), { robot: write(join(session, "robot.urdf"), URDF), cameras, frames });
+
+  const [x, y, z] = START_ERROR;
+  const [focal, cx, cy] = FILM.lens;
+  // At twice the pictures' size.
+  const lens = {
+    K: matrixOf([2 * focal, 2 * cx + 0.5, 2 * cy + 0.5]),
+    width: 2 * WIDTH,
+    height: 2 * HEIGHT,
+    source: "refined",
+  };
+  write(join(result, ".input"), session);
+  write(join(result, "calib_ba.json"), {
+    uuid: "filmed",
+    method: "surface",
+    T_base_near: lookingDown(0, 0, 1),
+    T_base_away: lookingDown(3, 0, 1),
+    ...(isMixed && { T_base_deep: lookingDown(0, 0, 1) }),
+    cameras: {
+      near: {
+        verdict: "fair",
+        start: lookingDown(x, y, 1 + z),
+        lens,
+        time_offset_ms: 10 * FILM.delay,
+        evidence: ["outline"],
+      },
+      away: { verdict: "weak", start: null },
+      ...(isMixed && { deep: { verdict: "good", start: lookingDown(0, 0, 1) } }),
+    },
+  });
+  return result;
+}
+
+/** Moves the only camera with depth onto a wrist that stands still. */
+export function keepOnlyWrist(result: string): void {
+  const [sessionFile, resultFile] = [join(result, "../../session/session.json"), join(result, "calib_ba.json")];
+  const session = readJson(sessionFile);
+  const frames = session.frames.map((frame: { depth: Record<string, string> }) => ({
+    ...frame,
+    T_base_ee: lookingDown(0, 0, 1),
+    depth: { lost: frame.depth.lost },
+  }));
+  write(sessionFile, { ...session, cameras: { lost: { mount: "ee", K } }, frames });
+  const identity = [0, 1, 2, 3].map((row) => [0, 1, 2, 3].map((column) => Number(row === column)));
+  write(resultFile, {
+    uuid: "wrist",
+    method: "surface",
+    T_ee_lost: identity,
+    cameras: { lost: { verdict: "good", start: identity } },
+  });
 }
 
 /** Makes the result say that the first camera was bumped, and that its pose is the one for the second frame. */

@@ -14,7 +14,18 @@ import {
 import { dirname, join } from "node:path";
 import { test } from "node:test";
 import { setImmediate } from "node:timers/promises";
-import { bumpFirstCamera, COLOURS, CUBE, CX, FOCAL, SLIDES, START_ERROR, WIDTH, writeCubeRig } from "./cube_rig.ts";
+import {
+  bumpFirstCamera,
+  COLOURS,
+  CUBE,
+  CX,
+  FOCAL,
+  keepOnlyWrist,
+  SLIDES,
+  START_ERROR,
+  WIDTH,
+  writeCubeRig,
+} from "./cube_rig.ts";
 import { assertNear, latin1, PROGRAM, readJson, rigfit, SOLVED, scratchFolder, write } from "./program.ts";
 
 const REPORT = ["after.ply", "before.ply", "ortho.png", "report.html"];
@@ -84,6 +95,15 @@ test("a bumped camera's clouds hold only the frames that its pose is for", () =>
   assertNear(steady.length / bumped.length, 4 / 3, 0.05);
 });
 
+test("a wrist camera's cloud is coloured by frame where it is the only one", () => {
+  const result = writeCubeRig(scratchFolder());
+  keepOnlyWrist(result);
+  rigfit(["report", result]);
+  assert.match(readFileSync(join(result, "after.ply"), "latin1"), /colour 230 159 0 is frame 1\./);
+  const [first = [], second = []] = readPly(join(result, "after.ply"));
+  assertNear(second.length / first.length, 1 / 3, 0.05);
+});
+
 test("a result that is written again meanwhile is left with no report", async () => {
   const result = writeCubeRig(scratchFolder());
   const run = spawn(PROGRAM, ["report", result], { stdio: "ignore" });
@@ -143,7 +163,9 @@ test("the time offset moves the wrist camera's points after, and not before", ()
   const [before, after] = wrist();
   assert.equal(after?.length, 100);
   const file = join(result, "calib_ba.json");
-  write(file, { ...readJson(file), time_offset_ms: 200 });
+  const content = readJson(file);
+  content.cameras.wristcam.time_offset_ms = 200;
+  write(file, content);
   rigfit(["report", result]);
   assert.deepEqual(wrist()[0], before);
   assert.notDeepEqual(wrist()[1], after);
@@ -173,13 +195,16 @@ test("an episode with only videos shows their pictures", () => {
   const pictures = [...page.matchAll(/"data:image\/jpeg;base64,([^"]+)"/g)].map(([, text = ""]) =>
     Buffer.from(text, "base64"),
   );
-  // A JPEG's frame header gives the height, the width and the number of channels. Depth would be in colour.
-  const greyEye = Buffer.from([0xff, 0xc0, 0, 11, 8, 0, 180, 1, 64, 1]);
+  // A JPEG's frame header gives the height, the width and the number of channels.
+  const eye = Buffer.from([0xff, 0xc0, 0, 17, 8, 0, 180, 1, 64, 3]);
   assert.deepEqual(
-    pictures.map((jpeg) => jpeg.includes(greyEye)),
-    Array(15).fill(true),
+    pictures.map((jpeg) => jpeg.includes(eye)),
+    Array(18).fill(true),
   );
   assert.ok(readPly(join(result, "after.ply")).some((points) => points.length > 1000));
+  assert.ok(existsSync(join(result, "outline.png")));
+  calibrate(join(folder, "filmed"), join(folder, "out"));
+  assert.ok(!existsSync(join(result, "outline.png")));
 });
 
 test("a Chamfer result is reported", () => {

@@ -20,6 +20,8 @@ export function rigfit(words: (string | number)[], statuses = [0]): { stdout: st
   return run;
 }
 
+process.setMaxListeners(0); // each scratch folder adds one
+
 export function scratchFolder(): string {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), "rigfit-")));
   process.on("exit", () => rmSync(folder, { recursive: true, force: true }));

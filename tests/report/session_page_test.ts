@@ -1,10 +1,23 @@
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import type { Page } from "playwright-core";
 import { assertFitsPhone, launch, patchOf, visit } from "./browser.ts";
-import { bumpFirstCamera, COLOURS, CUBE, CX, CY, FOCAL, SLIDES, START_ERROR, writeCubeRig } from "./cube_rig.ts";
+import {
+  bumpFirstCamera,
+  COLOURS,
+  CUBE,
+  CX,
+  CY,
+  FILM,
+  FOCAL,
+  SLIDES,
+  START_ERROR,
+  WIDTH,
+  writeCubeRig,
+  writeFilmedCubeRig,
+} from "./cube_rig.ts";
 import { assertNear, END_TAG, rigfit, scratchFolder } from "./program.ts";
 
 const OUTLINE = [0, 255, 102];
@@ -24,22 +37,54 @@ function visitReport(folder: string, work: (page: Page) => Promise<void>): Promi
 
 const choose = (page: Page, side: string) => page.locator("#side").getByText(side).click();
 
-/** Seen from above, the cube's outline runs around its top and its bottom. */
+/** Seen from above, the cube's outline runs around its top and its bottom: its left, right, top and bottom. */
+function cubeEdges(
+  slide: number,
+  [dx, dy, dz]: readonly [number, number, number],
+  [focal, cx, cy]: readonly [number, number, number],
+): number[] {
+  const edges = (middle: number, centre: number) =>
+    [1 + dz, 1 + dz - CUBE].flatMap((z) => [-1, 1].map((side) => centre + (focal * (middle + (side * CUBE) / 2)) / z));
+  return [edges(slide - dx, cx), edges(dy, cy)].flatMap((all) => [Math.min(...all), Math.max(...all)]);
+}
+
 async function assertOutline(
   page: Page,
   slide: number,
-  [dx, dy, dz]: readonly [number, number, number],
+  shift: readonly [number, number, number],
+  lens: readonly [number, number, number] = [FOCAL, CX, CY],
 ): Promise<void> {
-  const edges = (middle: number, centre: number) =>
-    [1 + dz, 1 + dz - CUBE].flatMap((z) => [-1, 1].map((side) => centre + (FOCAL * (middle + (side * CUBE) / 2)) / z));
-  const [xs, ys] = [edges(slide - dx, CX), edges(dy, CY)];
-  const { left, right, top, bottom } = await patchOf(page.locator("#views canvas").first(), OUTLINE);
+  const canvas = page.locator("#views canvas").first();
+  const finer = Number(await canvas.getAttribute("width")) / WIDTH;
+  const { left, right, top, bottom } = await patchOf(canvas, OUTLINE);
   // The line is two pixels wide, one on each side of the edge.
-  assertNear(left + 0.5, Math.min(...xs), 0.6);
-  assertNear(right - 0.5, Math.max(...xs), 0.6);
-  assertNear(top + 0.5, Math.min(...ys), 0.6);
-  assertNear(bottom - 0.5, Math.max(...ys), 0.6);
+  const drawn = [left + 0.5, right - 0.5, top + 0.5, bottom - 0.5];
+  for (const [index, edge] of cubeEdges(slide, shift, lens).entries())
+    assertNear(drawn[index], (edge + 0.5) * finer - 0.5, 0.6);
 }
+
+/** The colour at one place of a picture, and the box around the outline's green within its first tile. */
+function inspect(page: Page, address: string, x: number, y: number): Promise<{ colour: number[]; box: number[] }> {
+  return page.evaluate(
+    async (given) => {
+      const image = Object.assign(new Image(), { src: given.address });
+      await image.decode();
+      const context = new OffscreenCanvas(490, 400).getContext("2d", { willReadFrequently: true });
+      context?.drawImage(image, 0, 0);
+      const data = [...(context?.getImageData(0, 0, 490, 400).data ?? [])];
+      const green = [...Array(490 * 400).keys()].filter((at) => (data[4 * at + 1] ?? 0) > (data[4 * at] ?? 0) + 10);
+      const [xs, ys] = [green.map((at) => at % 490), green.map((at) => Math.floor(at / 490))];
+      const first = 4 * (given.y * 490 + given.x);
+      return {
+        colour: data.slice(first, first + 3),
+        box: [xs, ys].flatMap((all) => [Math.min(...all), Math.max(...all)]),
+      };
+    },
+    { address, x, y },
+  );
+}
+
+const notesIn = (page: Page) => page.locator("#views figcaption .faint").allTextContents();
 
 test("verdicts, reasons and residuals are shown, with names as text", () =>
   visitReport(result, async (page) => {
@@ -128,11 +173,68 @@ test("a bumped camera is first shown in a frame that its pose is for, and the ot
   bumpFirstCamera(bumped);
   rigfit(["report", bumped]);
   await visit(browser, join(bumped, "report.html"), async (page) => {
-    const notes = () => page.locator("#views figcaption .faint").allTextContents();
     await page.getByText("frame 1").waitFor();
-    assert.deepEqual((await notes()).slice(0, 2), ["", ""]);
+    assert.deepEqual((await notesIn(page)).slice(0, 2), ["", ""]);
     await page.locator("#frame").fill("0");
-    assert.deepEqual((await notes()).slice(0, 2), ["was bumped; its pose is not for this frame", ""]);
+    assert.deepEqual((await notesIn(page)).slice(0, 2), ["was bumped; its pose is not for this frame", ""]);
+  });
+});
+
+test("pictures alone are shown in colour, under the outline by each side's own lens and delay", async () => {
+  const filmed = writeFilmedCubeRig(scratchFolder());
+  rigfit(["report", filmed]);
+  assert.ok(["before.ply", "after.ply", "ortho.png"].every((name) => !existsSync(join(filmed, name))));
+  await visitReport(filmed, async (page) => {
+    assert.match((await page.locator("#promises").textContent()) ?? "", /good.*10.mm and 1°.*fair.*30.mm and 3°/);
+    assert.match(
+      (await page.locator(".card").first().textContent()) ?? "",
+      /fair.*from outline.*delay 100.ms.*refined/,
+    );
+    assert.ok(await page.locator("#residuals").isHidden());
+    assert.equal(await page.locator("#frame").getAttribute("max"), "59");
+    await assertOutline(page, FILM.speed * FILM.delay, [0, 0, 0], FILM.lens);
+    assert.deepEqual(await notesIn(page), ["", "the robot’s outline lies outside the picture"]);
+    await choose(page, "Before");
+    await assertOutline(page, 0, START_ERROR);
+    assert.deepEqual(await notesIn(page), ["", "had no stored pose, so there is nothing to draw before"]);
+
+    // The sheet's first tile is three times the picture, and starts at (6, 30).
+    const sheet = await inspect(
+      page,
+      `data:image/png;base64,${readFileSync(join(filmed, "outline.png"), "base64")}`,
+      20,
+      50,
+    );
+    for (const [index, edge] of cubeEdges(FILM.speed * FILM.delay, [0, 0, 0], FILM.lens).entries()) {
+      assertNear(sheet.box[index], 3 * edge + 1 + (index < 2 ? 6 : 30), 1);
+    }
+    const shown = await inspect(page, (await page.locator("#views img").first().getAttribute("src")) ?? "", 20, 50);
+    for (const [index, value] of FILM.colour.entries()) {
+      for (const { colour } of [sheet, shown]) assertNear(colour[index], value, 3);
+    }
+
+    await page.getByRole("button", { name: "Play" }).click();
+    await page.waitForFunction(() => Number(document.querySelector<HTMLInputElement>("#frame")?.value) > 1);
+    await page.locator("#frame").fill("59");
+    await page.getByRole("button", { name: "Play" }).waitFor();
+    await assertOutline(page, FILM.speed * (FILM.frames - 1), START_ERROR);
+    await assertFitsPhone(page);
+  });
+});
+
+test("beside pictures, only the camera with depth has residuals, and it shows its nearest frame", async () => {
+  const mixed = writeFilmedCubeRig(scratchFolder(), true);
+  rigfit(["report", mixed]);
+  assert.ok(["after.ply", "ortho.png", "outline.png"].every((name) => existsSync(join(mixed, name))));
+  await visitReport(mixed, async (page) => {
+    assert.deepEqual(
+      (await page.locator("#residuals figcaption").allTextContents()).map((text) => text.slice(0, 4)),
+      ["deep"],
+    );
+    assert.deepEqual((await page.locator(".label:visible").allTextContents()).sort(), ["away", "deep", "near"]);
+    await page.locator("#frame").fill("1");
+    assert.equal((await notesIn(page))[2], "shows frame 0, its nearest in this report");
+    assert.match((await page.locator("#scene-note").textContent()) ?? "", /shows frame 0/);
   });
 });
 

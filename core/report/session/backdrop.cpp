@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "core/base/statistics.h"
-#include "core/report/page.h"
+#include "core/io/planes.h"
 
 namespace rigfit::report {
 namespace {
@@ -12,15 +12,12 @@ namespace {
 using Eigen::Array3f;
 
 constexpr int kLongestSide = 800;
-constexpr std::size_t kBytesOfAll = 900'000;
 constexpr std::size_t kRangeStride = 101;
 constexpr int kShades = 256;
 constexpr std::uint8_t kNoDepth = 24;
 constexpr float kEdgeStep = 0.03F;  // a step of this share of the depth is drawn half as bright
 
 const std::array kRamp{Array3f(190, 170, 155), Array3f(150, 125, 125), Array3f(100, 95, 125), Array3f(55, 70, 110)};
-
-int shrink_factor(int width, int height) { return (std::max(width, height) + kLongestSide - 1) / kLongestSide; }
 
 std::array<Array3f, kShades> ramp() {
   std::array<Array3f, kShades> colours;
@@ -41,13 +38,20 @@ std::pair<float, float> depth_range(const DepthImage& image) {
   return {quantile(some, 0.01), quantile(some, 0.9) + 1};
 }
 
-ShownView::Backdrop backdrop(const Bitmap& bitmap, const Pinhole& lens, int views) {
-  return {picture_address(bitmap, kBytesOfAll / views), bitmap.width, bitmap.height, lens};
+// The row of a colour plane that lies under a row of the bitmap, stretched to the bitmap's width.
+Eigen::ArrayXf colour_row(const PlaneView& plane, const PlaneView& luma, int factor, int y) {
+  const auto under = [&](int at, int own, int whole) { return std::ptrdiff_t(at * factor + factor / 2) * own / whole; };
+  const std::uint8_t* values = plane.values + under(y, plane.height, luma.height) * plane.stride;
+  Eigen::ArrayXf row(luma.width / factor);
+  for (int x = 0; x < row.size(); ++x) row[x] = float(values[under(x, plane.width, luma.width)] - 128);
+  return row;
 }
 
 }  // namespace
 
-ShownView::Backdrop backdrop_of(const DepthImage& image, int views) {
+int shrink_factor(int width, int height) { return (std::max(width, height) + kLongestSide - 1) / kLongestSide; }
+
+Relief relief_of(const DepthImage& image) {
   const int step = shrink_factor(image.width, image.height);
   Bitmap bitmap{(image.width + step - 1) / step, (image.height + step - 1) / step, 3};
   bitmap.pixels.assign(std::size_t(3) * bitmap.width * bitmap.height, kNoDepth);
@@ -77,15 +81,32 @@ ShownView::Backdrop backdrop_of(const DepthImage& image, int views) {
     above.swap(z);
   }
   const Pinhole& lens = image.lens;
-  return backdrop(bitmap, {lens.fx / step, lens.fy / step, lens.cx / step, lens.cy / step}, views);
+  return {std::move(bitmap), {lens.fx / step, lens.fy / step, lens.cx / step, lens.cy / step}};
 }
 
-ShownView::Backdrop backdrop_of(const GreyImage& picture, const DepthImage& image, int views) {
-  const int factor = shrink_factor(picture.width, picture.height);
-  return backdrop(
-      shrunk({picture.width, picture.height, 1, picture.values}, factor),
-      image.lens.scaled(double(picture.width) / factor / image.width, double(picture.height) / factor / image.height),
-      views);
+// By BT.601.
+Bitmap bitmap_of(const PictureView& picture) {
+  const PlaneView& luma = picture.luma;
+  const int factor = shrink_factor(luma.width, luma.height);
+  const Bitmap grey = shrunk({luma.width, luma.height, 1, joined({luma}).values}, factor);
+  const float black = picture.full_range ? 0 : 16;
+  const float gain = picture.full_range ? 1 : 255.0F / 219, colour_gain = picture.full_range ? 1 : 255.0F / 224;
+  Bitmap bitmap{grey.width, grey.height, picture.blue.width > 0 ? 3 : 1};
+  bitmap.pixels.resize(grey.pixels.size() * bitmap.channels);
+  using Bytes = Eigen::Array<std::uint8_t, Eigen::Dynamic, Eigen::Dynamic>;
+  for (int y = 0; y < grey.height; ++y) {
+    const std::size_t first = std::size_t(y) * grey.width;
+    const Eigen::ArrayXf light = gain * (Bytes::Map(&grey.pixels[first], grey.width, 1).cast<float>() - black);
+    Eigen::ArrayXXf row = light.replicate(1, bitmap.channels);
+    if (bitmap.channels == 3) {
+      const Eigen::ArrayXf blue = colour_gain * colour_row(picture.blue, luma, factor, y);
+      const Eigen::ArrayXf red = colour_gain * colour_row(picture.red, luma, factor, y);
+      row << light + 1.402F * red, light - 0.344F * blue - 0.714F * red, light + 1.772F * blue;
+    }
+    Bytes::Map(&bitmap.pixels[first * bitmap.channels], bitmap.channels, grey.width) =
+        (row + 0.5F).max(0).min(255).cast<std::uint8_t>().transpose();
+  }
+  return bitmap;
 }
 
 }  // namespace rigfit::report

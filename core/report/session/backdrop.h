@@ -1,14 +1,23 @@
 #pragma once
 
-#include "core/report/session/comparison.h"
+#include "core/depth/session.h"
+#include "core/io/image/bitmap.h"
 
-// What the robot's outline is drawn over. The more `views` a page has, the smaller each is.
+// What the robot's outline is drawn over.
 namespace rigfit::report {
 
-// Lit like a relief, so that edges show; warm is near and cool is far.
-ShownView::Backdrop backdrop_of(const DepthImage& image, int views);
+// How many of a picture's pixels lie across each of those that are shown.
+int shrink_factor(int width, int height);
 
-// `picture` covers the same view as `image`.
-ShownView::Backdrop backdrop_of(const GreyImage& picture, const DepthImage& image, int views);
+struct Relief {
+  Bitmap bitmap;
+  Pinhole lens;
+};
+
+// Lit so that edges show; warm is near and cool is far.
+Relief relief_of(const DepthImage& image);
+
+// In colour if it has any.
+Bitmap bitmap_of(const PictureView& picture);
 
 }  // namespace rigfit::report

@@ -55,6 +55,28 @@ void Canvas::fill(const Eigen::AlignedBox2f& box, Colour colour) {
   for_each_pixel(box.intersection(clip_), [&](int x, int y) { blend(x, y, colour, 1); });
 }
 
+void Canvas::paste(const Bitmap& picture, const Eigen::AlignedBox2f& box) {
+  const Eigen::Array2f size(picture.width, picture.height);
+  const Eigen::Array2f scale = size / (box.sizes().array() + 1);
+  const auto colour_at = [&](int x, int y) {
+    const std::uint8_t* pixel =
+        &picture.pixels[picture.channels * (std::size_t(std::min(y, picture.height - 1)) * picture.width +
+                                            std::min(x, picture.width - 1))];
+    const int step = picture.channels / 3;
+    return Eigen::Array3f(pixel[0], pixel[step], pixel[step + step]);
+  };
+  for_each_pixel(box.intersection(clip_), [&](int x, int y) {
+    const Eigen::Array2f at = (((Point(x, y) - box.min()).array() + 0.5F) * scale - 0.5F).max(0);
+    const int left = int(at.x()), top = int(at.y());
+    const float across = at.x() - float(left), down = at.y() - float(top);
+    const auto row = [&](int own) {
+      return Eigen::Array3f((1 - across) * colour_at(left, own) + across * colour_at(left + 1, own));
+    };
+    const Eigen::Array3f colour = (1 - down) * row(top) + down * row(top + 1) + 0.5F;
+    blend(x, y, {std::uint8_t(colour[0]), std::uint8_t(colour[1]), std::uint8_t(colour[2])}, 1);
+  });
+}
+
 // A cloud has a million of these, so its pixels are not clipped one by one.
 void Canvas::dot(const Point& centre, float radius, Colour colour, float opacity) {
   const float reach = radius + 0.5F;

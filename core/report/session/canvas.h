@@ -8,6 +8,9 @@
 
 namespace rigfit::report {
 
+constexpr Colour kInk{30, 35, 42};
+constexpr Colour kFaint{105, 113, 125};
+
 // A white picture to draw on. Whatever falls outside its clip is left out.
 class Canvas {
  public:
@@ -22,6 +25,7 @@ class Canvas {
 
   void blend(int x, int y, Colour colour, float opacity);
   void fill(const Eigen::AlignedBox2f& box, Colour colour);
+  void paste(const Bitmap& picture, const Eigen::AlignedBox2f& box);  // stretched over the box's pixels
   void dot(const Point& centre, float radius, Colour colour, float opacity = 1);
   void line(const Point& from, const Point& to, float thickness, Colour colour);
 

@@ -31,7 +31,7 @@ void add_view(const Comparison& comparison, const ShownView& view, int phase, Bo
         const ShownView::Placed& placed = view.sides[side];
         if (!placed.base_from_camera) continue;
         const Vector3 position = *placed.base_from_camera * view.point(cell, placed.depth[cell]);
-        clouds[side].push_back({position.cast<float>(), view.camera});
+        clouds[side].push_back({position.cast<float>(), view.tint});
       }
     }
   }
@@ -39,7 +39,7 @@ void add_view(const Comparison& comparison, const ShownView& view, int phase, Bo
 
 }  // namespace
 
-Colour camera_colour(int camera) {
+Colour colour_of(int tint) {
   static const std::vector<Colour> colours = [] {
     // From Okabe and Ito's palette, which colour-blind readers can tell apart too.
     std::vector<Colour> all{{0, 114, 178}, {230, 159, 0}, {204, 80, 160}, {0, 158, 115}, {86, 180, 233}, {213, 94, 0}};
@@ -50,7 +50,7 @@ Colour camera_colour(int camera) {
     }
     return all;
   }();
-  return colours[camera % kColours];
+  return colours[tint % kColours];
 }
 
 BothSides<Cloud> merged_clouds(const Comparison& comparison) {
@@ -59,19 +59,22 @@ BothSides<Cloud> merged_clouds(const Comparison& comparison) {
   return clouds;
 }
 
-std::string ply_file(const Cloud& cloud, const std::vector<CameraResult>& cameras) {
+std::string ply_file(const Cloud& cloud, const Comparison& comparison) {
   std::string bytes = "ply\nformat binary_little_endian 1.0\ncomment metres, in the robot's base frame\n";
-  for (int camera = 0; camera < int(cameras.size()); ++camera) {
+  for (int tint = 0; const int frame : comparison.tinted_frames) {
+    bytes += fmt::format("comment colour {} is frame {}.\n", fmt::join(colour_of(tint++), " "), frame);
+  }
+  for (int camera = 0; comparison.tinted_frames.empty() && camera < int(comparison.cameras.size()); ++camera) {
     // Readers take a header's lines to be short and in ASCII.
-    std::string name = cameras[camera].camera.name.substr(0, 64);
+    std::string name = comparison.cameras[camera].camera.name.substr(0, 64);
     std::ranges::replace_if(name, [](unsigned char letter) { return letter < ' ' || letter > '~'; }, '?');
-    bytes += fmt::format("comment colour {} is camera {}.\n", fmt::join(camera_colour(camera), " "), name);
+    bytes += fmt::format("comment colour {} is camera {}.\n", fmt::join(colour_of(camera), " "), name);
   }
   bytes += fmt::format("element vertex {}\n", cloud.size());
   bytes += "property float x\nproperty float y\nproperty float z\n";
   bytes += "property uchar red\nproperty uchar green\nproperty uchar blue\nend_header\n";
   for (const CloudPoint& point : cloud) {
-    const Colour colour = camera_colour(point.camera);
+    const Colour colour = colour_of(point.tint);
     bytes.append(reinterpret_cast<const char*>(point.position.data()), sizeof point.position);
     bytes.append(reinterpret_cast<const char*>(colour.data()), colour.size());
   }

@@ -8,12 +8,12 @@ namespace rigfit::report {
 
 using Colour = std::array<std::uint8_t, 3>;
 
-// The same in the clouds, the picture and the page.
-Colour camera_colour(int camera);
+// Of a camera or a tinted frame. The same in the clouds, the picture and the page.
+Colour colour_of(int tint);
 
 struct CloudPoint {
   Eigen::Vector3f position;  // in the base frame
-  int camera = 0;
+  int tint = 0;
 };
 using Cloud = std::vector<CloudPoint>;
 
@@ -21,6 +21,6 @@ using Cloud = std::vector<CloudPoint>;
 // order, of the cameras that have a pose there. Views beyond a bump are left out.
 BothSides<Cloud> merged_clouds(const Comparison& comparison);
 
-std::string ply_file(const Cloud& cloud, const std::vector<CameraResult>& cameras);
+std::string ply_file(const Cloud& cloud, const Comparison& comparison);
 
 }  // namespace rigfit::report

@@ -1,12 +1,17 @@
 #include "core/report/session/comparison.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <atomic>
 #include <map>
 #include <mutex>
 
+#include "core/base/error.h"
 #include "core/base/lanes.h"
 #include "core/base/parallel.h"
 #include "core/report/session/backdrop.h"
+#include "core/report/session/shown_pictures.h"
 #include "core/terms/depth/overlap.h"
 
 namespace rigfit::report {
@@ -24,7 +29,7 @@ constexpr int kMostCellsPerView = 40'000;
 
 struct Reduced {
   surface::DepthMap map;
-  ShownView::Backdrop backdrop;
+  std::optional<Relief> relief;  // for a camera with no pictures
 };
 
 // What the report needs of each frame beyond what the solver does, taken as the frames go by so that each is read once.
@@ -33,16 +38,12 @@ class FrameTap {
   FrameTap(Session& session, int views) : views_(views) {
     for (int camera = 0; camera < int(session.depth.size()); ++camera) {
       DepthStream& stream = session.depth[camera];
-      if (stream.expect) {
-        stream.expect = [expect = std::move(stream.expect)](int frame) {
-          expect(frame);
-          expect(frame);  // for the picture
-        };
-      }
-      stream.read = [this, camera, read = std::move(stream.read), picture = stream.picture](int frame) {
+      stream.read = [this, camera, read = std::move(stream.read), is_blind = !session.pictures_of(camera)](int frame) {
+        ++unfinished_;
         DepthImage image = read(frame);
+        --unfinished_;
         Reduced reduced{surface::reduce_depth(image, cells()),
-                        picture ? backdrop_of(picture(frame), image, views_) : backdrop_of(image, views_)};
+                        is_blind ? std::optional(relief_of(image)) : std::nullopt};
         const std::scoped_lock lock(mutex_);
         frames_[{camera, frame}] = std::move(reduced);
         return image;
@@ -52,9 +53,11 @@ class FrameTap {
 
   int cells() const { return std::min(kCells / views_, kMostCellsPerView); }
   const Reduced& of(const surface::View& view) const { return frames_.at({view.camera, view.frame}); }
+  bool has_read_all() const { return unfinished_ == 0; }
 
  private:
   int views_;
+  std::atomic<int> unfinished_ = 0;
   std::mutex mutex_;
   std::map<std::pair<int, int>, Reduced> frames_;
 };
@@ -91,16 +94,11 @@ std::vector<float> corrected(std::vector<float> depth, const ShownView& view, co
   return depth;
 }
 
-bool is_beyond_bump(const CameraResult& result, int frame) {
-  if (result.finding != Finding::bumped || !result.pose || result.frames.empty()) return false;
-  return frame < std::ranges::min(result.frames) || frame > std::ranges::max(result.frames);
-}
-
 ShownView shown_view(const surface::Problem& problem, const surface::View& view, const FrameTap& tap,
                      const BothSides<surface::RigState>& states, const CameraResult& result) {
-  const auto& [map, backdrop] = tap.of(view);
+  const surface::DepthMap& map = tap.of(view).map;
   ShownView shown{view.camera, view.frame, map.width, map.height, map.lens, {}, is_beyond_bump(result, view.frame),
-                  backdrop};
+                  view.camera};
   const std::vector<float> depth = shown_depth(map, problem.settings.max_depth, tap.cells());
   for (const int side : {kBefore, kAfter}) {
     ShownView::Placed& placed = shown.sides[side];
@@ -123,19 +121,38 @@ void keep_frames_near_key_frames(DepthStream& stream, int frames, int most_decod
   });
 }
 
-int most_shared_frame(const std::vector<ShownView>& views) {
-  const auto merit = [&](const ShownView& view) {
-    const auto counts = [&](const ShownView& other) { return other.frame == view.frame && !other.is_beyond_bump; };
-    return std::pair(std::ranges::count_if(views, counts), -view.frame);
+ShownPicture picture_of(const ShownView& view, const Relief& relief) {
+  const auto placed = [&](int side) {
+    return ShownPicture::Placed{view.sides[side].posture, view.sides[side].base_from_camera, relief.lens};
   };
-  return std::ranges::max_element(views, {}, merit)->frame;
+  return {view.camera, view.frame, relief.bitmap, {placed(kBefore), placed(kAfter)}, view.is_beyond_bump, true};
 }
 
-}  // namespace
+template <class Shown>
+int most_shared_frame(const std::vector<Shown>& all) {
+  const auto merit = [&](const Shown& one) {
+    const auto counts = [&](const Shown& other) { return other.frame == one.frame && !other.is_beyond_bump; };
+    return std::pair(std::ranges::count_if(all, counts), -one.frame);
+  };
+  return std::ranges::max_element(all, {}, merit)->frame;
+}
 
-Comparison compare(Session session, const Calibration& calibration, SurfaceSettings settings) {
+void tint_lone_wrist(Comparison& comparison) {
+  const int camera = comparison.views[0].camera;
+  const bool is_alone =
+      std::ranges::count(comparison.views, camera, &ShownView::camera) == std::ssize(comparison.views);
+  if (!is_alone || comparison.cameras[camera].camera.mount != Mount::ee) return;
+  std::ranges::sort(comparison.views, {}, &ShownView::frame);
+  for (ShownView& view : comparison.views) {
+    view.tint = int(comparison.tinted_frames.size());
+    comparison.tinted_frames.push_back(view.frame);
+  }
+}
+
+// Chooses how many frames to read of each camera, and from which. Returns how many that makes in all.
+int limit_frames(Session& session, SurfaceSettings& settings) {
   const auto has_depth = [](const DepthStream& stream) { return !stream.exposures.empty(); };
-  const auto is_video = [](const DepthStream& stream) { return bool(stream.picture); };
+  const auto is_video = [](const DepthStream& stream) { return !stream.key_frames.empty(); };
   const int live = std::max(1, int(std::ranges::count_if(session.depth, has_depth)));
   settings.frames =
       std::clamp((std::ranges::any_of(session.depth, is_video) ? kVideoViews : kViews) / live, 1, kMostFrames);
@@ -144,26 +161,67 @@ Comparison compare(Session session, const Calibration& calibration, SurfaceSetti
     keep_frames_near_key_frames(stream, settings.frames, kMostDecoded / live);
     views += std::min(settings.frames, int(stream.exposures.size()));
   }
-  FrameTap tap(session, std::max(views, 1));
-  const surface::Problem problem = surface::prepare_problem(session, settings);
+  return views;
+}
+
+// None if every frame is blank, which only a session with pictures may have.
+std::optional<surface::Problem> read_depth(const Session& session, const SurfaceSettings& settings,
+                                           const FrameTap& tap) {
+  try {
+    return surface::prepare_problem(session, settings);
+  } catch (const InputError&) {
+    const auto is_empty = [](const PictureStream& stream) { return stream.exposures.empty(); };
+    if (!tap.has_read_all() || std::ranges::all_of(session.pictures, is_empty)) throw;
+    return std::nullopt;
+  }
+}
+
+void add_depth(const surface::Problem& problem, const FrameTap& tap, const Calibration& calibration,
+               Comparison& comparison) {
   const BothSides<surface::RigState> states{surface::starting_state(problem),
                                             surface::calibrated_state(problem, calibration)};
-
-  Comparison comparison{calibration.uuid, problem.motion};
-  for (const Camera& camera : problem.cameras) comparison.cameras.push_back(*calibration.find(camera));
   comparison.views.resize(problem.views.size());
   parallel_for(problem.views.size(), [&](std::size_t i) {
     const surface::View& view = problem.views[i];
     comparison.views[i] = shown_view(problem, view, tap, states, comparison.cameras[view.camera]);
   });
-  comparison.main_frame = most_shared_frame(comparison.views);
-  comparison.max_depth = settings.max_depth;
+  for (std::size_t i = 0; i < problem.views.size(); ++i) {
+    if (const auto& relief = tap.of(problem.views[i]).relief)
+      comparison.pictures.push_back(picture_of(comparison.views[i], *relief));
+  }
+  std::ranges::stable_sort(comparison.pictures, {}, &ShownPicture::frame);
+  tint_lone_wrist(comparison);
   parallel_for(states.size(), [&](std::size_t side) {
     const surface::OverlapDistances distances(problem, states[side], 1);
     for (int camera = 0; camera < int(problem.cameras.size()); ++camera) {
       comparison.residuals[side].push_back(distances.all_of_camera(camera));
     }
   });
+}
+
+}  // namespace
+
+bool Comparison::has_depth(int camera) const { return std::ranges::count(views, camera, &ShownView::camera) > 0; }
+
+bool is_beyond_bump(const CameraResult& result, int frame) {
+  if (result.finding != Finding::bumped || !result.pose || result.frames.empty()) return false;
+  return frame < std::ranges::min(result.frames) || frame > std::ranges::max(result.frames);
+}
+
+Comparison compare(Session session, const Calibration& calibration, SurfaceSettings settings) {
+  Comparison comparison{.uuid = calibration.uuid, .motion = session.motion, .max_depth = settings.max_depth};
+  for (const Camera& camera : session.cameras) comparison.cameras.push_back(*calibration.find(camera));
+  FrameTap tap(session, std::max(limit_frames(session, settings), 1));
+  const std::optional<surface::Problem> problem = read_depth(session, settings, tap);
+  if (problem && !problem->views.empty()) add_depth(*problem, tap, calibration, comparison);
+  std::ranges::move(shown_pictures(session, comparison, calibration.time_offset),
+                    std::back_inserter(comparison.pictures));
+  if (comparison.pictures.empty() && comparison.views.empty()) {
+    throw InputError(fmt::format("{} has no frame that can be read", session.uuid),
+                     "Download or copy its videos again");
+  }
+  comparison.main_frame =
+      comparison.views.empty() ? most_shared_frame(comparison.pictures) : most_shared_frame(comparison.views);
   return comparison;
 }
 

@@ -22,8 +22,6 @@ constexpr int kLegend = 52;
 constexpr int kWidth = 3 * (kPanelWidth + kGap) + kGap;
 constexpr int kHeight = 2 * (kHeading + kPanelHeight) + kLegend;
 
-constexpr Colour kInk{30, 35, 42};
-constexpr Colour kFaint{105, 113, 125};
 constexpr Colour kPaper{247, 248, 250};
 constexpr Colour kRobot{120, 127, 138};
 
@@ -41,13 +39,15 @@ struct Aspect {
 constexpr std::array<Aspect, 3> kAspects{
     {{"Top: x →, y ↑", 0, 1}, {"Front: y →, z ↑", 1, 2}, {"Side: x →, z ↑", 0, 2}}};
 
-const ShownView& main_view(const Comparison& comparison) {
-  return *std::ranges::find(comparison.views, comparison.main_frame, &ShownView::frame);
+const RobotPosture& main_posture(const Comparison& comparison, int side) {
+  if (comparison.views.empty())
+    return std::ranges::find(comparison.pictures, comparison.main_frame, &ShownPicture::frame)->sides[side].posture;
+  return std::ranges::find(comparison.views, comparison.main_frame, &ShownView::frame)->sides[side].posture;
 }
 
 std::vector<Vector3f> robot_points(const Comparison& comparison, int side) {
   std::vector<Vector3f> points;
-  for (int link = 0; const std::optional<Pose>& pose : main_view(comparison).sides[side].posture.base_from_link) {
+  for (int link = 0; const std::optional<Pose>& pose : main_posture(comparison, side).base_from_link) {
     for (const Surfel& surfel : comparison.motion.robot->surfaces[link++].surfels) {
       if (pose) points.emplace_back(pose->cast<float>() * surfel.point);
     }
@@ -123,7 +123,7 @@ void draw_cloud(const Cloud& cloud, const Panels& panels, int side, int column, 
   for (std::size_t i = 0; i < cloud.size(); ++i) {
     const CloudPoint& point = cloud[i * kLargePrime % cloud.size()];
     if (!panels.shows(column, point.position)) continue;
-    canvas.dot(panels.place(side, column, point.position), 0.8F, camera_colour(point.camera), 0.7F);
+    canvas.dot(panels.place(side, column, point.position), 0.8F, colour_of(point.tint), 0.7F);
   }
 }
 
@@ -137,7 +137,7 @@ void draw_cameras(const Comparison& comparison, const Panels& panels, int side, 
     const Vector3 ahead = *pose * Vector3(0, 0, 28 / panels.pixels_per_metre());
     canvas.line(centre, panels.place(side, column, ahead.cast<float>()), 2, kInk);
     canvas.dot(centre, 7, kInk);
-    canvas.dot(centre, 5.5F, camera_colour(view.camera));
+    canvas.dot(centre, 5.5F, colour_of(view.tint));
   }
 }
 
@@ -182,8 +182,11 @@ void draw_legend(const Comparison& comparison, float pixels_per_metre, Canvas& c
     canvas.dot(at + Point(7, -6), 7, colour);
     at = canvas.text(canvas.text(at + Point(22, 0), name, 16, kInk) + Point(8, 0), note, 16, kFaint) + Point(28, 0);
   };
-  for (int camera = 0; const CameraResult& result : comparison.cameras) {
-    entry(camera_colour(camera++), result.camera.name, name_of(result.verdict));
+  for (int tint = 0; const int frame : comparison.tinted_frames)
+    entry(colour_of(tint++), fmt::format("frame {}", frame), "");
+  for (int camera = 0; comparison.tinted_frames.empty() && camera < int(comparison.cameras.size()); ++camera) {
+    const CameraResult& result = comparison.cameras[camera];
+    if (comparison.has_depth(camera)) entry(colour_of(camera), result.camera.name, name_of(result.verdict));
   }
   if (comparison.motion.robot) entry(kRobot, "robot model", "");
   canvas.unclip();

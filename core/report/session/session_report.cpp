@@ -17,6 +17,7 @@
 #include "core/io/settings_file.h"
 #include "core/report/changed_input.h"
 #include "core/report/page.h"
+#include "core/report/session/contact_sheet.h"
 #include "core/report/session/ortho.h"
 #include "core/report/session/session_page.h"
 
@@ -57,6 +58,19 @@ SurfaceSettings settings_of(const JsonInput& result) {
   return settings;
 }
 
+void write_clouds(const fs::path& folder, const Comparison& comparison) {
+  if (comparison.views.empty()) return;
+  const std::array clouds = merged_clouds(comparison);
+  for (const int side : {kBefore, kAfter})
+    write_file_atomically(folder / kCloudFiles[side], ply_file(clouds[side], comparison));
+  write_file_atomically(folder / kOrthoPicture, encode_png(ortho_picture(comparison, clouds)));
+}
+
+void write_contact_sheet(const fs::path& folder, const Comparison& comparison) {
+  if (!comparison.motion.robot || std::ranges::all_of(comparison.pictures, &ShownPicture::is_depth)) return;
+  write_file_atomically(folder / kOutlinePicture, encode_png(contact_sheet(comparison)));
+}
+
 }  // namespace
 
 void write_session_report(const fs::path& result_file, ReadOptions reading) {
@@ -75,11 +89,8 @@ void write_session_report(const fs::path& result_file, ReadOptions reading) {
   std::string page;
   parallel_invoke([&] { page = session_page_data(comparison, result, input); },
                   [&] {
-                    const std::array clouds = merged_clouds(comparison);
-                    for (const int side : {kBefore, kAfter}) {
-                      write_file_atomically(folder / kCloudFiles[side], ply_file(clouds[side], comparison.cameras));
-                    }
-                    write_file_atomically(folder / kOrthoPicture, encode_png(ortho_picture(comparison, clouds)));
+                    write_clouds(folder, comparison);
+                    write_contact_sheet(folder, comparison);
                   });
   write_page(folder, "session.html", page);
 }

@@ -6,7 +6,8 @@
 
 namespace rigfit::report {
 
-// Reads the result's session again, and writes the clouds, the picture and the page beside the result.
+// Reads the result's session again, and writes the page, and the clouds and pictures that it has data for, beside the
+// result.
 void write_session_report(const std::filesystem::path& result_file, ReadOptions reading);
 
 }  // namespace rigfit::report

@@ -11,6 +11,12 @@ Shape::Shape(Mesh closed) : mesh(std::move(closed)), normals(mesh.vertices.size(
   for (Eigen::Vector3f& normal : normals) normal.normalize();
 }
 
+std::vector<PlacedMesh> meshes_of(const Parts& parts) {
+  std::vector<PlacedMesh> meshes;
+  for (const Part& part : parts) meshes.push_back({&part.shape->mesh, part.base_from_part, true});
+  return meshes;
+}
+
 Mesh merged_mesh(const Parts& parts) {
   Mesh mesh;
   for (const Part& part : parts) mesh.add(part.shape->mesh, part.base_from_part);

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "core/geometry/mesh.h"
+#include "core/geometry/raster.h"
 
 namespace rigfit {
 
@@ -25,5 +25,6 @@ struct Part {
 using Parts = std::vector<Part>;
 
 Mesh merged_mesh(const Parts& parts);
+std::vector<PlacedMesh> meshes_of(const Parts& parts);
 
 }  // namespace rigfit

@@ -29,14 +29,14 @@ class Shader {
     const std::size_t pixel = std::size_t(y) * eye_.width + x;
     const std::array<Facet, 4>& facets = raster_.facets[pixel];
     if (std::ranges::count(facets, facets[0]) == 4) {
-      return facets[0].part == 0 ? behind : shade(facets[0], float(x), float(y), raster_.nearness[pixel].mean());
+      return facets[0].mesh == 0 ? behind : shade(facets[0], float(x), float(y), raster_.nearness[pixel].mean());
     }
     Rgb sum = Rgb::Zero();
     for (const Facet& facet : facets) {
       if (&facet != &*std::ranges::find(facets, facet)) continue;
       const Array4f own(facets[0] == facet, facets[1] == facet, facets[2] == facet, facets[3] == facet);
       const auto mean = [&](const Array4f& values) { return (own * values).sum() / own.sum(); };
-      sum += own.mean() * (facet.part == 0 ? behind
+      sum += own.mean() * (facet.mesh == 0 ? behind
                                            : shade(facet, float(x) + mean(samples_across()),
                                                    float(y) + mean(samples_down()), mean(raster_.nearness[pixel])));
     }
@@ -46,18 +46,18 @@ class Shader {
  private:
   Rgb shade(Facet facet, float x, float y, float nearness) {
     if (facet != last_) enter(facet);
-    const Eigen::Isometry3f& part_from_eye = part_from_eye_[facet.part - 1];
+    const Eigen::Isometry3f& part_from_eye = part_from_eye_[facet.mesh - 1];
     const Vector3f reach = part_from_eye.linear() * eye_.ray(x, y) / nearness;
     const Vector3f point = part_from_eye.translation() + reach;
     const Vector3f normal = (first_normal_ + normal_slope_ * (point - first_corner_)).normalized();
     const Vector3f sight = reach.normalized();
     const float slant = std::sqrt(std::max(-sight.dot(normal), 0.05F));
-    return painters_[facet.part - 1].colour(point, normal, sight, 1 / (nearness * float(eye_.lens.fx) * slant));
+    return painters_[facet.mesh - 1].colour(point, normal, sight, 1 / (nearness * float(eye_.lens.fx) * slant));
   }
 
   // Finds how the normal changes over a triangle.
   void enter(Facet facet) {
-    const Shape& shape = *parts_[facet.part - 1].shape;
+    const Shape& shape = *parts_[facet.mesh - 1].shape;
     const auto& [a, b, c] = shape.mesh.triangles[facet.triangle];
     first_corner_ = shape.mesh.vertices[a];
     const Vector3f to_b = shape.mesh.vertices[b] - first_corner_, to_c = shape.mesh.vertices[c] - first_corner_;
@@ -124,7 +124,7 @@ class Exposure {
 
 Background background_of(const Parts& room, const Eye& eye, Look look) {
   const std::size_t pixels = std::size_t(eye.width) * eye.height;
-  Raster raster = rasterise(room, eye, std::vector<Array4f>(pixels, Array4f::Zero()));
+  Raster raster = rasterise(meshes_of(room), eye, std::vector<Array4f>(pixels, Array4f::Zero()));
   Shader shader(room, raster, eye, look);
   std::vector<Rgb> colours;
   colours.reserve(pixels);
@@ -136,7 +136,7 @@ Background background_of(const Parts& room, const Eye& eye, Look look) {
 
 PlanarPicture photograph(const Background& background, const Shadow& shadow, const Parts& moving, const Eye& eye,
                          Look look, const Sensor& sensor) {
-  const Raster raster = rasterise(moving, eye, background.nearness);
+  const Raster raster = rasterise(meshes_of(moving), eye, background.nearness);
   Shader shader(moving, raster, eye, look);
   const Eigen::Isometry3f pose = eye.base_from_eye.cast<float>();
   const Vector3f step = pose.linear().col(0) / float(eye.lens.fx);

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "core/geometry/raster.h"
 #include "core/io/planes.h"
 #include "core/simulate/session/look.h"
-#include "core/simulate/session/raster.h"
 #include "core/simulate/session/shadow.h"
 
 namespace rigfit {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/simulate/session/raster.h"
+#include "core/simulate/session/part.h"
 #include "core/simulate/session/simulated_session.h"
 #include "core/simulate/session/stereo_noise.h"
 

@@ -1,40 +1,19 @@
 import { embedded } from "../common/data.ts";
-import { attempt, badge, byId, checkbox, chosen, element, fixed, present, swatch } from "../common/dom.ts";
+import { attempt, byId, checkbox, chosen, element, present, swatch } from "../common/dom.ts";
 import { Stage } from "../common/stage.ts";
 import { Clouds } from "./clouds.ts";
 import { Outliner } from "./outline.ts";
+import { addPlayer } from "./player.ts";
 import { addHistogram } from "./residuals.ts";
 import { robotOf } from "./robot.ts";
 import { type Camera, type Session, SIDE_NAMES, type Side } from "./session.ts";
+import { showVerdicts } from "./verdicts.ts";
 import { CameraView } from "./views.ts";
 
-function verdictCard({ name, colour, onWrist, result }: Camera): HTMLElement {
-  const gap = (word: string, mm?: number | null, deg?: number | null) =>
-    typeof mm === "number" && `${word} ${fixed(mm, 1)}\u00a0mm, ${fixed(deg, 2)}°`;
-  const figures = [gap("moved", result.shift_mm, result.shift_deg), gap("sigma", result.sigma_mm, result.sigma_deg)];
-  const about = [onWrist ? "on the wrist" : "fixed", result.serial].filter(Boolean).join(", ");
-  return element(
-    "article",
-    { className: "card" },
-    element(
-      "h3",
-      {},
-      swatch(colour),
-      element("span", {}, name, " ", element("span", { className: "faint" }, about)),
-      badge(result.verdict),
-    ),
-    element("p", {}, result.reason ?? ""),
-    element("p", { className: "faint" }, figures.filter(Boolean).join(" · ")),
-  );
-}
-
-function showVerdicts(session: Session): void {
-  document.title = `${session.uuid} · rigfit`;
-  byId("title").textContent = session.uuid;
-  const offset = session.timeOffsetMs !== null && `time offset ${fixed(session.timeOffsetMs, 1)} ms`;
-  byId("about").textContent = [session.input, `method ${session.method}`, offset].filter(Boolean).join(" · ");
-  byId("verdicts").append(...session.cameras.map(verdictCard));
+function arrangeSections(session: Session): void {
   byId("report").hidden = false;
+  byId("agreement").hidden = session.views.length === 0;
+  if (session.views.length === 0) byId("scene").before(byId("outlines"));
   for (const camera of session.cameras) addHistogram(byId("residuals"), camera, session.binEdgesMm);
   if (session.links.length > 0) return;
   byId("views-title").textContent = "What each camera sees";
@@ -56,15 +35,23 @@ function addLayers(session: Session, { shown }: Clouds): void {
   const robot =
     session.links.length > 0 ? [checkbox(true, (on) => Object.assign(shown, { robot: on }), "Robot model")] : [];
   // A single camera has only its own other frames to agree with.
-  shown.otherFrames = cameras.length === 1 && session.links.length === 0;
+  shown.otherFrames = session.isTintedByFrame || (cameras.length === 1 && session.links.length === 0);
   const frames = checkbox(shown.otherFrames, (on) => Object.assign(shown, { otherFrames: on }), "All frames at once");
   const surroundings = checkbox(false, (on) => Object.assign(shown, { surroundings: on }), "Far surroundings");
-  byId("layers").append(...cameras, ...robot, frames, surroundings);
+  const tints = session.views.map(({ frame, colour }) =>
+    element("span", { className: "faint" }, swatch(colour), ` ${frame}`),
+  );
+  byId("layers").append(
+    ...cameras,
+    ...robot,
+    ...(session.views.length > 0 ? [frames, surroundings] : []),
+    ...(session.isTintedByFrame ? [element("span", { className: "faint" }, "Coloured by frame:"), ...tints] : []),
+  );
 }
 
 function noteAbsentCameras(session: Session, side: Side): void {
   const lacksPose = (_: Camera, index: number) =>
-    session.views.some((view) => view.camera === index && !view.sides[side].camera);
+    session.pictures.some(({ camera, sides }) => camera === index && !sides[side].camera);
   const names = session.cameras.filter(lacksPose).map((camera) => camera.name);
   byId("absent").hidden = names.length === 0;
   byId("absent").textContent = `Not drawn, for lack of a pose ${SIDE_NAMES[side]}: ${names.join(", ")}.`;
@@ -74,6 +61,7 @@ async function main(): Promise<void> {
   const session = embedded<Session>();
   if (!session) throw new Error("This page is empty. rigfit report fills it for a session’s result.");
   showVerdicts(session);
+  arrangeSections(session);
 
   const robot = await robotOf(session);
   const stage = Stage.create(byId("stage"));
@@ -84,12 +72,12 @@ async function main(): Promise<void> {
     (camera, index) =>
       new CameraView(
         camera,
-        session.views.filter((view) => view.camera === index),
+        session.pictures.filter((picture) => picture.camera === index),
       ),
   );
   byId("views").append(...views.map((view) => view.figure));
 
-  const frames = [...new Set(session.views.map((view) => view.frame))].sort((a, b) => a - b);
+  const frames = [...new Set([...session.views, ...session.pictures].map(({ frame }) => frame))].sort((a, b) => a - b);
   const slider = byId<HTMLInputElement>("frame");
   Object.assign(slider, {
     max: frames.length - 1,
@@ -101,12 +89,15 @@ async function main(): Promise<void> {
     const [side, frame] = choice();
     byId("frame-name").textContent = slider.ariaValueText = `frame ${frame}`;
     noteAbsentCameras(session, side);
-    clouds?.show(side, frame);
+    const drawn = clouds?.show(side, frame) ?? frame;
+    byId("scene-note").textContent =
+      drawn === frame ? "" : `The 3D view shows frame ${drawn}, the nearest whose depth is in this report.`;
     for (const view of views) view.show(side, frame, outliner);
   };
   byId("side").addEventListener("change", update);
   slider.addEventListener("input", update);
   byId("layers").addEventListener("change", () => clouds?.show(...choice()));
+  addPlayer(byId("play"), slider, update);
   update();
 }
 

@@ -21,19 +21,22 @@ export class Outliner {
     this.scene.add(this.robot).overrideMaterial = new MeshBasicMaterial({ side: DoubleSide });
   }
 
-  trace(grid: Grid, placements: Placements): ImageData {
+  /** Null if none of the outline falls within the picture. */
+  trace(grid: Grid, placements: Placements): ImageData | null {
     const { width, height } = grid;
     const silhouette = this.silhouette(grid, placements);
     const covers = (x: number, y: number) => silhouette[4 * ((height - 1 - y) * width + x)] !== 0;
     const outline = new ImageData(width, height);
+    let isEmpty = true;
     const reach = LINE_WIDTH / 2;
     for (let y = reach; y < height - reach; ++y) {
       for (let x = reach; x < width - reach; ++x) {
         const isEdge = covers(x - reach, y) !== covers(x + reach, y) || covers(x, y - reach) !== covers(x, y + reach);
         if (isEdge) outline.data.set(LINE, 4 * (y * width + x));
+        isEmpty &&= !isEdge;
       }
     }
-    return outline;
+    return isEmpty ? null : outline;
   }
 
   /** Four bytes a pixel, from the bottom row up. */

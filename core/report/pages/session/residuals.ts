@@ -11,6 +11,7 @@ function summary({ counts, medianMm }: Histogram, hasPose: boolean): string {
 }
 
 export function addHistogram(host: HTMLElement, camera: Camera, edges: number[]): void {
+  if (!camera.residuals) return;
   const [before, after] = camera.residuals;
   const canvas = element("canvas", { role: "img", ariaLabel: `Residuals of ${camera.name}` });
   const line = (text: string) => element("div", { className: "faint" }, text);

@@ -18,7 +18,8 @@ export interface Camera {
   name: string;
   colour: string;
   onWrist: boolean;
-  residuals: [Histogram, Histogram];
+  /** Null where it has no depth. */
+  residuals: [Histogram, Histogram] | null;
   /** As in calib_ba.json. */
   result: {
     verdict: string;
@@ -29,6 +30,9 @@ export interface Camera {
     shift_deg?: number | null;
     sigma_mm?: number | null;
     sigma_deg?: number | null;
+    lens?: { K: number[][]; width: number; source: string } | null;
+    time_offset_ms?: number | null;
+    evidence?: string[];
   };
 }
 
@@ -37,17 +41,25 @@ export interface Placements {
   links: Placement[];
 }
 
-export interface View {
+/** A camera's picture in one frame, or for lack of those a picture of its depth. */
+export interface Picture {
   camera: number;
   frame: number;
   /** Its camera was bumped, and the pose after is for other frames. */
   isBeyondBump: boolean;
+  address: string;
+  sides: [Placements & { grid: Grid }, Placements & { grid: Grid }];
+}
+
+/** A camera's depth in one frame. */
+export interface View {
+  camera: number;
+  frame: number;
+  colour: string;
   cells: Grid;
   /** Packed 16-bit numbers in depthUnit, one for each cell. The correction is added for "after". */
   depth: string;
   correction: string;
-  picture: Grid;
-  pictureAddress: string;
   sides: [Placements, Placements];
 }
 
@@ -59,12 +71,20 @@ export interface Session {
   cameras: Camera[];
   /** Packed 32-bit floats and indices. */
   links: { vertices: string; triangles: string }[];
+  /** In millimetres and degrees. */
+  promises: Record<"good" | "fair", [number, number]>;
+  pictures: Picture[];
   views: View[];
+  isTintedByFrame: boolean;
   depthUnit: number;
   mainFrame: number;
   centre: number[];
   radius: number;
   binEdgesMm: number[];
+}
+
+export function nearest<Shown extends { frame: number }>(all: Shown[], frame: number): Shown | undefined {
+  return all.toSorted((a, b) => Math.abs(a.frame - frame) - Math.abs(b.frame - frame))[0];
 }
 
 /** Hides an object that has no placement. */

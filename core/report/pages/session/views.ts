@@ -1,17 +1,19 @@
 import { element, present, swatch } from "../common/dom.ts";
 import type { Outliner } from "./outline.ts";
-import { type Camera, SIDE_NAMES, type Side, type View } from "./session.ts";
+import { type Camera, nearest, type Picture, type Side } from "./session.ts";
+
+const NO_POSE = ["had no stored pose, so there is nothing to draw before", "has no pose after"] as const;
 
 /** One camera's picture or depth, with the robot's outline over it. */
 export class CameraView {
   readonly figure: HTMLElement;
-  private readonly image = element("img");
+  private readonly image = element("img", { decoding: "sync" });
   private readonly canvas = element("canvas");
   private readonly note = element("span", { className: "faint" });
-  private readonly views: View[];
+  private readonly pictures: Picture[];
 
-  constructor(camera: Camera, views: View[]) {
-    this.views = views;
+  constructor(camera: Camera, pictures: Picture[]) {
+    this.pictures = pictures;
     this.image.alt = `What ${camera.name} sees`;
     this.figure = element(
       "figure",
@@ -22,19 +24,26 @@ export class CameraView {
   }
 
   show(side: Side, frame: number, outliner: Outliner | null): void {
-    const view = this.views.find((own) => own.frame === frame);
-    const placements = view?.sides[side];
-    this.image.hidden = !view;
-    this.canvas.hidden = !placements?.camera || !outliner;
-    if (!view || !placements) {
-      this.note.textContent = this.views.length > 0 ? "has no depth in this frame" : "has no depth";
+    const picture = nearest(this.pictures, frame);
+    this.image.hidden = !picture;
+    this.canvas.hidden = true;
+    if (!picture) {
+      this.note.textContent = "has neither pictures nor depth that can be read";
       return;
     }
-    const caveat = view.isBeyondBump && side === 1 ? "was bumped; its pose is not for this frame" : "";
-    this.note.textContent = placements.camera ? caveat : `has no pose ${SIDE_NAMES[side]}`;
-    this.image.src = view.pictureAddress;
-    if (!placements.camera || !outliner) return;
-    Object.assign(this.canvas, { width: view.picture.width, height: view.picture.height });
-    present(this.canvas.getContext("2d")).putImageData(outliner.trace(view.picture, placements), 0, 0);
+    this.image.src = picture.address;
+    const placements = picture.sides[side];
+    const outline = placements.camera && outliner?.trace(placements.grid, placements);
+    if (outline) {
+      Object.assign(this.canvas, { width: outline.width, height: outline.height, hidden: false });
+      present(this.canvas.getContext("2d")).putImageData(outline, 0, 0);
+    }
+    const notes = [
+      picture.frame !== frame && `shows frame ${picture.frame}, its nearest in this report`,
+      !placements.camera && NO_POSE[side],
+      placements.camera && picture.isBeyondBump && side === 1 && "was bumped; its pose is not for this frame",
+      placements.camera && outline === null && "the robot’s outline lies outside the picture",
+    ];
+    this.note.textContent = notes.filter(Boolean).join("; ");
   }
 }

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <span>
+
+#include "core/geometry/mesh.h"
 #include "core/geometry/pinhole.h"
-#include "core/simulate/session/part.h"
 
 namespace rigfit {
 
@@ -21,8 +23,14 @@ struct Eye {
 inline Eigen::Array4f samples_across() { return {-0.125F, 0.375F, 0.125F, -0.375F}; }
 inline Eigen::Array4f samples_down() { return {-0.375F, -0.125F, 0.375F, 0.125F}; }
 
+struct PlacedMesh {
+  const Mesh* mesh = nullptr;
+  Pose base_from_mesh;
+  bool is_wound = false;  // anticlockwise from outside, so that its far side need not be drawn
+};
+
 struct Facet {
-  std::uint32_t part : 8;  // from 1; 0 is none
+  std::uint32_t mesh : 8;  // from 1; 0 is none
   std::uint32_t triangle : 24;
 
   bool operator==(const Facet&) const = default;
@@ -34,7 +42,7 @@ struct Raster {
   std::vector<std::array<Facet, 4>> facets;
 };
 
-// Draws the parts wherever they are nearer than `nearness`.
-Raster rasterise(const Parts& parts, const Eye& eye, std::vector<Eigen::Array4f> nearness);
+// Draws the meshes wherever they are nearer than `nearness`.
+Raster rasterise(std::span<const PlacedMesh> meshes, const Eye& eye, std::vector<Eigen::Array4f> nearness);
 
 }  // namespace rigfit

@@ -1,4 +1,4 @@
-#include "core/simulate/session/raster.h"
+#include "core/geometry/raster.h"
 
 #include <algorithm>
 
@@ -20,13 +20,13 @@ struct Vertex {
 };
 constexpr unsigned kBehind = 1;
 
-void project(const Part& part, const Eye& eye, std::vector<Vertex>& vertices) {
+void project(const PlacedMesh& placed, const Eye& eye, std::vector<Vertex>& vertices) {
   const Pinhole& lens = eye.lens;
   const Matrix3 camera{{lens.fx, 0, lens.cx}, {0, lens.fy, lens.cy}, {0, 0, 1}};
   const Eigen::Affine3f view =
-      (camera * Eigen::Affine3d(eye.base_from_eye.inverse() * part.base_from_part)).cast<float>();
+      (camera * Eigen::Affine3d(eye.base_from_eye.inverse() * placed.base_from_mesh)).cast<float>();
   vertices.clear();
-  for (const Vector3f& own : part.shape->mesh.vertices) {
+  for (const Vector3f& own : placed.mesh->vertices) {
     const Vector3f at = view * own;
     const unsigned outside = unsigned(at.z() < kNearest) | unsigned(at.x() < -at.z()) << 1 |
                              unsigned(at.y() < -at.z()) << 2 | unsigned(at.x() > float(eye.width) * at.z()) << 3 |
@@ -104,14 +104,16 @@ void draw(const Vertex& a, const Vertex& b, const Vertex& c, Facet facet, const 
 
 }  // namespace
 
-Raster rasterise(const Parts& parts, const Eye& eye, std::vector<Array4f> nearness) {
+Raster rasterise(std::span<const PlacedMesh> meshes, const Eye& eye, std::vector<Array4f> nearness) {
   Raster raster{.nearness = std::move(nearness)};
   raster.facets.resize(raster.nearness.size());
   std::vector<Vertex> vertices;
-  for (std::uint32_t part = 0; part < parts.size(); ++part) {
-    project(parts[part], eye, vertices);
-    for (std::uint32_t triangle = 0; const auto& [a, b, c] : parts[part].shape->mesh.triangles) {
-      draw(vertices[a], vertices[b], vertices[c], {part + 1, triangle++}, eye, raster);
+  for (std::uint32_t mesh = 0; mesh < meshes.size(); ++mesh) {
+    project(meshes[mesh], eye, vertices);
+    for (std::uint32_t triangle = 0; const auto& [a, b, c] : meshes[mesh].mesh->triangles) {
+      const Facet facet{mesh + 1, triangle++};
+      draw(vertices[a], vertices[b], vertices[c], facet, eye, raster);
+      if (!meshes[mesh].is_wound) draw(vertices[a], vertices[c], vertices[b], facet, eye, raster);
     }
   }
   return raster;
