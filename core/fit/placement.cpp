@@ -14,7 +14,8 @@ Placement::Placement(const Motion& motion, const Parameters& parameters, int cam
   base_from_camera_ = parameters.pose(pose_block(camera)).value();
   if (mount == Mount::ee) {
     base_from_camera_ = posture_.base_from_ee.value() * base_from_camera_;
-    if (!motion.frames[frame].base_from_ee) camera_velocity_ = link_velocities_[*motion.ee_link];
+    camera_velocity_ = motion.frames[frame].base_from_ee ? recorded_ee_velocity(motion, frame, delay)
+                                                         : link_velocities_[*motion.ee_link];
   }
   camera_from_base_ = base_from_camera_.inverse();
   into_camera_ = adjoint(camera_from_base_);

@@ -7,6 +7,8 @@ namespace {
 
 using Frames = std::vector<Motion::Frame>;
 
+constexpr double kInstant = 1e-4;  // seconds
+
 // The slope of the parabola through a frame and its neighbours, which need not be evenly spaced.
 double speed_at(const Frames& frames, std::size_t frame, std::size_t joint) {
   const auto span = [&](std::size_t from) { return frames[from + 1].time - frames[from].time; };
@@ -37,8 +39,36 @@ std::vector<double> joints_at(const Motion& motion, int frame, double delay) {
   return joints;
 }
 
+// The steps to the frames around that time pass for six joints.
+std::optional<Pose> recorded_ee_at(const Motion& motion, int frame, double delay) {
+  const Frames& frames = motion.frames;
+  const std::optional<Pose>& own = frames[frame].base_from_ee;
+  if (!own || !motion.timed || delay == 0) return own;
+  const double time = frames[frame].time + delay;
+  const std::ptrdiff_t next = std::ranges::upper_bound(frames, time, {}, &Motion::Frame::time) - frames.begin();
+  const std::ptrdiff_t first = std::max<std::ptrdiff_t>(next - 2, 0), end = std::min(next + 2, std::ssize(frames));
+  Motion steps{.frames = {frames.begin() + first, frames.begin() + end}, .timed = true};
+  for (Motion::Frame& step : steps.frames) {
+    const Pose pose = own->inverse() * step.base_from_ee.value_or(*own);
+    const Vector3 shift = pose.translation(), turn = rotation_vector(pose.linear());
+    step.joints = {shift.x(), shift.y(), shift.z(), turn.x(), turn.y(), turn.z()};
+  }
+  const Vector6 step(joints_at(steps, 0, time - steps.frames[0].time).data());
+  Pose pose(Eigen::Translation3d(step.head<3>()));
+  pose.linear() = rotation_from_vector(step.tail<3>());
+  return *own * pose;
+}
+
+Vector6 recorded_ee_velocity(const Motion& motion, int frame, double delay) {
+  const std::optional<Pose> now = recorded_ee_at(motion, frame, delay);
+  if (!now || !motion.timed) return Vector6::Zero();
+  const Pose step = recorded_ee_at(motion, frame, delay + kInstant).value() * now->inverse();
+  Vector6 velocity;
+  velocity << step.translation(), rotation_vector(step.linear());
+  return velocity / kInstant;
+}
+
 std::vector<Vector6> link_velocities(const Motion& motion, int frame, double delay, const RobotPosture& posture) {
-  constexpr double kInstant = 1e-4;  // seconds
   std::vector<Vector6> velocities(posture.base_from_link.size(), Vector6::Zero());
   if (!motion.timed || velocities.empty() || motion.frames[frame].joints.empty()) return velocities;
   const std::vector<double> now = joints_at(motion, frame, delay);

@@ -10,6 +10,10 @@ namespace rigfit {
 // the last, the robot stands still, as it does in a motion that is not timed.
 std::vector<double> joints_at(const Motion& motion, int frame, double delay);
 
+// The same for the frames' own `base_from_ee`, and its step a second in the base frame. None, and zero, without one.
+std::optional<Pose> recorded_ee_at(const Motion& motion, int frame, double delay);
+Vector6 recorded_ee_velocity(const Motion& motion, int frame, double delay);
+
 // Each link's step a second in the base frame, where `posture` is the motion's at that instant.
 std::vector<Vector6> link_velocities(const Motion& motion, int frame, double delay, const RobotPosture& posture);
 

@@ -5,7 +5,7 @@
 namespace rigfit {
 
 RobotPosture Motion::posture(int frame, double delay) const {
-  RobotPosture result{.base_from_ee = frames[frame].base_from_ee};
+  RobotPosture result{.base_from_ee = recorded_ee_at(*this, frame, delay)};
   if (!robot) return result;
   result.base_from_link.resize(robot->tree.links.size());
   if (frames[frame].joints.size() != robot->tree.variables.size()) return result;

@@ -27,7 +27,7 @@ struct Motion {
   std::vector<Frame> frames;
   bool timed = false;  // frames sample one continuous motion; otherwise each is a still pose
 
-  // The posture `delay` seconds after a frame's own time, on a cubic through the joints.
+  // The posture `delay` seconds after a frame's own time, on a cubic through the joints or the recorded poses.
   RobotPosture posture(int frame, double delay = 0) const;
 
   // Whether a link belongs to the tool that is bolted to the arm.

@@ -10,13 +10,16 @@
 #include "core/io/depth/depth_array.h"
 #include "core/io/depth/depth_png.h"
 #include "core/io/depth/droid_intrinsics.h"
+#include "core/io/depth/droid_video.h"
 #include "core/io/depth/release_file.h"
 #include "core/io/depth/rig_session.h"
+#include "core/io/depth/still_pictures.h"
 #include "core/io/keyed_json.h"
 #include "core/io/markers/lens_file.h"
 #include "core/io/markers/photo_file.h"
 #include "core/io/markers/robot_file.h"
 #include "core/io/markers/stage_files.h"
+#include "core/io/planes.h"
 #include "core/io/png_rows.h"
 #include "core/io/settings_file.h"
 #include "core/io/urdf/mesh_checks.h"
@@ -90,6 +93,16 @@ void read_photo(const fs::path& file) {
   expect(picture.pixels.size() == std::size_t(picture.width) * picture.height, "a photo's size");
 }
 
+void read_still(const fs::path& file) {
+  const PictureStream stream = pictures_in_files({{0, file}}, {});
+  stream.read(std::array{0}, [&](int, const Shot& shot) {
+    for (const PlaneView& plane : {shot.left.luma, shot.left.blue, shot.left.red}) {
+      expect(plane.width <= stream.width && plane.height <= stream.height, "a still's size");
+      joined({plane});
+    }
+  });
+}
+
 void read_array(const fs::path& file) {
   const DepthArray array(file);
   for (const std::size_t frame : {array.frames() - 1, std::size_t{0}}) expect_whole(array.read(frame, 0.001));
@@ -111,8 +124,13 @@ void read_robot(const fs::path& file) {
 }
 
 void read_session(const fs::path& file) {
+  [[maybe_unused]] static const fs::path kStill =
+      folder().write("still.png", with_right_checksums(png_of_rows({32, 2, 7, 9, 3}, 32)));
   const Session session = read_rig_session(file);
-  for (int frame = 0; frame < int(session.motion.frames.size()); ++frame) session.motion.posture(frame);
+  for (int frame = 0; frame < int(session.motion.frames.size()); ++frame) session.motion.posture(frame, 0.01);
+  for (const PictureStream& stream : session.pictures) {
+    if (stream.read) stream.read(std::array{0, 1}, [](int, const Shot& shot) { joined({shot.left.luma}); });
+  }
 }
 
 void read_intrinsics(const fs::path& file) {
@@ -135,6 +153,7 @@ void read_release(const fs::path& file) {
 void skim(const std::string& content) {
   const KeyedJson skimmed(folder().write("large.json", std::string((1 << 18) - 100, ' ') + content));
   skimmed.part_with_path(kUuid);
+  skimmed.part_holding_key(kSerial, 3);
   for (const JsonInput& member : JsonInput::parse(" " + content, "whole.json").members()) {
     const JsonInput part = skimmed.part_with_key(member.key());
     expect(part.raw().contains(member.key()) && part.raw().at(member.key()) == member.raw(), "a skimmed member");
@@ -144,6 +163,8 @@ void skim(const std::string& content) {
 const std::map<std::string, void (*)(const fs::path&), std::less<>> kReaders{
     {"depth.png", [](const fs::path& file) { expect_whole(read_depth_png(file)); }},
     {"photo.png", read_photo},
+    {"still.png", read_still},
+    {"timestamps.json", [](const fs::path& file) { read_frame_stamps(file); }},
     {"depth.npy", read_array},
     {"depth.npz", read_array},
     {"lens.npz", read_lens},

@@ -31,12 +31,26 @@ def scene(folder: Path, kind: str, width: int, height: int) -> Path:
     return out
 
 
+def colour_jpeg() -> bytes:
+    """40x36 in 4:2:0. Each table has one code, a single 0 bit, so nine groups of six flat blocks take 108 bits."""
+
+    def segment(marker: int, data: bytes) -> bytes:
+        return struct.pack(">BBH", 0xFF, marker, len(data) + 2) + data
+
+    frame = segment(0xC0, struct.pack(">BHHB", 8, 36, 40, 3) + bytes([1, 0x22, 0, 2, 0x11, 0, 3, 0x11, 0]))
+    codes = b"".join(segment(0xC4, bytes([kind, 1, *[0] * 16])) for kind in (0x00, 0x10))
+    scan = segment(0xDA, bytes([3, 1, 0, 2, 0, 3, 0, 0, 63, 0])) + bytes(13) + b"\x0f"
+    return b"\xff\xd8" + segment(0xDB, bytes([0, *[1] * 64])) + frame + codes + scan + b"\xff\xd9"
+
+
 def pictures(folder: Path) -> Seeds:
     yield "depth.png", min(tiny_session(folder / "episode").rglob("*.png")).read_bytes()
     png = (scene(folder, "clean", 128, 128) / "render_a.png").read_bytes()
-    yield "photo.png", png[:33] + png_chunk(b"eXIf", EXIF) + png[33:]
     jpeg = (scene(folder, "webcam", 128, 128) / "render_a.jpg").read_bytes()
-    yield "photo.png", jpeg[:2] + b"\xff\xe1" + struct.pack(">H", len(EXIF) + 8) + b"Exif\0\0" + EXIF + jpeg[2:]
+    for name in ("photo.png", "still.png"):
+        yield name, png[:33] + png_chunk(b"eXIf", EXIF) + png[33:]
+        yield name, jpeg[:2] + b"\xff\xe1" + struct.pack(">H", len(EXIF) + 8) + b"Exif\0\0" + EXIF + jpeg[2:]
+    yield "still.png", colour_jpeg()
     yield "depth.rows", bytes([20, 1, *range(97)])
     yield "photo.rows", bytes([3, 2, *range(97)])
 
@@ -93,6 +107,15 @@ def session_files(folder: Path) -> Seeds:
     session["cameras"]["hand"] = {"mount": "ee", "K": [9e1, 8, 9e1, 4], "width": 16, "height": 9, "guess": IDENTITY}
     session["frames"].append({"joints": {"A1": 0.1}, "depth": {"hand": "hand\\1.npz", "front": None}})
     yield "session.json", text_of(session)
+    cameras = {
+        "web": {"mount": "ee", "K": [40, 31, 40, 16], "distortion": [-0.1, 0.02, 0, 0, 0]},
+        "zed": {"mount": "base", "baseline_m": 0.12},
+    }
+    stills = {"pictures": {"web": "still.png", "zed": "still.png"}, "right_pictures": {"zed": "still.png"}}
+    frames = [{"time_s": time, "T_base_ee": IDENTITY} | stills for time in (0.1, 0.2)]
+    yield "session.json", text_of({"cameras": cameras, "frames": frames})
+    yield "timestamps.json", text_of([1699368932000, 1699368932067, 1699368932133.5])
+    yield "intrinsics.json", text_of({"other": {"1": lens}, "third": {"1_left": lens}})
     yield "session.json", json.dumps(rig_session()).encode("utf-16")
 
 

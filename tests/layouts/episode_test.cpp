@@ -176,6 +176,9 @@ TEST_CASE("a large release gives an episode its uuid and intrinsics, with colons
                     ContainsSubstring("huggingface.co/KarlP/droid/resolve/main/intrinsics.json"));
   fs::remove(episode.path / (std::string("metadata_") + DatasetEpisode::kUuid + ".json"));
   episode.folder.write("intrinsics.json", intrinsics.dump(4));
+  const auto lent_focal = [](const fs::path& path) { return read_session(path).depth[0].read(0).lens.fx; };
+  CHECK(lent_focal(episode.path) == 100);  // with no uuid, the median of the serial's other episodes
+  episode.folder.write("intrinsics.json", R"({"z+0": {"3": [100, 160, 100, 90]}})");
   CHECK_THROWS_WITH(read_session(episode.path), ContainsSubstring("episode_id_to_path.json"));
 
   const fs::path copy = episode.path.parent_path() / "Tue_Nov__7_14_55_32_2023";
@@ -196,6 +199,8 @@ TEST_CASE("a large release gives an episode its uuid and intrinsics, with colons
 
   for (json& lens : intrinsics["z+real"]) lens = {{"cameraMatrix", {0, 0, 0, 0}}, {"width", 0}, {"height", 0}};
   episode.folder.write("intrinsics.json", intrinsics.dump());
+  CHECK(lent_focal(copy) == 100);
+  episode.folder.write("intrinsics.json", json{{"z+real", intrinsics["z+real"]}, {"z+1", intrinsics["z+real"]}}.dump());
   CHECK_THROWS_WITH(read_session(copy), ContainsSubstring("has no intrinsics for camera 20000001 of z+real"));
   episode.folder.write("intrinsics.json", intrinsics.dump().substr(0, 200000));
   CHECK_THROWS_WITH(read_session(copy), ContainsSubstring("cut short"));

@@ -9,9 +9,12 @@
 #include "core/base/random.h"
 #include "core/depth/calibration.h"
 #include "core/depth/frame_choice.h"
+#include "core/io/depth/camera_faults.h"
 #include "core/io/depth/session_reader.h"
 #include "core/io/depth/stereo_video.h"
 #include "core/io/files.h"
+#include "core/io/input_log.h"
+#include "core/io/planes.h"
 #include "core/io/settings_file.h"
 #include "core/io/video_frames.h"
 #include "core/simulate/session/simulated_session.h"
@@ -64,6 +67,15 @@ TEST_CASE("every frame of a video is the one asked for, in any order and from an
     for (int i = 0; i < expected; ++i) frames.expect(order[i]);
     parallel_for(order.size(), [&](std::size_t i) { shown[i] = number_shown(frames.read(order[i])); });
     CHECK(shown == order);
+  }
+  for (const int count : {45, 15}) {
+    std::vector<int> asked(order.begin(), order.begin() + count), streamed;
+    std::ranges::sort(asked);
+    frames.video().decode(asked, [&](int frame, const PictureView& picture) {
+      streamed.push_back(number_shown(joined({picture.luma})));
+      CHECK(streamed.back() == frame);
+    });
+    CHECK(streamed == asked);
   }
 }
 
@@ -148,7 +160,146 @@ TEST_CASE("an episode's videos may be a little short or long, and faulty ones ar
   CHECK_THAT(refusal(name, numbered_video(9, 640, 180)), ContainsSubstring("has 9 frames, but the trajectory has 20"));
   CHECK_THAT(refusal(name, numbered_video(19, 160, 90)), ContainsSubstring("not two pictures side by side"));
   CHECK_THAT(refusal(name, numbered_video(1, 8400, 16)), ContainsSubstring("past the limit of 8192x4096"));
-  CHECK_THAT(refusal("20000001.mp4", numbered_video(19, 160, 90)), ContainsSubstring("-stereo.mp4"));
+  CHECK_THAT(refusal("20000003.mp4", whole), ContainsSubstring("has no video of them"));
+}
+
+// For each row that a stream shows of those asked for, the number in its left eye.
+std::map<int, int> numbers_in(const PictureStream& stream, const std::vector<int>& rows) {
+  std::map<int, int> numbers;
+  stream.read(rows, [&](int row, const Shot& shot) {
+    CHECK((numbers.empty() || row > numbers.rbegin()->first));
+    numbers[row] = number_shown(joined({shot.left.luma}));
+  });
+  return numbers;
+}
+
+// Twenty rows, and no depth or video yet.
+struct VideoEpisode {
+  VideoEpisode() {
+    REQUIRE(run_rigfit({"simulate", "session", path, "--width", "160", "--rows", "20", "--every", "20"}).status == 0);
+    fs::rename(path / "depth", scratch / "depth");
+  }
+
+  fs::path write(const std::string& name, const std::string& content) const {
+    return scratch.write(path / "recordings/MP4" / name, content);
+  }
+
+  Session read() {
+    warnings.clear();
+    return read_session(path, {.warn = [this](const std::string& text) { warnings += text; }});
+  }
+
+  ScratchFolder scratch;
+  fs::path path = scratch / "episode";
+  std::string warnings;
+};
+
+TEST_CASE("a DROID camera's pictures come from one eye's video or from both eyes', beside any depth") {
+  VideoEpisode episode;
+  episode.write("20000001.mp4", numbered_video(19, 320, 180));
+  episode.write("10000001.mp4", numbered_video(19, 640, 180));
+  const Session session = episode.read();
+  CHECK_FALSE(session.pictures_of(1));
+  const PictureStream &mono = session.pictures[0], &pairs = session.pictures[2];
+  CHECK(numbers_in(mono, {2, 13, 18, 19}) == std::map<int, int>{{2, 2}, {13, 13}, {18, 18}});
+  CHECK((mono.width == 320 && !mono.baseline && !mono.lens_doubt && session.depth[0].exposures.empty()));
+  CHECK((pairs.width == 320 && pairs.baseline == 0.063 && pairs.exposures == session.depth[2].exposures));
+  pairs.read(std::array{5}, [&](int, const Shot& shot) {
+    CHECK(shot.right->luma.values == shot.left.luma.values + 320);
+    CHECK(shot.right->red.values == shot.left.red.values + 160);
+    CHECK((shot.left.red.width == 160 && shot.left.red.height == 90 && !shot.left.full_range));
+    CHECK(pairs.depth_of(shot).values == session.depth[2].read(5).values);
+  });
+  fs::remove(episode.path / "recordings/MP4/10000001.mp4");
+  CHECK_THAT(run_rigfit({"measure", episode.path}).err, ContainsSubstring("has no depth and no stereo video, which"));
+
+  fs::rename(episode.scratch / "depth", episode.path / "depth");
+  episode.write("20000002.mp4", "");
+  episode.write("20000001-stereo.mp4", "");
+  const Session both = episode.read();
+  CHECK((both.pictures_of(0) && both.depth[0].read && !both.pictures_of(1) && both.depth[1].read));
+  CHECK_THAT(episode.warnings,
+             ContainsSubstring("20000002.mp4: is empty") && ContainsSubstring("1-stereo.mp4: is empty"));
+}
+
+TEST_CASE("a camera with a video and no intrinsics starts from its usual lens, and knows it for a guess") {
+  VideoEpisode episode;
+  fs::remove(episode.path / "intrinsics.json");
+  fs::rename(episode.scratch / "depth", episode.path / "depth");
+  for (const char* name : {"20000001.mp4", "10000001.mp4"}) episode.write(name, numbered_video(19, 320, 180));
+  const Session session = episode.read();
+  CHECK((session.pictures[0].lens.fx == 131.5 && session.pictures[2].lens.fx == 183));
+  CHECK((session.pictures[0].lens.cx == 159.5 && session.pictures[0].lens_doubt));
+  CHECK(session.depth[0].read(0).lens.fx == 65.75);
+  CHECK_FALSE(session.depth[1].read);
+  CHECK_THAT(episode.warnings, ContainsSubstring("camera 20000002 has intrinsics nowhere else"));
+  CHECK_THROWS_WITH(read_session(episode.path, {.depth_only = true}), ContainsSubstring("intrinsics nowhere else"));
+
+  episode.scratch.write("intrinsics.json", R"({"another": {"20000001": {"cameraMatrix": [524, 640, 524, 360]},
+      "10000001": {"cameraMatrix": [728, 640, 728, 360], "rigfit_source": "estimated"}}})");
+  const Session lent = episode.read();
+  CHECK((lent.pictures[0].lens.fx == 131 && !lent.pictures[0].lens_doubt));
+  CHECK((lent.pictures[2].lens.fx == 182 && lent.pictures[2].lens_doubt));
+}
+
+TEST_CASE("frames go to their rows by their times, so that dropped ones shift no others") {
+  VideoEpisode episode;
+  std::vector<double> stamps = read_droid_clocks(episode.path / "trajectory.h5", "20000001").back();
+  stamps.erase(stamps.begin() + 3, stamps.begin() + 11);
+  episode.write("20000001.mp4", numbered_video(12, 320, 180));
+  episode.write("20000002.mp4", numbered_video(19, 320, 180));
+  CHECK_FALSE(episode.read().pictures_of(0));
+  CHECK_THAT(episode.warnings, ContainsSubstring("20000001.mp4: has 12 frames, but the trajectory has 20 rows"));
+  const fs::path file = episode.write("20000001_Timestamps.json", nlohmann::json(stamps).dump());
+  InputLog log;
+  const InputLog::Scope scope(&log);
+  CHECK(numbers_in(episode.read().pictures[0], {2, 3, 10, 11, 19}) == std::map<int, int>{{2, 2}, {11, 3}, {19, 11}});
+  CHECK(log.stamps().contains(file));
+
+  const auto fault_with = [&](const std::string& content) {
+    episode.write(file, content);
+    const Session session = episode.read();
+    CHECK((!session.pictures_of(0) && session.pictures_of(1)));
+    return episode.warnings;
+  };
+  for (double& stamp : stamps) stamp += 60'000;
+  CHECK_THAT(fault_with(nlohmann::json(stamps).dump()), ContainsSubstring("that are not those of"));
+  CHECK_THAT(fault_with("[1, 2]"), ContainsSubstring("has 2 times, but the video has 12 frames"));
+  CHECK_THAT(fault_with("[2, 1]"), ContainsSubstring("[1] is earlier"));
+  CHECK_THAT(fault_with("[]"), ContainsSubstring("is empty"));
+  CHECK_THAT(fault_with("[1, 2"), ContainsSubstring("Timestamps.json"));
+}
+
+TEST_CASE("damage to one eye's video costs its frames, and is the camera's reason") {
+  VideoEpisode episode;
+  std::string content = numbered_video(19, 320, 180);
+  episode.write("20000001.mp4", content.replace(content.find("mdat") + 900, 300, 300, '\0'));
+  const auto faults = std::make_shared<CameraFaults>();
+  const Session session = read_session(episode.path, {.faults = faults});
+  CHECK(numbers_in(session.pictures[0], {0, 5, 12, 14}) == std::map<int, int>{{12, 12}, {14, 14}});
+  Calibration calibration{.cameras = {{.camera = session.cameras[0]}}};
+  faults->explain(calibration);
+  CHECK_THAT(calibration.cameras[0].reason, ContainsSubstring("20000001.mp4: has damaged frames"));
+}
+
+TEST_CASE("a camera of a session.json may have a video, of one eye or two") {
+  const ScratchFolder scratch;
+  scratch.write("web.mp4", numbered_video(3, 320, 120));
+  auto content = nlohmann::json::parse(R"({"cameras": {"web": {"mount": "base", "video": "web.mp4"}}})");
+  const auto read = [&](int frames) {
+    content["frames"] = std::vector(frames, nlohmann::json{{"joints", nlohmann::json::object()}});
+    return read_session(scratch.write("session.json", content.dump()));
+  };
+  CHECK(numbers_in(read(3).pictures[0], {0, 2}) == std::map<int, int>{{0, 0}, {2, 2}});
+  CHECK_THROWS_WITH(read(12), ContainsSubstring("web.mp4: has 3 frames, but session.json lists 12"));
+  content["cameras"]["web"]["baseline_m"] = 0.1;
+  const Session pairs = read(3);
+  CHECK((pairs.pictures[0].width == 160 && pairs.cameras[0].depth_source == "stereo"));
+
+  // The first of the track's matrix, from 1 to -1.
+  std::string mirrored = numbered_video(3, 320, 120);
+  scratch.write("web.mp4", mirrored.replace(mirrored.rfind("tkhd") + 44, 2, "\xff\xff"));
+  CHECK_THROWS_WITH(read(3), ContainsSubstring("turned or mirrored"));
 }
 
 TEST_CASE("all three cameras are found from stereo pairs") {

@@ -53,18 +53,22 @@ std::string find_uuid(const fs::path& folder, const std::optional<JsonInput>& me
   for (const Camera& camera : session.cameras) {
     if (!camera.serial.empty()) serials.push_back(camera.serial);
   }
-  const bool has_one_eye = depth_only && holds("recordings/MP4");
-  throw InputError(
-      find_entry(folder, "depth").value_or(folder / "depth"),
-      fmt::format(
-          "holds no depth for any of the cameras {}, and the episode has no {}video{}{}", fmt::join(serials, ", "),
-          depth_only ? "stereo " : "",
-          has_one_eye ? " (<serial>.mp4 has the left eye alone, which only calibrate's default method can use)" : "",
-          holds("recordings/SVO") ? ". Its SVO files can be read only with the ZED SDK" : ""),
-      fmt::format("Fetch recordings/MP4/<serial>-stereo.mp4{} from gs://gresearch/robotics/droid_raw/1.0.1/<lab>/"
-                  "<success or failure>/<date>/<episode>/. Or export depth as 16-bit PNGs in millimetres, named "
-                  "depth/<serial>/<row>.png",
-                  depth_only ? "" : " or <serial>.mp4"));
+  const std::string fetch = fmt::format(
+      "recordings/MP4/<serial>-stereo.mp4{} from gs://gresearch/robotics/droid_raw/1.0.1/<lab>/<success or "
+      "failure>/<date>/<episode>/. Or export depth as 16-bit PNGs in millimetres, named "
+      "depth/<serial>/<row>.png",
+      depth_only ? "" : " or <serial>.mp4");
+  if (depth_only && holds("recordings/MP4")) {
+    throw InputError(folder, "has no depth and no stereo video, which measure and the Chamfer method need",
+                     "Use calibrate's default method, which takes one eye's video, and whose --report shows the fit. "
+                     "Or fetch " +
+                         fetch);
+  }
+  throw InputError(find_entry(folder, "depth").value_or(folder / "depth"),
+                   fmt::format("holds no depth for any of the cameras {}, and the episode has no video of them{}",
+                               fmt::join(serials, ", "),
+                               holds("recordings/SVO") ? ". Its SVO files can be read only with the ZED SDK" : ""),
+                   "Fetch " + fetch);
 }
 
 struct Role {

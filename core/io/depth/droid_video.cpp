@@ -5,6 +5,7 @@
 #include "core/base/error.h"
 #include "core/depth/stereo/stereo.h"
 #include "core/io/files.h"
+#include "core/io/read_faults.h"
 
 namespace rigfit {
 namespace {
@@ -31,28 +32,69 @@ void expect_pair(const fs::path& file, const Video& video) {
                    "Download the episode's own <serial>-stereo.mp4");
 }
 
-FrameOfRow match_rows(const fs::path& file, const Video& video, const Recorded& camera) {
+// DROID's own reader takes entry n for frame n, and minds neither list being a little longer.
+FrameOfRow match_stamps(const fs::path& file, const Video& video, const DroidEpisode& episode, const Recorded& camera) {
+  std::vector<double> stamps = read_frame_stamps(file);
+  if (!frames_in_order(int(stamps.size()), video.frames() + 1)) {
+    throw InputError(file, fmt::format("has {} times, but the video has {} frames", stamps.size(), video.frames()),
+                     "Download both again");
+  }
+  stamps.resize(std::min<std::size_t>(stamps.size(), video.frames()));
+  return FrameRows(file, stamps.size(), episode.trajectory_file, camera).by_stamps(stamps);
+}
+
+FrameOfRow match_rows(const fs::path& file, const Video& video, const DroidEpisode& episode, const Recorded& camera) {
+  for (const std::string& stem : {file.stem().string(), camera.serial}) {
+    const std::optional<fs::path> stamps = find_entry(file.parent_path(), stem + "_timestamps.json");
+    if (stamps) return match_stamps(*stamps, video, episode, camera);
+  }
   const int rows = int(camera.delays.size());
   if (std::optional<FrameOfRow> frames = frames_in_order(video.frames(), rows)) return *frames;
   throw InputError(file, fmt::format("has {} frames, but the trajectory has {} rows", video.frames(), rows),
                    "Use the episode's own video, with one frame for each row, at whatever frame rate");
 }
 
+// DROID's own converter writes both eyes under the plain name.
+CameraVideo open_video(const fs::path& file, bool is_named_stereo, const DroidEpisode& episode,
+                       const Recorded& camera) {
+  const auto frames = std::make_shared<VideoFrames>(file);
+  const Video& video = frames->video();
+  const bool is_pair = is_named_stereo || is_side_by_side(video);
+  if (is_pair) expect_pair(file, video);
+  return {file, frames, match_rows(file, video, episode, camera), is_pair,
+          fault_reporter(camera.serial, episode.options)};
+}
+
 }  // namespace
+
+std::vector<double> read_frame_stamps(const fs::path& file) {
+  const JsonInput list = JsonInput::read(file);
+  std::vector<double> stamps;
+  for (const JsonInput& stamp : list.elements()) {
+    if (!stamps.empty() && stamp.number() < stamps.back()) {
+      stamp.fail("is earlier than the time before it", "List each frame's milliseconds, in the video's order");
+    }
+    stamps.push_back(stamp.number());
+  }
+  if (stamps.empty()) list.fail("is empty", "List each frame's milliseconds, or delete the file");
+  return stamps;
+}
 
 std::optional<CameraVideo> find_droid_video(const DroidEpisode& episode, const Recorded& camera) {
   const std::optional<fs::path> folder = find_video_folder(episode.folder);
   if (!folder) return std::nullopt;
-  // DROID's own converter writes both eyes under the plain name.
-  const std::optional<fs::path> named_stereo = find_entry(*folder, camera.serial + "-stereo.mp4");
-  const std::optional<fs::path> file = named_stereo ? named_stereo : find_entry(*folder, camera.serial + ".mp4");
-  if (!file) return std::nullopt;
-  const auto frames = std::make_shared<VideoFrames>(*file);
-  const Video& video = frames->video();
-  const bool is_pair = named_stereo || is_side_by_side(video);
-  if (is_pair) expect_pair(*file, video);
-  return CameraVideo{*file, frames, match_rows(*file, video, camera), is_pair,
-                     fault_reporter(camera.serial, episode.options)};
+  const std::optional<fs::path> stereo = find_entry(*folder, camera.serial + "-stereo.mp4");
+  const std::optional<fs::path> plain = find_entry(*folder, camera.serial + ".mp4");
+  try {
+    if (stereo) return open_video(*stereo, /*is_named_stereo=*/true, episode, camera);
+  } catch (const ReadError&) {
+    throw;
+  } catch (const InputError& error) {
+    if (!plain || episode.options.depth_only) throw;
+    fault_reporter(camera.serial, episode.options)(error.what());
+  }
+  if (!plain) return std::nullopt;
+  return open_video(*plain, /*is_named_stereo=*/false, episode, camera);
 }
 
 }  // namespace rigfit

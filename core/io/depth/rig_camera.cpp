@@ -6,6 +6,7 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/io/depth/camera_faults.h"
 #include "core/io/depth/stereo_video.h"
 #include "core/io/depth/stored_depth.h"
 #include "core/io/depth/undistortion.h"
@@ -145,7 +146,11 @@ CameraStreams read_rig_camera(const JsonInput& input, Mount mount, int frames, R
   const bool video_is_pair = has_video && !has_pairs && input.find("baseline_m");
   if (!files.depth.empty() || (!has_video && !has_stills))
     add_stored_depth(streams, input, mount, std::move(files.depth));
-  if (options.depth_only && (streams.depth.read || (!has_pairs && !video_is_pair))) return streams;
+  if (options.depth_only && streams.depth.read) return streams;
+  if (options.depth_only && !has_pairs && !video_is_pair) {
+    if (options.faults) options.faults->add(input.key(), "it has pictures but no depth; use the default method");
+    return streams;
+  }
   if (options.depth_only && !input.find("K")) input.fail(R"(has no "K", which its pairs' depth needs)", "Add it");
 
   const auto gives_depth = [&] {

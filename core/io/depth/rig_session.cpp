@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/base/error.h"
 #include "core/base/module.h"
 #include "core/base/text.h"
 #include "core/io/depth/limits.h"
@@ -87,7 +88,7 @@ std::vector<double> read_joints(const JsonInput& input, const KinematicTree& tre
   return values;
 }
 
-// Between frames the joints are interpolated, so a motion can have no gaps in them.
+// A motion is interpolated between its frames, so it can have no gaps.
 void read_times(const std::vector<JsonInput>& inputs, Motion& motion) {
   const auto has_time = [](const JsonInput& input) { return bool(input.find("time_s")); };
   motion.timed = std::ranges::any_of(inputs, has_time);
@@ -101,9 +102,10 @@ void read_times(const std::vector<JsonInput>& inputs, Motion& motion) {
     if (index > 0 && frame.time <= motion.frames[index - 1].time) {
       input["time_s"].fail("is no later than that of the frame before", "List the frames in the order of their times");
     }
-    if (frame.joints.size() != motion.frames[0].joints.size()) {
-      input.fail(R"(differs from the first frame in whether it has "joints")",
-                 R"(With "time_s", give them in all frames)");
+    const Motion::Frame& first = motion.frames[0];
+    if (frame.joints.size() != first.joints.size() || bool(frame.base_from_ee) != bool(first.base_from_ee)) {
+      input.fail(R"(differs from the first frame in having "joints" or "T_base_ee")",
+                 R"(With "time_s", give each in all frames or in none)");
     }
   }
   if (const double step = motion.frames.back().time / std::max<double>(1, double(inputs.size() - 1));
@@ -163,20 +165,38 @@ void expect_ee_poses(const std::map<int, double>& exposures, const Motion& motio
   }
 }
 
+std::vector<JsonInput> list_frames(const JsonInput& root) {
+  std::vector<JsonInput> frames = root["frames"].elements();
+  if (frames.empty()) root["frames"].fail("is empty", "List the frames");
+  if (frames.size() > kMaxFrames) {
+    root["frames"].fail(fmt::format("are more than the limit of {}", kMaxFrames), "List only every few frames");
+  }
+  return frames;
+}
+
+void expect_some_depth(const Session& session, const fs::path& file) {
+  const auto has_depth = [](const DepthStream& stream) { return bool(stream.read); };
+  if (std::ranges::any_of(session.depth, has_depth)) return;
+  throw InputError(
+      file, "has pictures but no depth, which measure and the Chamfer method need",
+      R"(Use calibrate's default method, whose --report shows the fit. Or add "depth" or "right_pictures")");
+}
+
 }  // namespace
+
+Motion read_rig_motion(const fs::path& file) {
+  const JsonInput root = JsonInput::read(file);
+  return read_motion(root, list_frames(root), /*is_drawn=*/false);
+}
 
 Session read_rig_session(const fs::path& file, const ReadOptions& options) {
   const JsonInput root = JsonInput::read(file);
   root.expect_keys({"uuid", "robot", "ee_link", "cameras", "frames"});
   const std::vector<JsonInput> cameras = root["cameras"].members();
-  const std::vector<JsonInput> frames = root["frames"].elements();
+  const std::vector<JsonInput> frames = list_frames(root);
   if (cameras.empty() || cameras.size() > kMaxSessionCameras) {
     root["cameras"].fail(fmt::format("has {} entries", cameras.size()),
                          fmt::format("Give 1 to {}", kMaxSessionCameras));
-  }
-  if (frames.empty()) root["frames"].fail("is empty", "List the frames");
-  if (frames.size() > kMaxFrames) {
-    root["frames"].fail(fmt::format("are more than the limit of {}", kMaxFrames), "List only every few frames");
   }
 
   Session session;
@@ -193,6 +213,7 @@ Session read_rig_session(const fs::path& file, const ReadOptions& options) {
         .add_to(session);
     has_pictures |= session.pictures_of(index) != nullptr;
   }
+  if (options.depth_only) expect_some_depth(session, file);
   session.motion = read_motion(root, frames, has_pictures);
   for (std::size_t index = 0; index < cameras.size(); ++index) {
     if (session.cameras[index].mount != Mount::ee) continue;

@@ -27,7 +27,7 @@ RecordedRobot read_droid_robot(const std::filesystem::path& file) {
 }
 
 RecordedRobot read_rig_robot(const std::filesystem::path& file) {
-  RecordedRobot robot{.motion = read_rig_session(file, {.depth_only = true}).motion};
+  RecordedRobot robot{.motion = read_rig_motion(file)};
   if (!robot.motion.robot) return robot;
   const std::vector<Link>& links = robot.motion.robot->tree.links;
   robot.base_link = links.front().name;

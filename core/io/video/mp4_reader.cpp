@@ -45,6 +45,16 @@ Demuxer open_demuxer(const fs::path& file) {
   return Demuxer(context);
 }
 
+// Players and OpenCV would show it turned or mirrored, so a lens that was calibrated through them is not the stored
+// one.
+bool is_shown_turned(const AVCodecParameters& coding) {
+  const AVPacketSideData* data =
+      av_packet_side_data_get(coding.coded_side_data, coding.nb_coded_side_data, AV_PKT_DATA_DISPLAYMATRIX);
+  if (!data) return false;
+  const auto* matrix = reinterpret_cast<const std::int32_t*>(data->data);
+  return matrix[0] <= 0 || matrix[4] <= 0;
+}
+
 AVStream& video_stream(const fs::path& file, AVFormatContext& demuxer) {
   const int index = av_find_best_stream(&demuxer, AVMEDIA_TYPE_VIDEO, -1, -1, nullptr, 0);
   if (index < 0) throw InputError(file, "holds no video", kFetchAgain);
@@ -54,6 +64,9 @@ AVStream& video_stream(const fs::path& file, AVFormatContext& demuxer) {
   }
   if (!avcodec_find_decoder(stream.codecpar->codec_id)) {
     throw InputError(file, "is coded in a way that FFmpeg cannot decode", "Convert it to H.264");
+  }
+  if (is_shown_turned(*stream.codecpar)) {
+    throw InputError(file, "is tagged to be shown turned or mirrored", "Convert it with ffmpeg, which applies the tag");
   }
   return stream;
 }

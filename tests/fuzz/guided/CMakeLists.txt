@@ -17,7 +17,7 @@ project(rigfit_fuzzer CXX)
 
 set(parsers json_input keyed_json png_rows settings_file arrays/npy_header arrays/numpy_array zip/zip_entries
   depth/calibration_file depth/depth_array depth/depth_png depth/depth_values depth/droid_intrinsics depth/intrinsics
-  depth/release_file depth/rig_camera depth/rig_session depth/undistortion photo/jpeg_decoder photo/photo_decoder
+  depth/release_file depth/droid_video depth/rig_camera depth/rig_session depth/undistortion photo/jpeg_decoder photo/photo_decoder
   photo/png_decoder photo/stills markers/lens_file markers/npz_file markers/photo_file markers/robot_file
   markers/robot_sections markers/stage_readers urdf/mesh_checks)
 list(TRANSFORM parsers REPLACE .+ ${root}core/io/\\0.cpp)
