@@ -44,7 +44,7 @@ struct World {
   // Seconds from a row's robot state to its frames' stamps.
   double stamp_delay() const { return motion.timed ? -0.055 : 0; }
   int height() const { return int(std::lround(recipe.width * 9 / 16.0)); }
-  Moment moment(int camera, int frame) const;
+  Moment moment(int index, int frame) const;
 };
 
 World invent_world(const SessionRecipe& recipe);
