@@ -101,6 +101,18 @@ TEST_CASE("damage costs the frames that may lean on it, and no others") {
   CHECK(number_shown(frames.read(14)) == 14);
 }
 
+TEST_CASE("a frame is held back if it leans on a damaged one that is shown after it") {
+  const ScratchFolder scratch;
+  std::string content = numbered_video(12, 256, 128, {"mpeg4", "g=8:bf=3"});
+  // The second picture in the file is frame 4, which frames 1 to 3 lean on.
+  const std::string picture_start("\0\0\1\xb6", 4);
+  content.replace(content.find(picture_start, content.find(picture_start) + 1) + 60, 40, 40, '\0');
+  const VideoFrames frames(scratch.write("clip.mp4", content));
+  std::vector<int> shown;
+  frames.video().decode(std::array{0, 1, 3, 4, 8, 9}, [&](int frame, const PictureView&) { shown.push_back(frame); });
+  CHECK(shown == std::vector{0, 8, 9});
+}
+
 TEST_CASE("the baseline goes by the lens where that tells the model, and else by the mount") {
   CHECK(droid_stereo_rig({524, 524}, 1280, Mount::ee).baseline == 0.12);
   CHECK(droid_stereo_rig({366, 366}, 640, Mount::base).baseline == 0.063);
