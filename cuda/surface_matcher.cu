@@ -9,6 +9,7 @@ namespace rigfit::surface {
 namespace {
 
 constexpr int kThreads = 128;
+constexpr int kBlocksAtOnce = 4;          // on one multiprocessor; leaves each thread the registers that a match needs
 constexpr int kRowStride = kThreads + 4;  // keeps float4 loads aligned, and spreads the columns over the banks
 constexpr int kProducts = sums_size(kAllColumns) - kTallies;
 constexpr int kProductsEach = (kProducts + kThreads - 1) / kThreads;
@@ -25,7 +26,8 @@ __device__ __forceinline__ float dot_columns(const float* a, const float* b) {
 
 // A block takes one term. Its threads each match a point and leave the row in shared memory; then each owns a few of
 // the products and adds them up over those rows. That needs no atomics, so the sums come out the same every time.
-__global__ __launch_bounds__(kThreads) void sum_matches(const MatchTerm* terms, float* sums, int sums_stride) {
+__global__ __launch_bounds__(kThreads, kBlocksAtOnce) void sum_matches(const MatchTerm* terms, float* sums,
+                                                                       int sums_stride) {
   alignas(16) __shared__ float rows[kAllColumns][kRowStride];
   const MatchTerm& term = terms[blockIdx.x];
   const int thread = int(threadIdx.x);

@@ -34,13 +34,16 @@ CameraResult result_of(const ChamferJob& job, int camera) {
   const Solution::Camera& solved = job.solution.cameras[camera];
   CameraResult result{.camera = job.problem.cameras[camera], .pose = solved.mount_from_camera};
   for (const Problem::View& view : job.problem.views) {
-    if (view.camera == camera && view.cloud.size() > 0) result.frames.push_back(view.frame);
+    if (view.camera != camera || view.cloud.size() == 0) continue;
+    result.frames.push_back(view.frame);
+    if (result.pose) result.lens = view.lens;
   }
   if (!result.pose) {
     result.reason = why_not_solved(job, result);
     return result;
   }
   result.verdict = Verdict::unchecked;
+  result.evidence.depth = true;
   result.evidence.depth = true;
   result.reason = "the chamfer method cannot tell how right a pose is; --method surface can";
   if (is_corrected(result.camera, job.settings.chamfer)) {

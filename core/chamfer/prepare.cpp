@@ -78,9 +78,9 @@ void refuse_unless_paired(const Session& session, const Problem& problem, double
       "Use --method surface, or check the depth, its unit and chamfer.max_depth_m");
 }
 
-std::vector<Eigen::Vector3f> points_of(const Session& session, const Problem::View& view, const Settings& settings) {
-  std::vector<Eigen::Vector3f> points =
-      sample_points(session.depth[view.camera].read(view.frame), settings.chamfer.sampling);
+std::vector<Eigen::Vector3f> points_of(const Session& session, const Problem::View& view, const DepthImage& image,
+                                       const Settings& settings) {
+  std::vector<Eigen::Vector3f> points = sample_points(image, settings.chamfer.sampling);
   if (settings.chamfer.mask_gripper && session.cameras[view.camera].mount == Mount::ee) {
     const RobotMask mask = tool_mask(session, view, settings.surface.tool_margin);
     std::erase_if(points, [&](const Eigen::Vector3f& point) { return mask.covers(point); });
@@ -106,8 +106,11 @@ Problem prepare_problem(const Session& session, const Settings& settings) {
     }
   }
   for (const Problem::View& view : problem.views) expect_read(session, view.camera, view.frame);
-  parallel_for(problem.views.size(), [&](std::size_t view) {
-    problem.views[view].cloud = CloudIndex(points_of(session, problem.views[view], settings));
+  parallel_for(problem.views.size(), [&](std::size_t index) {
+    Problem::View& view = problem.views[index];
+    const DepthImage image = session.depth[view.camera].read(view.frame);
+    view.cloud = CloudIndex(points_of(session, view, image, settings));
+    view.lens = {image.lens, image.width, image.height};
   });
   refuse_unless_paired(session, problem, settings.chamfer.sampling.max_depth);
   return problem;

@@ -6,7 +6,7 @@
 
 #include "core/chamfer/batch.h"
 #include "core/chamfer/torch/module.h"
-#include "core/depth/session.h"
+#include "core/depth/result.h"
 #include "core/depth/settings.h"
 #include "core/geometry/cloud_index.h"
 
@@ -19,6 +19,7 @@ struct Problem {
     int frame = 0;
     Pose base_from_mount = Pose::Identity();
     CloudIndex cloud;  // may be empty
+    CameraLens lens;   // of its depth image
   };
 
   std::vector<Camera> cameras;

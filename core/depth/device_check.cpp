@@ -24,7 +24,7 @@ std::vector<Pose> solve_surface(const Device& device) {
   std::vector<Pose> poses{pose_from_xyz_rpy({0.006, -0.004, 0.005}, {0.004, 0.003, -0.008})};
   for (int step = 0; step < kSteps; ++step) {
     Products products;
-    unpack_products(matcher->sum(std::array{sample.at(poses.back())}, kAllColumns).data(), kAllColumns, products);
+    unpack_products(matcher->sum(std::array{sample.at(poses.back())}, kViewColumns).data(), kViewColumns, products);
     const Matrix6 hessian = products.topLeftCorner<6, 6>();
     poses.push_back(pose_from_step(-hessian.ldlt().solve(products.col(kResidualColumn).head<6>())) * poses.back());
   }

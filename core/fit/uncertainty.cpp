@@ -66,6 +66,7 @@ Uncertainty::Uncertainty(const FitSummary& fit, std::span<Term* const> terms)
 
 void Uncertainty::discount_false_stiffness(const FitSummary& fit, std::span<Term* const> terms) {
   const MatrixXd poses = pose_selector(parameters_);
+  if (poses.cols() == 0) return;
   const VectorXd is_pose = poses.rowwise().sum();
   MatrixXd doubtful = is_pose.cwiseProduct(parameters_.prior_weights()).asDiagonal();
   for (const Term* term : terms) doubtful += sum_factors(term->false_stiffness(fit.parameters), parameters_).hessian;

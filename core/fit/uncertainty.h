@@ -12,7 +12,6 @@ namespace rigfit {
 // no noise model does: errors that a whole group shares, as a frame does from the robot's own positioning.
 class Uncertainty {
  public:
-  // `fit` has at least one pose.
   Uncertainty(const FitSummary& fit, std::span<Term* const> terms);
 
   // Of a step of the block, with all other blocks unknown too.

@@ -46,16 +46,16 @@ void tell_of_start(const Problem& problem, int camera, bool located, CameraResul
   }
 }
 
-void tell_of_knock(const Problem& problem, const Knock& knock, CameraResult& result) {
-  const PoseGap gap = knock.step ? gap_between(Pose::Identity(), *knock.step) : problem.priors(knock.camera).start;
+void tell_of_bump(const Problem& problem, const Bump& bump, CameraResult& result) {
+  const PoseGap gap = bump.step ? gap_between(Pose::Identity(), *bump.step) : problem.priors(bump.camera).start;
   const std::string size =
-      knock.step ? fmt::format(" by about {:.0f} mm and {:.1f} degrees", 1000 * gap.distance, degrees(gap.angle)) : "";
+      bump.step ? fmt::format(" by about {:.0f} mm and {:.1f} degrees", 1000 * gap.distance, degrees(gap.angle)) : "";
   const std::string words =
-      fmt::format("it was bumped{} between frames {} and {}", size, knock.last_before, knock.first_after);
-  if (result.verdict == Verdict::good) {
+      fmt::format("it was bumped{} between frames {} and {}", size, bump.last_before, bump.first_after);
+  if (result.verdict == Verdict::good || result.verdict == Verdict::fair) {
     result.verdict = Verdict::weak;
     result.reason = fmt::format("this is its pose {} that, and the rest needs a calibration of its own",
-                                result.frames.back() <= knock.last_before ? "before" : "after");
+                                result.frames.back() <= bump.last_before ? "before" : "after");
   }
   tell(Finding::bumped, words, result);
   if (result.covariance) widen(*result.covariance, gap);

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "core/depth/result.h"
-#include "core/judge/knock.h"
+#include "core/judge/bump.h"
 
 namespace rigfit::surface {
 
@@ -11,7 +11,7 @@ namespace rigfit::surface {
 // `located` is no ground for saying that the camera had moved.
 void tell_of_start(const Problem& problem, int camera, bool located, CameraResult& result);
 
-// Makes a camera that was solved on one side of a knock `weak`, with an uncertainty that covers both sides.
-void tell_of_knock(const Problem& problem, const Knock& knock, CameraResult& result);
+// Makes a camera that was solved on one side of a bump `weak`, with an uncertainty that covers both sides.
+void tell_of_bump(const Problem& problem, const Bump& bump, CameraResult& result);
 
 }  // namespace rigfit::surface

@@ -4,7 +4,7 @@
 #include <bit>
 
 #include "core/base/lanes.h"
-#include "core/terms/depth/match_term.h"
+#include "core/prepare/depth_cell.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "core/prepare/depth_map.cpp"

@@ -29,7 +29,7 @@ std::vector<int> ranked_frames(const Session& session, const DepthStream& stream
   return with_key_frames(session, ranked, count / kMaxRounds);
 }
 
-// A knock shows only between two frames that are read, so the first and the last are among the `wanted` best.
+// A bump shows only between two frames that are read, so the first and the last are among the `wanted` best.
 void include_ends(const DepthStream& stream, std::size_t wanted, std::vector<int>& ranked) {
   constexpr std::size_t kFewest = 4;  // fewer frames are all needed for their variety
   if (wanted < kFewest || ranked.size() <= wanted) return;
@@ -57,12 +57,23 @@ std::vector<std::vector<int>> rank_all_frames(const Session& session, int wanted
   return ranked;
 }
 
-void read_views(const Session& session, const SurfaceSettings& settings, std::vector<View>& views) {
-  for (const View& view : views) expect_read(session, view.camera, view.frame);
-  parallel_for(views.size(), [&](std::size_t index) {
-    View& view = views[index];
-    view.map = reduce_depth(session.depth[view.camera].read(view.frame), settings.cells_per_view);
-    view.points = sample_scene(view.map, settings.points_per_view, settings.max_depth);
+// `views` name their cameras and frames.
+void read_views(const Session& session, const SurfaceSettings& settings, std::vector<View>& ready,
+                std::vector<View>& views) {
+  std::vector<View*> unread;
+  for (View& view : views) {
+    const auto same = std::ranges::find_if(
+        ready, [&](const View& other) { return other.camera == view.camera && other.frame == view.frame; });
+    if (same != ready.end()) {
+      view = std::move(*same);
+    } else {
+      expect_read(session, view.camera, view.frame);
+      unread.push_back(&view);
+    }
+  }
+  parallel_for(unread.size(), [&](std::size_t index) {
+    View& view = *unread[index];
+    view = reduce_view(session, view.camera, view.frame, session.depth[view.camera].read(view.frame), settings);
   });
 }
 
@@ -75,15 +86,8 @@ bool Problem::is_near(int camera, const std::optional<Pose>& start, const Pose& 
   return gap.distance <= kSigmas * priors(camera).start.distance && gap.angle <= kSigmas * priors(camera).start.angle;
 }
 
-std::vector<int> Problem::views_in_time(int camera) const {
-  std::vector<int> sorted = views_of[camera];
-  std::ranges::sort(sorted, {}, [&](int view) { return views[view].frame; });
-  return sorted;
-}
-
-int Problem::nearest_view(int camera, const View& view) const {
-  return *std::ranges::min_element(views_of[camera], {},
-                                   [&](int other) { return std::abs(views[other].frame - view.frame); });
+std::optional<CameraLens> Problem::depth_lens(int camera) const {
+  return views_of[camera].empty() ? std::nullopt : std::optional(views[views_of[camera][0]].lens);
 }
 
 RobotPosture Problem::posture(const View& view, double time_offset) const {
@@ -94,7 +98,21 @@ Pose Problem::base_from_mount(const View& view, const RobotPosture& posture) con
   return on_wrist(view.camera) ? *posture.base_from_ee : Pose::Identity();
 }
 
-Problem prepare_problem(const Session& session, const SurfaceSettings& settings) {
+std::vector<std::vector<int>> choose_depth_frames(const Session& session, const SurfaceSettings& settings) {
+  std::vector<std::vector<int>> chosen = rank_all_frames(session, settings.frames);
+  for (std::vector<int>& frames : chosen) frames.resize(std::min<std::size_t>(frames.size(), settings.frames));
+  return chosen;
+}
+
+View reduce_view(const Session& session, int camera, int frame, const DepthImage& image,
+                 const SurfaceSettings& settings) {
+  View view{camera, frame, session.depth[camera].exposures.at(frame), reduce_depth(image, settings.cells_per_view)};
+  view.points = sample_scene(view.map, settings.points_per_view, settings.max_depth);
+  view.lens = {image.lens, image.width, image.height};
+  return view;
+}
+
+Problem prepare_problem(const Session& session, const SurfaceSettings& settings, std::vector<View> ready) {
   Problem problem{settings, session.motion, session.cameras};
   problem.views_of.resize(session.cameras.size());
   const std::vector<std::vector<int>> ranked = rank_all_frames(session, settings.frames);
@@ -104,19 +122,22 @@ Problem prepare_problem(const Session& session, const SurfaceSettings& settings)
     for (int camera = 0; camera < int(ranked.size()); ++camera) {
       const std::size_t end =
           std::min(ranked[camera].size(), tried[camera] + settings.frames - problem.views_of[camera].size());
-      for (; tried[camera] < end; ++tried[camera]) {
-        const int frame = ranked[camera][tried[camera]];
-        views.push_back({camera, frame, session.depth[camera].exposures.at(frame)});
-      }
+      for (; tried[camera] < end; ++tried[camera]) views.push_back({camera, ranked[camera][tried[camera]]});
     }
-    read_views(session, settings, views);
+    read_views(session, settings, ready, views);
     for (View& view : views) {
       if (view.points.size() < kMinPoints) continue;
       problem.views_of[view.camera].push_back(int(problem.views.size()));
       problem.views.push_back(std::move(view));
     }
   }
-  if (problem.views.empty()) refuse_session_without_depth(session);
+  bool has_pictures = false;
+  for (std::size_t camera = 0; camera < session.cameras.size(); ++camera) {
+    const PictureStream* pictures = session.pictures_of(camera);
+    problem.depth_from_pairs.push_back(pictures && pictures->depth_of);
+    has_pictures = has_pictures || pictures;
+  }
+  if (problem.views.empty() && !has_pictures) refuse_session_without_depth(session);
   return problem;
 }
 

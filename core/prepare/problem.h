@@ -1,12 +1,23 @@
 #pragma once
 
-#include <string>
+#include <limits>
 #include <vector>
 
+#include "core/depth/result.h"
 #include "core/depth/settings.h"
 #include "core/prepare/depth_map.h"
 
 namespace rigfit::surface {
+
+// From one frame to another, both included. The default is all frames.
+struct FrameRange {
+  int first = 0;
+  int last = std::numeric_limits<int>::max();
+
+  bool contains(int frame) const { return first <= frame && frame <= last; }
+  bool empty() const { return last < first; }
+};
+constexpr FrameRange kNoFrames{0, -1};
 
 // One camera's depth at one frame.
 struct View {
@@ -15,6 +26,7 @@ struct View {
   double delay = 0;  // seconds from the frame's time to the camera's stamp
   DepthMap map;
   std::vector<Surfel> points;
+  CameraLens lens;  // of the image that the map came from
 };
 
 // All that the solver knows of a session.
@@ -23,7 +35,8 @@ struct Problem {
   Motion motion;
   std::vector<Camera> cameras;
   std::vector<View> views;
-  std::vector<std::vector<int>> views_of;  // for each camera; the most useful first, and none for a dead one
+  std::vector<std::vector<int>> views_of;  // for each camera; the most useful first, and none without depth
+  std::vector<bool> depth_from_pairs;      // for each camera; such depth is in proportion to the focal length
 
   bool on_wrist(int camera) const { return cameras[camera].mount == Mount::ee; }
   const MountPriors& priors(int camera) const { return on_wrist(camera) ? settings.wrist : settings.fixed; }
@@ -31,16 +44,20 @@ struct Problem {
   // Whether `start` is no further from `pose` than a stored pose of this camera usually is.
   bool is_near(int camera, const std::optional<Pose>& start, const Pose& pose) const;
 
-  std::vector<int> views_in_time(int camera) const;
-
-  // The view of `camera` that is nearest in time to `view`.
-  int nearest_view(int camera, const View& view) const;
+  std::optional<CameraLens> depth_lens(int camera) const;
 
   RobotPosture posture(const View& view, double time_offset) const;
   Pose base_from_mount(const View& view, const RobotPosture& posture) const;
 };
 
-// Chooses frames, reads them and reduces them. Throws InputError if no camera has any depth.
-Problem prepare_problem(const Session& session, const SurfaceSettings& settings);
+// For each camera, the frames that prepare_problem reads first. It turns to others only in place of blank ones.
+std::vector<std::vector<int>> choose_depth_frames(const Session& session, const SurfaceSettings& settings);
+
+View reduce_view(const Session& session, int camera, int frame, const DepthImage& image,
+                 const SurfaceSettings& settings);
+
+// Chooses frames, and reads and reduces those that are not among `ready`. Throws InputError if no camera has any depth
+// or pictures.
+Problem prepare_problem(const Session& session, const SurfaceSettings& settings, std::vector<View> ready = {});
 
 }  // namespace rigfit::surface

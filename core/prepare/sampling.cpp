@@ -4,8 +4,6 @@
 #include <array>
 #include <numeric>
 
-#include "core/terms/depth/match_term.h"
-
 namespace rigfit::surface {
 namespace {
 
@@ -100,21 +98,6 @@ std::vector<Surfel> sample_landmarks(const DepthMap& map, std::span<const DepthM
     weights.push_back(std::min(surfel.point.z(), 1.0F) * (has_moved(map, other_times, x, y) ? kMovedWeight : 1));
   });
   return keep_by_weight(candidates, weights, count);
-}
-
-std::vector<float> to_blocks(const std::vector<Surfel>& surfels) {
-  const std::size_t blocks = (surfels.size() + kBlockPoints - 1) / kBlockPoints;
-  std::vector<float> values(blocks * kBlockFloats);
-  const Surfel padding{Eigen::Vector3f::UnitZ(), Eigen::Vector3f::Zero()};
-  for (std::size_t i = 0; i < blocks * kBlockPoints; ++i) {
-    const Surfel& surfel = i < surfels.size() ? surfels[i] : padding;
-    float* first = &values[i / kBlockPoints * kBlockFloats + i % kBlockPoints];
-    for (int axis = 0; axis < 3; ++axis) {
-      first[axis * kBlockPoints] = surfel.point[axis];
-      first[(3 + axis) * kBlockPoints] = surfel.normal[axis];
-    }
-  }
-  return values;
 }
 
 }  // namespace rigfit::surface

@@ -19,7 +19,4 @@ std::vector<Surfel> sample_scene(const DepthMap& map, int count, double max_dept
 std::vector<Surfel> sample_landmarks(const DepthMap& map, std::span<const DepthMap* const> other_times, int count,
                                      double max_depth);
 
-// The layout of CloudData.
-std::vector<float> to_blocks(const std::vector<Surfel>& surfels);
-
 }  // namespace rigfit::surface

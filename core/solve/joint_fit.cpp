@@ -2,9 +2,8 @@
 
 #include <algorithm>
 
-#include "core/depth/result.h"
 #include "core/fit/rig_blocks.h"
-#include "core/fit/uncertainty.h"
+#include "core/judge/depth_testimony.h"
 #include "core/terms/depth/surface_term.h"
 
 namespace rigfit::surface {
@@ -17,11 +16,11 @@ constexpr PoseGap kUnsettled{5e-4, radians(0.05)};  // a last step that casts do
 // Outlines can rule out the start in a direction that no surface resists. The looser fit is then nearer the truth.
 bool fits_worse(const JointFit& held, const JointFit& loose) {
   constexpr double kNoticeable = 0.08;
-  const auto quality = [](const CameraFit& fit) {
+  const auto quality = [](const DepthFit& fit) {
     return (fit.scene.agreeing - fit.scene.conflicts) / std::max(fit.scene.seen, 1.0);
   };
   for (std::size_t camera = 0; camera < held.cameras.size(); ++camera) {
-    if (quality(held.cameras[camera]) < quality(loose.cameras[camera]) - kNoticeable) return true;
+    if (quality(held.depth[camera]) < quality(loose.depth[camera]) - kNoticeable) return true;
   }
   return false;
 }
@@ -54,85 +53,91 @@ PoseGap hidden_error(double arm_misfit, bool on_wrist) {
   return {adding_up * excess, excess / kLever};
 }
 
-void tally(const Problem& problem, const SurfaceTerm& term, JointFit& fit) {
-  std::vector<ViewFit> views(problem.views.size());
-  const auto credit = [&](int view, bool scene, const float* sums) {
-    CameraFit& camera = fit.cameras[problem.views[view].camera];
-    (scene ? camera.scene : camera.robot).add(sums);
-    (scene ? views[view].scene : views[view].robot).add(sums);
-  };
-  for (std::size_t i = 0; const Pairing& pairing : term.pairings()) {
-    const float* sums = term.sums(i++);
-    credit(pairing.target, pairing.source.has_value(), sums);
-    if (pairing.source) {
-      credit(*pairing.source, true, sums);
-      fit.scenes[*pairing.source] = pairing.cloud;
-    } else if (!problem.motion.is_tool(pairing.link)) {
-      fit.cameras[problem.views[pairing.target].camera].arm.add(sums);
-    }
-  }
-  for (std::size_t camera = 0; camera < fit.cameras.size(); ++camera) {
-    for (const int view : problem.views_in_time(int(camera))) {
-      fit.cameras[camera].views.push_back({problem.views[view].frame, views[view].robot, views[view].scene});
-    }
-  }
+CameraSummary summarise_pose(const Problem& problem, int camera, const FitSummary& fit, const Uncertainty& uncertainty,
+                             double misfit) {
+  const BlockName block = pose_block(camera);
+  CameraSummary summary{problem.cameras[camera], problem.priors(camera).start, fit.parameters.pose(block)};
+  if (!summary.pose) return summary;
+  summary.covariance = uncertainty.covariance(block);
+  summary.hidden_error = hidden_error(misfit, problem.on_wrist(camera));
+  widen(summary.covariance, summary.hidden_error);
+  summary.keeps_start = moves_pose(fit.held, fit.parameters, block);
+  const PoseGap move = fit.last_move(block);
+  summary.settled = move.distance < kUnsettled.distance && move.angle < kUnsettled.angle;
+  return summary;
 }
 
-JointFit summarise(const Problem& problem, const SurfaceTerm& term, const FitSummary& summary,
-                   const Uncertainty& uncertainty) {
-  const Parameters& parameters = summary.parameters;
-  JointFit fit{state_of(problem, parameters), std::vector<CameraFit>(problem.cameras.size()),
-               std::vector<CloudData>(problem.views.size())};
-  const double misfit = arm_misfit(problem.motion, parameters, uncertainty);
-  for (int camera = 0; camera < int(fit.cameras.size()); ++camera) {
-    if (!fit.state.mount_from_camera[camera]) continue;
-    const PoseGap move = summary.last_move(pose_block(camera));
-    CameraFit& own =
-        fit.cameras[camera] = {.covariance = uncertainty.covariance(pose_block(camera)),
-                               .keeps_start = moves_pose(summary.held, parameters, pose_block(camera)),
-                               .settled = move.distance < kUnsettled.distance && move.angle < kUnsettled.angle,
-                               .hidden_error = hidden_error(misfit, problem.on_wrist(camera))};
-    widen(own.covariance, own.hidden_error);
-    if (parameters.find(depth_block(camera))) {
-      own.depth_surprise = uncertainty.surprise(depth_block(camera)).head<kFirstWarp>().maxCoeff();
+// Also gives the directions that it leaves free.
+std::pair<JointFit, FreeDirections> run(const Problem& problem, const FitSetup& setup, SurfaceTerm& depth) {
+  std::vector<Term*> terms{&depth};
+  for (const std::shared_ptr<Term>& term : setup.terms) terms.push_back(term.get());
+  const FitSummary summary = gauss_newton(setup.start, terms, setup.options);
+  const Uncertainty uncertainty(summary, terms);
+
+  JointFit fit{summary.parameters, {}, depth.tally(), depth.scenes()};
+  const double misfit = arm_misfit(problem.motion, fit.parameters, uncertainty);
+  for (int camera = 0; camera < int(problem.cameras.size()); ++camera) {
+    fit.cameras.push_back(summarise_pose(problem, camera, summary, uncertainty, misfit));
+    if (setup.testify) fit.cameras.back().pictures = setup.testify(camera, summary, uncertainty);
+    if (fit.parameters.find(depth_block(camera))) {
+      fit.depth[camera].surprise = uncertainty.surprise(depth_block(camera)).head<kFirstWarp>().maxCoeff();
     }
   }
-  tally(problem, term, fit);
-  return fit;
+  return {std::move(fit), uncertainty.free()};
+}
+
+// Where the data leaves directions free, it fits again with those held at the starts.
+JointFit run_and_hold(const Problem& problem, FitSetup setup, SurfaceTerm& depth) {
+  const auto [loose, free] = run(problem, setup, depth);
+  if (free.cols() == 0) return loose;
+  setup.start = loose.parameters;
+  setup.options.held = free;
+  JointFit held = run(problem, setup, depth).first;
+  // What holding forces on the depth corrections is not the data's doing.
+  for (std::size_t camera = 0; camera < held.depth.size(); ++camera)
+    held.depth[camera].surprise = loose.depth[camera].surprise;
+  return fits_worse(held, loose) ? loose : held;
+}
+
+FitSetup set_up(const Problem& problem, const std::vector<SearchSummary>& search,
+                const std::function<void(FitSetup&)>& add_terms) {
+  FitSetup setup{.options = {.approach = kApproach, .max_iterations = problem.settings.max_iterations}};
+  for (int camera = 0; camera < int(search.size()); ++camera) {
+    const std::optional<Location>& found = search[camera].found;
+    if (!found) continue;
+    const Pose& pose = found->mount_from_camera;
+    add_pose(setup.start, camera, pose, found->far ? pose : problem.cameras[camera].start.value_or(pose),
+             problem.priors(camera).start);
+  }
+  if (add_terms) add_terms(setup);
+  for (int camera = 0; problem.motion.timed && camera < int(search.size()); ++camera) {
+    if (search[camera].found)
+      add_delay(setup.start, camera, problem.settings, setup.start.values<1>(shared_delay_block())[0]);
+  }
+  return setup;
 }
 
 }  // namespace
 
-JointFit fit_jointly(Workspace& workspace, const std::vector<Sighting>& sightings) {
+JointFit fit_jointly(const Workspace& workspace, const std::vector<SearchSummary>& search,
+                     const std::function<void(FitSetup&)>& add_terms) {
   const Problem& problem = workspace.problem();
-  Parameters start;
-  std::vector<bool> sees_robot(sightings.size());
-  for (int camera = 0; camera < int(sightings.size()); ++camera) {
-    const std::optional<Pose>& found = sightings[camera].mount_from_camera;
-    if (!found) continue;
-    const Pose mean = sightings[camera].far ? *found : problem.cameras[camera].start.value_or(*found);
-    add_pose(start, camera, *found, mean, problem.priors(camera).start);
-    if (problem.motion.timed) add_delay(start, camera, problem.settings);
-    sees_robot[camera] = sightings[camera].on_robot;
-  }
-  if (start.size() == 0) return {state_of(problem, start), std::vector<CameraFit>(sightings.size())};
+  const FitSetup setup = set_up(problem, search, add_terms);
+  std::vector<bool> sees_robot(search.size());
+  for (std::size_t camera = 0; camera < search.size(); ++camera)
+    sees_robot[camera] = search[camera].found && search[camera].found->on_robot;
+  SurfaceTerm depth(workspace, pair_views(workspace, setup.start, sees_robot));
+  JointFit fit = run_and_hold(problem, setup, depth);
 
-  SurfaceTerm term(workspace, pair_views(workspace, start, sees_robot));
-  const std::array<Term*, 1> terms{&term};
-  FitOptions options{.approach = kApproach, .max_iterations = problem.settings.max_iterations};
-  const FitSummary first = gauss_newton(start, terms, options);
-  const Uncertainty uncertainty(first, terms);
-  JointFit loose = summarise(problem, term, first, uncertainty);
-  if (uncertainty.free().cols() == 0) return loose;
-
-  options.held = uncertainty.free();
-  const FitSummary second = gauss_newton(first.parameters, terms, options);
-  JointFit held = summarise(problem, term, second, Uncertainty(second, terms));
-  // What holding forces on the depth corrections is not the data's doing.
-  for (std::size_t camera = 0; camera < held.cameras.size(); ++camera) {
-    held.cameras[camera].depth_surprise = loose.cameras[camera].depth_surprise;
+  const bool has_shapes = problem.motion.robot && problem.motion.robot->area() > 0;
+  for (std::size_t camera = 0; camera < search.size(); ++camera) {
+    CameraSummary& summary = fit.cameras[camera];
+    if (search[camera].found) summary.rival = search[camera].found->rival;
+    if (fit.depth[camera].views.empty()) continue;
+    summary.depth =
+        depth_testimony(fit.depth[camera], summary.camera.mount, has_shapes, {problem.settings.max_conflict});
   }
-  return fits_worse(held, loose) ? loose : held;
+  return fit;
 }
 
 }  // namespace rigfit::surface

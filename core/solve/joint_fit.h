@@ -1,36 +1,34 @@
 #pragma once
 
+#include <functional>
+#include <memory>
 #include <vector>
 
-#include "core/search/depth/search.h"
+#include "core/fit/uncertainty.h"
+#include "core/judge/verdict.h"
+#include "core/search/depth/search_types.h"
 
 namespace rigfit::surface {
 
-struct ViewFit {
-  int frame = 0;
-  Agreement robot;
-  Agreement scene;
-};
+// A joint fit that is about to run, for other evidence than depth to join.
+struct FitSetup {
+  Parameters start;  // has the found cameras' poses; the delays that it lacks are added afterwards
+  FitOptions options;
+  std::vector<std::shared_ptr<Term>> terms;
 
-struct CameraFit {
-  Matrix6 covariance = Matrix6::Zero();  // of a step in the camera's own frame
-  bool keeps_start = false;              // in some direction
-  bool settled = true;
-  double depth_surprise = 0;  // the largest of its depth scale's, offset's and bias's; see Uncertainty
-  PoseGap hidden_error;       // what the arm's misfit to its model adds to the covariance
-  Agreement robot;
-  Agreement arm;  // the robot without its tool
-  Agreement scene;
-  std::vector<ViewFit> views;  // in the order of time
+  // What those terms say of a camera, found or not, just after a fit; none if it has no such data.
+  std::function<std::optional<Testimony>(int camera, const FitSummary&, const Uncertainty&)> testify;
 };
 
 struct JointFit {
-  RigState state;
-  std::vector<CameraFit> cameras;
+  Parameters parameters;
+  std::vector<CameraSummary> cameras;
+  std::vector<DepthFit> depth;    // for each camera
   std::vector<CloudData> scenes;  // each view's points without the robot; empty if nothing was matched with them
 };
 
-// Refines every found camera together with the depth corrections, the time offset and the robot's small errors.
-JointFit fit_jointly(Workspace& workspace, const std::vector<Sighting>& sightings);
+// Refines every found camera together with the depth corrections, the delays and the robot's small errors.
+JointFit fit_jointly(const Workspace& workspace, const std::vector<SearchSummary>& search,
+                     const std::function<void(FitSetup&)>& add_terms = {});
 
 }  // namespace rigfit::surface

@@ -2,18 +2,22 @@
 
 #include <vector>
 
-#include "core/depth/result.h"
-#include "core/terms/depth/workspace.h"
+#include "core/solve/attempt.h"
 
 namespace rigfit::surface {
 
-struct Solution {
-  RigState state;
-  std::vector<CameraResult> cameras;
+// What the cameras' pictures bring to a solve.
+struct PictureInput {
+  std::vector<std::optional<Pose>> found;  // mount_from_camera for each camera, or empty
+  AddPictures add_to_fit;
 };
 
-// Searches, fits and judges, and goes back over the cameras that the first attempt leaves in doubt.
-// A camera that was knocked keeps only its views on one side of the knock.
-Solution solve_problem(Problem& problem, std::unique_ptr<Matcher> matcher);
+struct Solution {
+  std::vector<CameraResult> cameras;
+  std::vector<FrameRange> frames;  // for each camera; all, or one side of a bump
+};
+
+// Searches, fits and judges, and goes back over the cameras that an attempt leaves in doubt.
+Solution solve_problem(const Problem& problem, std::unique_ptr<Matcher> matcher, const PictureInput& pictures = {});
 
 }  // namespace rigfit::surface

@@ -7,8 +7,6 @@
 namespace rigfit::surface {
 namespace {
 
-constexpr int kResidualStride = 13;  // a median needs only a few thousand points
-
 struct SurfaceJob : Method::Job {
   std::string uuid;
   Problem problem;
@@ -44,17 +42,9 @@ class SurfaceMethod : public Method {
 
   Calibration finish(const Job& solved) const override {
     const auto& job = dynamic_cast<const SurfaceJob&>(solved);
-    const std::array states{starting_state(job.problem), job.solution.state};
-    std::array<std::optional<OverlapDistances>, 2> overlaps;
-    parallel_for(states.size(), [&](std::size_t i) { overlaps[i].emplace(job.problem, states[i], kResidualStride); });
-
     Calibration calibration{.uuid = job.uuid, .method = "surface", .cameras = job.solution.cameras};
     if (job.problem.motion.timed) calibration.time_offset = mean_time_offset(calibration.cameras);
-    parallel_for(calibration.cameras.size(), [&](std::size_t camera) {
-      CameraResult& result = calibration.cameras[camera];
-      result.before = overlaps[0]->of_camera(int(camera));
-      result.after = overlaps[1]->of_camera(int(camera));
-    });
+    measure_overlaps(job.problem, job.solution.frames, calibration);
     return calibration;
   }
 };

@@ -74,11 +74,11 @@ KernelRate surface_rate(const Case& of, const cuda::PeakRates& peak, double seco
   const SampleTerm sample(*matcher);
   const std::vector<MatchTerm> terms(std::size_t(kTermsPerSession) * of.batch, sample.at(Pose::Identity()));
   const auto sum = [&](int times) {
-    for (int i = 0; i < times; ++i) matcher->sum(terms, kAllColumns);
+    for (int i = 0; i < times; ++i) matcher->sum(terms, kViewColumns);
   };
   const double each = seconds_each(sum, seconds);
   const double points = double(terms.size()) * terms.front().source.block_count * kBlockPoints;
-  return {"sum_matches", each, points / each, "points", peak.flops / (2 * (sums_size(kAllColumns) - kTallies))};
+  return {"sum_matches", each, points / each, "points", peak.flops / (2 * (sums_size(kViewColumns) - kTallies))};
 }
 
 }  // namespace

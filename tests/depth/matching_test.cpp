@@ -1,12 +1,7 @@
 #include <catch2/catch_test_macros.hpp>
 
-#include "core/fit/normal_equations.h"
-#include "core/fit/rig_blocks.h"
-#include "core/io/settings_file.h"
-#include "core/simulate/session/simulated_session.h"
 #include "core/terms/depth/match_point.h"
 #include "core/terms/depth/sample_term.h"
-#include "core/terms/depth/surface_term.h"
 #include "tests/depth/instruction_sets.h"
 
 namespace rigfit::test {
@@ -41,18 +36,33 @@ TEST_CASE("a depth map keeps a plane's depth and normal, and has no normal at a 
 
 const Pose kSlightlyOff = pose_from_xyz_rpy({0.001, -0.0005, 0.0015}, {0.001, 0.002, -0.001});
 
+// Changes one of the target's lens numbers, or then of the source's.
+MatchTerm with_other_lens(MatchTerm term, int number, float amount) {
+  MapData& map = term.target;
+  DepthModel& source = term.source_depth;
+  if (number == 0) map.fx = map.fy = map.fx * (1 + amount);
+  if (number == 1) map.cx += amount * map.fx;
+  if (number == 2) map.cy += amount * map.fy;
+  if (number == 3) source.ray_scale -= amount;
+  if (number == 4) source.ray_shift_x -= amount;
+  if (number == 5) source.ray_shift_y -= amount;
+  return term;
+}
+
 TEST_CASE("a match's row is its residual's derivatives") {
   const auto matcher = make_cpu_matcher();
   const SampleTerm sample(*matcher);
   const auto varied = [&](int column, float amount) {
     MatchTerm term =
         sample.at(column < 6 ? pose_from_step(amount * Vector6::Unit(column)) * kSlightlyOff : kSlightlyOff);
+    if (column >= kViewColumns) return with_other_lens(term, column - kViewColumns, amount);
     if (column >= kTargetColumns) term.source_depth.coefficients[column - kTargetColumns] += amount;
     if (column >= kPoseColumns && column < kTargetColumns)
       term.target_depth.coefficients[column - kPoseColumns] += amount;
     return term;
   };
-  const MatchTerm term = sample.at(kSlightlyOff);
+  MatchTerm term = sample.at(kSlightlyOff);
+  term.columns = kAllColumns;
   int checked = 0;
   for (int block = 0; block < term.source.block_count; block += 3) {
     const float* values = term.source.blocks + block * kBlockFloats;
@@ -67,7 +77,8 @@ TEST_CASE("a match's row is its residual's derivatives") {
       scalar::Match<float> above{}, below{};
       scalar::associate(varied(column, kStep), values, above);
       scalar::associate(varied(column, -kStep), values, below);
-      const bool same_cell = above.target.ray.x == below.target.ray.x && above.target.ray.y == below.target.ray.y;
+      const bool same_cell =
+          std::hypot(above.target.ray.x - below.target.ray.x, above.target.ray.y - below.target.ray.y) < 5 * kStep;
       if (column == kResidualColumn || !same_cell) continue;
       CHECK(std::abs((above.residual - below.residual) / (2 * kStep) - row[column] / scale) < 0.01);
       ++checked;
@@ -79,7 +90,8 @@ TEST_CASE("a match's row is its residual's derivatives") {
 TEST_CASE("every instruction set sums what plain code does, point by point") {
   const auto matcher = make_cpu_matcher();
   const SampleTerm sample(*matcher);
-  const MatchTerm term = sample.at(kSlightlyOff);
+  MatchTerm term = sample.at(kSlightlyOff);
+  term.columns = kAllColumns;
   std::vector<double> expected(sums_size(kAllColumns));
   std::array<float, kTallies> tallies{};
   for (int point = 0; point < term.source.block_count * kBlockPoints; ++point) {
@@ -102,46 +114,6 @@ TEST_CASE("every instruction set sums what plain code does, point by point") {
       }
     }
   });
-}
-
-TEST_CASE("the joint equations predict how the gradient changes with every kind of unknown") {
-  const SimulatedSession simulated =
-      simulate_session({.seed = 3, .kind = "good", .width = 320, .every = 30, .noise = 0});
-  const Problem problem = prepare_problem(simulated.session, load_settings().values.surface);
-  Workspace workspace(problem, make_cpu_matcher());
-  RigState state = starting_state(problem);
-  std::ranges::fill(state.time_offsets, *simulated.truth.time_offset);
-  Parameters at_truth = parameters_of(problem, state);
-  SurfaceTerm term(workspace, pair_views(workspace, at_truth, {true, true, false}), 0.01);
-  term.add_blocks(at_truth);
-  const auto equations = [&](int unknown, double amount) {
-    Parameters moved = at_truth;
-    moved.apply(amount * Eigen::VectorXd::Unit(at_truth.size(), unknown));
-    std::vector<Factor> factors = term.linearise(moved, {});
-    return sum_factors(factors, moved);
-  };
-  const Eigen::MatrixXd hessian = equations(0, 0).hessian;
-  const int palm = *problem.motion.robot->tree.find_link("palm");
-  const std::vector<std::pair<BlockName, int>> unknowns{{pose_block(0), 2},
-                                                        {pose_block(1), 3},
-                                                        {pose_block(2), 2},
-                                                        {pose_block(2), 3},
-                                                        {depth_block(0), kDisparityBias},
-                                                        {depth_block(2), 0},
-                                                        {shared_delay_block(), 0},
-                                                        {delay_block(2), 0},
-                                                        {swell_block(problem.motion, 5), 0},
-                                                        {part_block(problem.motion, 5), 1},
-                                                        {part_block(problem.motion, palm), 0}};
-  for (const auto& [name, number] : unknowns) {
-    constexpr double kStep = 1e-3;
-    const int unknown = at_truth.first_row(*at_truth.find(name)) + number;
-    const Eigen::VectorXd change =
-        (equations(unknown, kStep).gradient - equations(unknown, -kStep).gradient) / (2 * kStep);
-    CAPTURE(name.kind, name.owner, number);
-    // Robust weights and points that change their cell keep this from being exact.
-    CHECK((change - hessian.col(unknown)).norm() < 0.25 * hessian.col(unknown).norm());
-  }
 }
 
 }  // namespace

@@ -311,7 +311,7 @@ TEST_CASE("a camera that was bumped is weak, with its pose for the longer part, 
     check_good(result.cameras[other], simulated.truth.cameras[other]);
 }
 
-TEST_CASE("depth that is a few percent off in every camera gives no wrong good camera") {
+TEST_CASE("depth that is a few percent off in every camera breaks no promise") {
   SimulatedSession simulated = simulate("typical", 1);
   const double factor = GENERATE(0.96, 1.05);
   for (DepthStream& stream : simulated.session.depth) {
@@ -324,8 +324,9 @@ TEST_CASE("depth that is a few percent off in every camera gives no wrong good c
   const Calibration result = calibrate(simulated.session);
   for (int camera = 0; camera < 3; ++camera) {
     const PoseGap error = gap_between(*result.cameras[camera].pose, *simulated.truth.cameras[camera].pose);
-    CHECK((result.cameras[camera].verdict == Verdict::weak ||
-           (error.distance < kPromise.distance && error.angle < kPromise.angle)));
+    const Verdict verdict = result.cameras[camera].verdict;
+    const PoseGap promise = verdict == Verdict::fair ? kFairPromise : kPromise;
+    CHECK((verdict == Verdict::weak || (error.distance < promise.distance && error.angle < promise.angle)));
   }
 }
 

@@ -14,8 +14,9 @@ using namespace surface;
 std::vector<float> sum_assorted_terms(Matcher& matcher) {
   const SampleTerm sample(matcher);
   std::vector<MatchTerm> terms(7, sample.at(pose_from_xyz_rpy({0.001, -0.0005, 0.0015}, {0.001, 0.002, -0.001})));
+  terms[0].columns = kAllColumns;
   terms[1].columns = kPoseColumns;
-  terms[2].columns = kTargetColumns;
+  terms[2].columns = kModelColumns + kLensColumns;
   terms[2].source_is_measured = false;
   terms[3].block_stride = 3;
   terms[4].source.block_count = 11;

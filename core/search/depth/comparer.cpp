@@ -20,15 +20,13 @@ double tool_reach(const Motion& motion, const RobotPosture& posture) {
 
 }  // namespace
 
-Comparer::Comparer(Workspace& workspace, RigState known)
-    : workspace_(workspace), problem_(workspace.problem()), known_(std::move(known)), clouds_(problem_.views.size()) {}
-
 std::vector<int> Comparer::partners(int view) const {
   constexpr std::size_t kMaxPartners = 3;
   std::vector<int> found;
   for (int camera = 0; camera < int(problem_.cameras.size()) && found.size() < kMaxPartners; ++camera) {
-    if (camera != problem_.views[view].camera && known_.mount_from_camera[camera]) {
-      found.push_back(problem_.nearest_view(camera, problem_.views[view]));
+    if (camera != problem_.views[view].camera && known_.mount_from_camera[camera] &&
+        !workspace_.views_of(camera).empty()) {
+      found.push_back(workspace_.nearest_view(camera, view));
     }
   }
   return found;
@@ -44,20 +42,16 @@ Side Comparer::placed(int view) const {
   return {view, searched(view).base_from_side * *known_.mount_from_camera[problem_.views[view].camera]};
 }
 
-Comparison Comparer::compare(const Side& source, const Side& target) {
+CloudData Comparer::light_cloud(int view) const {
   constexpr int kScenePoints = 256;
-  std::optional<CloudData>& cloud = clouds_[*source.view];
-  if (!cloud) {
-    const View& view = problem_.views[*source.view];
-    std::vector<Surfel> points = view.points;
-    const double nearest = problem_.on_wrist(view.camera) ? tool_reach(problem_.motion, problem_.posture(view, 0)) : 0;
-    std::erase_if(points, [&](const Surfel& surfel) { return surfel.point.norm() < nearest; });
-    cloud = workspace_.add_cloud(balanced_sample(points, kScenePoints));
-  }
-  return {*cloud, source, target};
+  const View& own = problem_.views[view];
+  std::vector<Surfel> points = own.points;
+  const double nearest = problem_.on_wrist(own.camera) ? tool_reach(problem_.motion, problem_.posture(own, 0)) : 0;
+  std::erase_if(points, [&](const Surfel& surfel) { return surfel.point.norm() < nearest; });
+  return workspace_.add_cloud(balanced_sample(points, kScenePoints));
 }
 
-Comparison Comparer::compare_with_robot(const std::vector<Surfel>& in_base_frame, int view) {
+Comparison Comparer::compare_with_robot(const std::vector<Surfel>& in_base_frame, int view) const {
   return {workspace_.add_cloud(in_base_frame), {}, searched(view)};
 }
 

@@ -25,10 +25,11 @@ struct Comparison {
 class Comparer {
  public:
   // `known` has poses only for the cameras that others may be compared with.
-  Comparer(Workspace& workspace, RigState known);
+  Comparer(const Workspace& workspace, RigState known)
+      : workspace_(workspace), problem_(workspace.problem()), known_(std::move(known)) {}
 
   const RigState& known() const { return known_; }
-  void place(int camera, const std::optional<Pose>& pose) { known_.mount_from_camera[camera] = pose; }
+  const Workspace& workspace() const { return workspace_; }
 
   // A few other known cameras' views at about the same time.
   std::vector<int> partners(int view) const;
@@ -36,14 +37,14 @@ class Comparer {
   Side searched(int view) const;
   Side placed(int view) const;
 
-  Comparison compare(const Side& source, const Side& target);
-  Comparison compare_with_robot(const std::vector<Surfel>& in_base_frame, int view);
+  // A few hundred of a view's points.
+  CloudData light_cloud(int view) const;
+  Comparison compare_with_robot(const std::vector<Surfel>& in_base_frame, int view) const;
 
  private:
-  Workspace& workspace_;
+  const Workspace& workspace_;
   const Problem& problem_;
   RigState known_;
-  std::vector<std::optional<CloudData>> clouds_;  // for each view
 };
 
 }  // namespace rigfit::surface

@@ -1,7 +1,6 @@
 #include "core/search/depth/fixed_search.h"
 
 #include <algorithm>
-#include <utility>
 
 #include "core/base/parallel.h"
 #include "core/prepare/sampling.h"
@@ -10,148 +9,177 @@
 namespace rigfit::surface {
 namespace {
 
-constexpr int kLandmarks = 300;
-constexpr double kReach = 0.06;
-constexpr double kRoomRange = 2.0;  // metres from the base that a camera with no usable start is looked for
+// The rotations at which votes are taken for the camera's position, and how many winners each gives.
+struct Poll {
+  std::vector<Matrix3> rotations;
+  Vector3 centre;
+  double range = 0;
+  int peaks = 0;
+};
 
-// What the robot alone must show to bear a pose out, and to decide for it. An arm's mirror image is nearly plausible.
-constexpr Standard kOnRobot{8, 0.2, 0.15};
-constexpr Standard kUnmistakable{25, 0.35, 0.1};
+Poll poll_at(const SearchContext& context, const Pose& start) {
+  const PoseGap error = context.problem.priors(context.camera).start;
+  return {{start.linear()},
+          start.translation(),
+          std::min(1.5 * error.distance + error.angle, context.options.room_range),
+          16};
+}
+
+Poll poll_around(const SearchContext& context, const Pose& start) {
+  const double angle = 0.75 * context.problem.priors(context.camera).start.angle;
+  return {rotations_around(start.linear(), angle), start.translation(), poll_at(context, start).range, 5};
+}
+
+// Around a few other fixed cameras' stored poses, in case of an exchange, and then all round the room.
+std::vector<Poll> polls_elsewhere(const SearchContext& context) {
+  constexpr std::size_t kMaxOthers = 3;
+  const Problem& problem = context.problem;
+  std::vector<Poll> polls;
+  for (int other = 0; other < int(problem.cameras.size()) && polls.size() < kMaxOthers; ++other) {
+    const std::optional<Pose>& start = problem.cameras[other].start;
+    const bool is_taken = context.so_far[other].is_verified() && !context.so_far[other].found->far;
+    if (other != context.camera && !problem.on_wrist(other) && start && !is_taken)
+      polls.push_back(poll_around(context, *start));
+  }
+  polls.push_back(
+      {level_rotations(problem.views[context.views[0]].points), Vector3::Zero(), context.options.room_range, 6});
+  return polls;
+}
+
+// `earlier`, and then the poll's winners.
+std::vector<Pose> propose(const Clues& clues, const Poll& poll, std::vector<Pose> earlier = {}) {
+  if (!clues.vote) return earlier;
+  const std::size_t first = earlier.size();
+  earlier.resize(first + poll.rotations.size() * poll.peaks);
+  parallel_for(poll.rotations.size(), [&](std::size_t i) {
+    std::ranges::copy(clues.vote->peaks(poll.rotations[i], poll.centre, poll.range, poll.peaks),
+                      &earlier[first + i * poll.peaks]);
+  });
+  return earlier;
+}
+
+// Lets new proposals compete with the start and the best so far.
+SearchAttempt compete(const SearchContext& context, SearchStep step, std::span<const Comparison> comparisons,
+                      std::vector<Pose> proposals, const std::vector<Candidate>& best) {
+  if (context.start) proposals.push_back(*context.start);
+  std::ranges::copy(poses_of(best), std::back_inserter(proposals));
+  return context.attempt(step, comparisons, std::move(proposals), context.options.fixed_reach);
+}
+
+std::vector<Surfel> landmarks(const SearchContext& context, int view,
+                              std::span<const DepthMap* const> other_times = {}) {
+  return sample_landmarks(context.problem.views[view].map, other_times, context.options.landmarks_per_view,
+                          context.problem.settings.max_depth);
+}
+
+Clues scene_clues(const SearchContext& context) {
+  if (!context.has_partners()) return {};
+  const Comparer& comparer = context.comparer;
+  Clues clues{.vote = PositionVote(context.views.size())};
+  parallel_for(context.views.size(), [&](std::size_t i) {
+    std::vector<Surfel> known;
+    for (const int partner : comparer.partners(context.views[i])) {
+      std::ranges::copy(moved(landmarks(context, partner), comparer.placed(partner).base_from_side),
+                        std::back_inserter(known));
+    }
+    clues.vote->set_frame(i, landmarks(context, context.views[i]), known);
+  });
+  for (const int view : context.views) {
+    const Side own = comparer.searched(view);
+    const CloudData cloud = comparer.light_cloud(view);
+    for (const int partner : comparer.partners(view)) {
+      const Side other = comparer.placed(partner);
+      clues.comparisons.insert(clues.comparisons.end(),
+                               {{cloud, own, other}, {comparer.light_cloud(partner), other, own}});
+    }
+  }
+  return clues;
+}
+
+bool robot_bears_out(const SearchContext& context, const Clues& robot, const std::vector<Candidate>& ranked) {
+  return context.meets(context.options.convincing, ranked) &&
+         context.meets(context.options.on_robot,
+                       context.ranker(robot.comparisons).score({ranked[0].mount_from_camera}));
+}
+
+// A camera on the robot makes the scene a firm guide, unlike a wrist camera that was found by itself.
+bool scene_is_firm(const SearchContext& context) {
+  const std::vector<int> partners = context.comparer.partners(context.views[0]);
+  return std::ranges::any_of(
+      partners, [&](int view) { return context.so_far[context.problem.views[view].camera].found->on_robot; });
+}
 
 }  // namespace
 
-void FixedSearch::find_on_robot() {
-  const std::span<const int> views = board_.views_of(camera_);
-  const std::vector<std::vector<Surfel>> robots = sample_robot(problem_, views, 0);
-  comparisons_ = board_.compare_with_robot(camera_, robots);
-  with_robot_ = comparisons_.size();
-  if (comparisons_.empty()) return;
+Clues robot_clues(const SearchContext& context) {
+  const std::vector<std::vector<Surfel>> robots = sample_robot(context.problem, context.views, 0);
+  Clues clues{context.compare_with_robot(robots)};
+  if (clues.comparisons.empty()) return clues;
   std::vector<const DepthMap*> maps;
-  for (const int view : views) maps.push_back(&problem_.views[view].map);
-  robot_vote_.emplace(views.size());
-  parallel_for(views.size(), [&](std::size_t i) {
-    robot_vote_->set_frame(i, sample_landmarks(*maps[i], maps, kLandmarks, problem_.settings.max_depth), robots[i]);
-  });
-  const std::optional<Pose>& start = problem_.cameras[camera_].start;
-  if (!start) return;
-  std::vector<Pose> nearby;
-  for (const bool at_its_rotation : {true, false}) {
-    take(poll_near(*start, at_its_rotation), robot_vote_);
-    nearby = guesses_;
-    if (convinces()) return board_.accept(camera_, ranked_, false);
+  for (const int view : context.views) maps.push_back(&context.problem.views[view].map);
+  clues.vote.emplace(maps.size());
+  parallel_for(maps.size(),
+               [&](std::size_t i) { clues.vote->set_frame(i, landmarks(context, context.views[i], maps), robots[i]); });
+  return clues;
+}
+
+SearchSummary find_on_robot(const SearchContext& context, const Clues& robot) {
+  constexpr SearchStep kStep = SearchStep::robot_near_start;
+  SearchSummary summary;
+  if (!context.start || robot.comparisons.empty()) return summary;
+  std::vector<Candidate> best;
+  for (const Poll& poll : {poll_at(context, *context.start), poll_around(context, *context.start)}) {
+    best = summary.attempts.emplace_back(compete(context, kStep, robot.comparisons, propose(robot, poll), best)).ranked;
+    if (context.meets(context.options.convincing, best))
+      return {context.select(kStep, best), std::move(summary.attempts)};
   }
-  guesses_ = nearby;  // the scene may yet speak for one of them
+  return summary;
 }
 
 // The scene tells the robot from a look-alike, and places a camera that does not see the robot at all. But a table and
 // a wall fit in several ways, so a pose that the robot bears out comes first, wherever it is.
-void FixedSearch::find_anywhere() {
-  if (board_.has_partners(camera_)) compare_with_scene();
-  if (comparisons_.empty()) return;
-  const std::optional<Pose>& start = problem_.cameras[camera_].start;
-  if (start) take(poll_near(*start, false), scene_vote_);
-  const bool fits_nearby = start && convinces();
-  const std::vector<Candidate> near = ranked_;
-  if (!board_.may_be_anywhere(camera_) || (fits_nearby && is_on_robot())) return board_.accept(camera_, near, false);
-  // A camera on the robot makes the scene a firm guide, unlike a wrist camera that was found by itself.
-  if (fits_nearby && !board_.must_look_everywhere(camera_) &&
-      std::ranges::any_of(board_.sightings(), &Sighting::on_robot)) {
-    board_.accept(camera_, near, false);
-    Sighting found = board_.sightings()[camera_];
-    found.by_scene_alone = true;
-    return board_.record(camera_, found);
-  }
-
-  const std::vector<Poll> polls = polls_elsewhere();
-  for (const Poll& poll : polls) {
-    if (fits_robot_in(poll)) return board_.accept(camera_, ranked_, true);
-  }
-  if (fits_nearby) return board_.accept(camera_, near, false);
-  for (const Poll& poll : polls) take(poll, scene_vote_);
-  const bool moved = convinces() || !start;
-  board_.accept(camera_, moved ? ranked_ : near, moved);
-}
-
-FixedSearch::Poll FixedSearch::poll_near(const Pose& start, bool at_its_rotation) const {
-  const PoseGap error = problem_.priors(camera_).start;
-  const double range = std::min(1.5 * error.distance + error.angle, kRoomRange);
-  if (at_its_rotation) return {{start.linear()}, start.translation(), range, 16};
-  return {rotations_around(start.linear(), 0.75 * error.angle), start.translation(), range, 5};
-}
-
-// Around a few other fixed cameras' stored poses, in case of an exchange, and then all round the room.
-std::vector<FixedSearch::Poll> FixedSearch::polls_elsewhere() const {
-  constexpr std::size_t kMaxOthers = 3;
-  std::vector<Poll> polls;
-  for (int other = 0; other < int(problem_.cameras.size()) && polls.size() < kMaxOthers; ++other) {
-    const std::optional<Pose>& start = problem_.cameras[other].start;
-    const bool is_taken = board_.sightings()[other].verified && !board_.sightings()[other].far;
-    if (other != camera_ && !problem_.on_wrist(other) && start && !is_taken) polls.push_back(poll_near(*start, false));
-  }
-  polls.push_back(
-      {level_rotations(problem_.views[board_.views_of(camera_)[0]].points), Vector3::Zero(), kRoomRange, 6});
-  return polls;
-}
-
-void FixedSearch::take(const Poll& poll, const std::optional<PositionVote>& vote) {
-  if (!vote) return;
-  const std::size_t first = guesses_.size();
-  guesses_.resize(first + poll.rotations.size() * poll.peaks);
-  parallel_for(poll.rotations.size(), [&](std::size_t i) {
-    std::ranges::copy(vote->peaks(poll.rotations[i], poll.centre, poll.range, poll.peaks),
-                      &guesses_[first + i * poll.peaks]);
-  });
-}
-
-void FixedSearch::compare_with_scene() {
-  Comparer& comparer = board_.comparer();
-  const std::span<const int> views = board_.views_of(camera_);
-  const auto landmarks = [&](int view) {
-    return sample_landmarks(problem_.views[view].map, {}, kLandmarks, problem_.settings.max_depth);
+SearchSummary find_fixed(const SearchContext& context, const Clues& robot) {
+  using enum SearchStep;
+  const Clues scene = scene_clues(context);
+  std::vector<Comparison> both = robot.comparisons;
+  both.insert(both.end(), scene.comparisons.begin(), scene.comparisons.end());
+  std::vector<SearchAttempt> attempts = context.so_far[context.camera].attempts;
+  if (both.empty()) return {std::nullopt, attempts};
+  const auto rank = [&](SearchAttempt attempt) { return attempts.emplace_back(std::move(attempt)).ranked; };
+  const auto conclude = [&](SearchStep step, const std::vector<Candidate>& ranked) {
+    return SearchSummary{context.select(step, ranked), attempts};
   };
-  scene_vote_.emplace(views.size());
-  parallel_for(views.size(), [&](std::size_t i) {
-    std::vector<Surfel> known;
-    for (const int partner : comparer.partners(views[i])) {
-      std::ranges::copy(moved(landmarks(partner), comparer.placed(partner).base_from_side), std::back_inserter(known));
-    }
-    scene_vote_->set_frame(i, landmarks(views[i]), known);
-  });
-  for (const int view : views) {
-    for (const int partner : comparer.partners(view)) {
-      const Side own = comparer.searched(view);
-      const Side other = comparer.placed(partner);
-      comparisons_.insert(comparisons_.end(), {comparer.compare(own, other), comparer.compare(other, own)});
-    }
+
+  std::vector<Candidate> near;
+  if (context.start) {
+    // The scene may yet speak for a pose that the robot alone did not bear out.
+    const SearchAttempt last = attempts.empty() || !robot.vote ? SearchAttempt() : attempts.back();
+    near = rank(compete(context, near_start, both, propose(scene, poll_around(context, *context.start), last.proposals),
+                        last.ranked));
   }
-}
+  const bool fits_nearby = context.meets(context.options.convincing, near);
+  if (!context.allows(robot_elsewhere) || robot_bears_out(context, robot, near)) return conclude(near_start, near);
+  if (fits_nearby && context.allows(scene_near_start) && scene_is_firm(context))
+    return conclude(scene_near_start, near);
 
-// Lets the new guesses compete with the start and the best so far.
-bool FixedSearch::convinces() {
-  if (const std::optional<Pose>& start = problem_.cameras[camera_].start) guesses_.push_back(*start);
-  for (const Candidate& earlier : ranked_) guesses_.push_back(earlier.mount_from_camera);
-  ranked_ = board_.contest(comparisons_).run(std::exchange(guesses_, {}), kReach);
-  return board_.meets(kConvincing, camera_, ranked_);
-}
-
-Contest FixedSearch::contest_on_robot() const { return board_.contest(std::span(comparisons_).first(with_robot_)); }
-
-bool FixedSearch::is_on_robot() const {
-  return board_.meets(kOnRobot, camera_, contest_on_robot().score({ranked_[0].mount_from_camera}));
-}
-
-// The robot alone picks the finalists, which planes would crowd out. Where it is clear, it decides too, because a wrist
-// camera that was found by itself may be centimetres off.
-bool FixedSearch::fits_robot_in(const Poll& poll) {
-  if (!robot_vote_) return false;
-  take(poll, robot_vote_);
-  const std::vector<Candidate> finalists = contest_on_robot().run(std::exchange(guesses_, {}), kReach);
-  if (board_.meets(kUnmistakable, camera_, finalists)) {
-    ranked_ = finalists;
-    return true;
+  // The robot alone picks the finalists, which planes would crowd out. Where it is clear, it decides too, because a
+  // wrist camera that was found by itself may be centimetres off.
+  const std::vector<Poll> polls = polls_elsewhere(context);
+  std::vector<Candidate> best = near;
+  for (std::size_t i = 0; robot.vote && i < polls.size(); ++i) {
+    const std::vector<Candidate> finalists = rank(
+        context.attempt(robot_elsewhere, robot.comparisons, propose(robot, polls[i]), context.options.fixed_reach));
+    if (context.meets(context.options.unmistakable, finalists)) return conclude(robot_elsewhere, finalists);
+    best = rank(compete(context, robot_elsewhere, both, poses_of(finalists), best));
+    if (robot_bears_out(context, robot, best)) return conclude(robot_elsewhere, best);
   }
-  for (const Candidate& finalist : finalists) guesses_.push_back(finalist.mount_from_camera);
-  return convinces() && is_on_robot();
+  if (fits_nearby || !context.allows(scene_elsewhere)) return conclude(near_start, near);
+
+  std::vector<Pose> proposals;
+  for (const Poll& poll : polls) proposals = propose(scene, poll, std::move(proposals));
+  best = rank(compete(context, scene_elsewhere, both, std::move(proposals), best));
+  const bool has_moved = !context.start || context.meets(context.options.convincing, best);
+  return has_moved ? conclude(scene_elsewhere, best) : conclude(near_start, near);
 }
 
 }  // namespace rigfit::surface

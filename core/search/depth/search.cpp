@@ -7,50 +7,68 @@
 namespace rigfit::surface {
 namespace {
 
-// Where nothing ties the rig to the base, the cameras can still be fitted to one another.
-void find_beside_stored(SearchBoard& board) {
-  bool anchored = false;
-  for (const int camera : board.unverified(Mount::base)) {
-    if (anchored) {
-      FixedSearch(board, camera).find_anywhere();
-    } else if (!board.has_partners(camera) && board.problem().cameras[camera].start) {
-      anchored = true;
-      board.anchor(camera);
+std::vector<SearchSummary> known_cameras(const Problem& problem, const std::vector<SearchRequest>& requests) {
+  std::vector<SearchSummary> summaries(requests.size());
+  for (int camera = 0; camera < int(requests.size()); ++camera) {
+    if (const std::optional<Pose>& pose = requests[camera].known) {
+      summaries[camera].found = {*pose, SearchStep::known, true, !problem.on_wrist(camera),
+                                 !problem.is_near(camera, problem.cameras[camera].start, *pose)};
     }
   }
+  return summaries;
+}
+
+std::vector<int> left_to_find(const Workspace& workspace, const std::vector<SearchSummary>& summaries, Mount mount) {
+  std::vector<int> cameras;
+  for (int camera = 0; camera < int(summaries.size()); ++camera) {
+    const bool can_be_found = !workspace.views_of(camera).empty() && workspace.problem().cameras[camera].mount == mount;
+    if (can_be_found && !summaries[camera].found) cameras.push_back(camera);
+  }
+  return cameras;
 }
 
 }  // namespace
 
-std::vector<Sighting> find_cameras(Workspace& workspace, const std::vector<Scope>& scopes) {
-  SearchBoard board(workspace, scopes, std::vector<Sighting>(scopes.size()));
-  const std::vector<int> fixed = board.unverified(Mount::base);
-  std::vector<FixedSearch> searches;
-  searches.reserve(fixed.size());
-  for (const int camera : fixed) searches.emplace_back(board, camera);
-  parallel_for(searches.size(), [&](std::size_t i) { searches[i].find_on_robot(); });
+std::vector<SearchSummary> find_cameras(const Workspace& workspace, const std::vector<SearchRequest>& requests,
+                                        const SearchOptions& options) {
+  const std::vector<SearchSummary> known = known_cameras(workspace.problem(), requests);
+  std::vector<SearchSummary> summaries = known;
+  const auto context = [&](int camera) {
+    return SearchContext(workspace, summaries, camera, requests[camera], options);
+  };
+
+  const std::vector<int> fixed = left_to_find(workspace, known, Mount::base);
+  std::vector<Clues> robot(requests.size());
+  parallel_for(fixed.size(), [&](std::size_t i) {
+    const SearchContext alone(workspace, known, fixed[i], requests[fixed[i]], options);
+    robot[fixed[i]] = robot_clues(alone);
+    summaries[fixed[i]] = find_on_robot(alone, robot[fixed[i]]);
+  });
 
   std::vector<int> lone_wrists;
-  for (const int camera : board.unverified(Mount::ee)) {
-    find_wrist(board, camera);
-    if (!board.sightings()[camera].verified || !board.has_partners(camera)) lone_wrists.push_back(camera);
+  for (const int camera : left_to_find(workspace, summaries, Mount::ee)) {
+    summaries[camera] = find_wrist(context(camera));
+    if (!summaries[camera].is_verified() || !context(camera).has_partners()) lone_wrists.push_back(camera);
   }
-  for (std::size_t i = 0; i < fixed.size(); ++i) {
-    if (!board.sightings()[fixed[i]].verified) searches[i].find_anywhere();
+  for (const int camera : left_to_find(workspace, summaries, Mount::base)) {
+    summaries[camera] = find_fixed(context(camera), robot[camera]);
   }
-  find_beside_stored(board);
-  for (const int camera : lone_wrists) {
-    if (board.has_partners(camera)) find_wrist(board, camera);
-  }
-  return board.sightings();
-}
 
-Sighting find_wrist_again(Workspace& workspace, const std::vector<Scope>& scopes,
-                          const std::vector<Sighting>& sightings, int camera, Retry how) {
-  SearchBoard board(workspace, scopes, sightings);
-  board.record(camera, {});
-  find_wrist(board, camera, how);
-  return board.sightings()[camera];
+  // Where nothing ties the rig to the base, the cameras can still be fitted to one another.
+  for (bool anchored = false; const int camera : left_to_find(workspace, summaries, Mount::base)) {
+    const std::optional<Pose>& start = workspace.problem().cameras[camera].start;
+    if (anchored) {
+      summaries[camera] = find_fixed(context(camera), {});
+    } else if (start && !context(camera).has_partners()) {
+      summaries[camera].found = {*start, SearchStep::stored_pose, false};
+      anchored = true;
+    }
+  }
+  for (const int camera : lone_wrists) {
+    if (!context(camera).has_partners()) continue;
+    if (SearchSummary again = find_wrist(context(camera)); again.found) summaries[camera] = std::move(again);
+  }
+  return summaries;
 }
 
 }  // namespace rigfit::surface

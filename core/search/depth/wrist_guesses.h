@@ -11,8 +11,8 @@ namespace rigfit::surface {
 // these are `mount` and 18 poses beside it, up to `range` away.
 std::vector<Pose> sideways_guesses(const Pose& mount, double range);
 
-// The pose of the robot's link that has the camera's name, if there is one on the tool.
-std::optional<Pose> modelled_mount(const Problem& problem, int camera);
+// The pose of the robot's link that has the name of the view's camera, if there is one on the tool.
+std::optional<Pose> modelled_mount(const Problem& problem, const View& view);
 
 // Rough mounts, from nothing but a wrist camera's views: those that make a large plane level, and those that keep the
 // camera looking at one place as the wrist turns.

@@ -8,70 +8,80 @@
 namespace rigfit::surface {
 namespace {
 
-constexpr double kReach = 0.04;
-constexpr double kLostReach = 0.16;
-constexpr double kSelfCalibrating = radians(10);  // a wrist that turns this much finds its mount from its own views
-
-void compare_with_scene(Comparer& comparer, std::span<const int> views, std::vector<Comparison>& comparisons) {
+// `earlier`, and then each view against other cameras' and against its own next.
+std::vector<Comparison> compare_with_scene(const SearchContext& context, std::vector<Comparison> earlier) {
+  const Comparer& comparer = context.comparer;
+  const std::span<const int> views = context.views;
   for (std::size_t i = 0; i < views.size(); ++i) {
     const Side own = comparer.searched(views[i]);
-    for (const int partner : comparer.partners(views[i]))
-      comparisons.push_back(comparer.compare(own, comparer.placed(partner)));
-    if (views.size() > 1)
-      comparisons.push_back(comparer.compare(own, comparer.searched(views[(i + 1) % views.size()])));
+    const CloudData cloud = comparer.light_cloud(views[i]);
+    for (const int partner : comparer.partners(views[i])) earlier.push_back({cloud, own, comparer.placed(partner)});
+    if (views.size() > 1) earlier.push_back({cloud, own, comparer.searched(views[(i + 1) % views.size()])});
   }
+  return earlier;
 }
 
-bool turns_enough(const Comparer& comparer, std::span<const int> views) {
-  const Pose first = comparer.searched(views[0]).base_from_side;
-  return std::ranges::any_of(views, [&](int view) {
-    return gap_between(first, comparer.searched(view).base_from_side).angle >= kSelfCalibrating;
+bool turns_enough(const SearchContext& context) {
+  const Pose first = context.comparer.searched(context.views[0]).base_from_side;
+  return std::ranges::any_of(context.views, [&](int view) {
+    return gap_between(first, context.comparer.searched(view).base_from_side).angle >=
+           context.options.self_calibrating_turn;
   });
 }
 
-std::vector<Candidate> try_near_start(const SearchBoard& board, int camera, const Contest& contest) {
-  const Problem& problem = board.problem();
-  const std::optional<Pose>& start = problem.cameras[camera].start;
-  if (!start) return {};
-  std::vector<Pose> guesses = sideways_guesses(*start, problem.priors(camera).start.distance);
-  const std::optional<Pose> mount = modelled_mount(problem, camera);
-  if (mount && board.may_be_anywhere(camera)) guesses.push_back(*mount);
-  return contest.run(guesses, kReach);
+std::vector<SearchAttempt> try_mounts(const SearchContext& context, std::span<const Comparison> comparisons) {
+  using enum SearchStep;
+  const SearchOptions& options = context.options;
+  const double range = context.problem.priors(context.camera).start.distance;
+  const std::optional<Pose> modelled = modelled_mount(context.problem, context.problem.views[context.views[0]]);
+  std::vector<SearchAttempt> attempts;
+  if (context.start && context.allows(near_start)) {
+    std::vector<Pose> proposals = sideways_guesses(*context.start, range);
+    if (modelled && context.allows(every_mount)) proposals.push_back(*modelled);
+    attempts.push_back(context.attempt(near_start, comparisons, proposals, options.wrist_reach));
+    if (context.meets(options.plausible, attempts.back().ranked)) return attempts;
+  }
+  if (!context.allows(every_mount)) return attempts;
+
+  attempts.push_back(context.attempt(every_mount, comparisons, mounts_from_views(context.problem, context.views),
+                                     options.rough_mount_reach));
+  std::vector<Pose> proposals = modelled ? sideways_guesses(*modelled, range) : std::vector<Pose>();
+  for (const Candidate& rough : attempts.back().ranked) {
+    std::ranges::copy(sideways_guesses(rough.mount_from_camera, range), std::back_inserter(proposals));
+  }
+  attempts.push_back(context.attempt(every_mount, comparisons, proposals, options.wrist_reach));
+  return attempts;
 }
 
-std::vector<Candidate> try_every_mount(const SearchBoard& board, int camera, const Contest& contest) {
-  const Problem& problem = board.problem();
-  std::vector<Candidate> rough = contest.run(mounts_from_views(problem, board.views_of(camera)), kLostReach);
-  if (const auto mount = modelled_mount(problem, camera)) rough.insert(rough.begin(), {*mount});
-  std::vector<Pose> guesses;
-  for (const Candidate& candidate : rough) {
-    std::ranges::copy(sideways_guesses(candidate.mount_from_camera, problem.priors(camera).start.distance),
-                      std::back_inserter(guesses));
+// A table fits wherever the camera slides along it, and has most of the points. So a rival must fit the gripper too.
+std::vector<Candidate> borne_out_by(const SearchContext& context, std::span<const Comparison> gripper,
+                                    const std::vector<Candidate>& ranked) {
+  const std::vector<Candidate> scores = context.ranker(gripper).score(poses_of(ranked));
+  std::vector<Candidate> kept;
+  for (std::size_t i = 0; i < ranked.size(); ++i) {
+    if (context.is_about_as_good(scores[i], scores[0])) kept.push_back(ranked[i]);
   }
-  return contest.run(guesses, kReach);
+  return kept;
+}
+
+SearchSummary search(const SearchContext& context, const std::vector<Comparison>& gripper) {
+  SearchSummary summary{.attempts = try_mounts(context, compare_with_scene(context, gripper))};
+  if (summary.attempts.empty()) return summary;
+  const SearchAttempt& last = summary.attempts.back();
+  summary.found = context.select(last.step, borne_out_by(context, gripper, last.ranked));
+  if (!summary.found) return summary;
+  summary.found->on_robot = !gripper.empty();
+  summary.found->verified = context.has_partners() || turns_enough(context);
+  return summary;
 }
 
 }  // namespace
 
-void find_wrist(SearchBoard& board, int camera, std::optional<Retry> retry) {
-  const std::span<const int> views = board.views_of(camera);
-  const bool on_gripper = retry == Retry::on_gripper;
-  std::vector<Comparison> comparisons;
-  if (on_gripper) comparisons = board.compare_with_robot(camera, sample_robot(board.problem(), views, 0));
-  if (on_gripper && comparisons.empty()) return;
-  compare_with_scene(board.comparer(), views, comparisons);
+SearchSummary find_wrist(const SearchContext& context) { return search(context, {}); }
 
-  const Contest contest = board.contest(comparisons);
-  const bool anywhere = board.may_be_anywhere(camera);
-  std::vector<Candidate> ranked;
-  if (retry != Retry::every_mount) ranked = try_near_start(board, camera, contest);
-  if (anywhere && !board.meets(kPlausible, camera, ranked)) ranked = try_every_mount(board, camera, contest);
-  board.accept(camera, ranked, anywhere);
-
-  Sighting found = board.sightings()[camera];
-  found.on_robot = on_gripper && found.mount_from_camera;
-  found.verified = found.verified && (board.has_partners(camera) || turns_enough(board.comparer(), views));
-  board.record(camera, found);
+SearchSummary find_wrist_on_gripper(const SearchContext& context) {
+  const std::vector<Comparison> gripper = context.compare_with_robot(sample_robot(context.problem, context.views, 0));
+  return gripper.empty() ? SearchSummary() : search(context, gripper);
 }
 
 }  // namespace rigfit::surface

@@ -25,6 +25,12 @@ RIGFIT_POINT Triple<Real> rotate(const float (&m)[3][4], const Triple<Real>& p) 
 }
 
 template <class Real>
+RIGFIT_POINT Triple<Real> rotate_back(const float (&m)[3][4], const Triple<Real>& p) {
+  return {m[0][0] * p.x + m[1][0] * p.y + m[2][0] * p.z, m[0][1] * p.x + m[1][1] * p.y + m[2][1] * p.z,
+          m[0][2] * p.x + m[1][2] * p.y + m[2][2] * p.z};
+}
+
+template <class Real>
 RIGFIT_POINT Triple<Real> load_triple(const float* from) {
   Triple<Real> result;
   load(from, result.x);
@@ -61,9 +67,9 @@ RIGFIT_POINT void place_source(const MatchTerm& term, const float* values, Match
   end.depth = 0.0F;
   end.ray = mix<Real>(1.0F, point, term.swell, normal);
   if (term.source_is_measured) {
-    const Real inverse = 1.0F / point.z;
     const DepthModel& model = term.source_depth;
-    end.ray = {point.x * inverse, point.y * inverse, 1.0F};
+    const Real inverse = model.ray_scale / point.z;
+    end.ray = {point.x * inverse + model.ray_shift_x, point.y * inverse + model.ray_shift_y, 1.0F};
     depth_shapes<Real>(point.z, end.ray.x * model.ray_to_u, end.ray.y * model.ray_to_v, end.shapes);
     length = end.depth = corrected_depth(point.z, end.shapes, model.coefficients);
   }
@@ -133,14 +139,29 @@ RIGFIT_POINT bool associate(const MatchTerm& term, const float* values, Match<Re
 // The shapes are taken at the depth less its likely share of the residual. At the measured depth they would carry its
 // noise, and the fit would shrink all depth to make that noise smaller.
 template <class Real>
+RIGFIT_POINT Real cleaned_share(const MatchEnd<Real>& end, Real along, Real pull) {
+  return 1.0F - pull * along * end.depth * end.depth * end.depth;
+}
+
+template <class Real>
 RIGFIT_POINT void write_depth_columns(const MatchEnd<Real>& end, Real along, Real scale, Real pull, Real* row,
                                       int stride) {
-  const Real cleaned = 1.0F - pull * along * end.depth * end.depth * end.depth;
+  const Real cleaned = cleaned_share(end, along, pull);
   const Real factor = scale * along;
   row[kDepthScale * stride] = factor * cleaned * end.shapes[kDepthScale];
   row[kDepthOffset * stride] = factor;
   const Real squared = factor * cleaned * cleaned;
   for (int i = kDisparityBias; i < kDepthTerms; ++i) row[i * stride] = squared * end.shapes[i];
+}
+
+// `normal` is the residual's derivative by the end's point, in its own camera's frame.
+template <class Real>
+RIGFIT_POINT void write_lens_columns(const MatchEnd<Real>& end, const Triple<Real>& normal, Real along, Real scale,
+                                     Real pull, Real* row, int stride) {
+  const Real factor = -scale * cleaned_share(end, along, pull) * end.depth;
+  row[0] = factor * (along - normal.z);
+  row[stride] = factor * normal.x;
+  row[2 * stride] = factor * normal.y;
 }
 
 // Adds to the tallies, and writes the row's values `stride` apart. Returns false, with no row, if nothing matches.
@@ -178,10 +199,20 @@ RIGFIT_POINT bool match_point(const MatchTerm& term, const float* values, Real* 
   const Real shared = choose(root_weight > 0.0F, match.residual, 0.0F) * (term.normal_noise ? 0.0F : 1.0F);
   const Real pull = shared / (target_noise * target_noise + source_noise * source_noise + 1e-9F);
   write_depth_columns<Real>(match.target, target_along, scale, pull, row + kPoseColumns * stride, stride);
-  if (term.columns == kAllColumns) {
+  const bool is_view = term.columns >= kViewColumns;
+  if (is_view) {
     write_depth_columns<Real>(match.source, source_along, scale, pull, row + kTargetColumns * stride, stride);
   } else {
     row[kTargetColumns * stride] = scale;
+  }
+  const int first_lens = is_view ? kViewColumns : kModelColumns;
+  if (term.columns <= first_lens) return true;
+
+  const Triple<Real> against{-match.normal.x, -match.normal.y, -match.normal.z};
+  write_lens_columns<Real>(match.target, against, target_along, scale, pull, row + first_lens * stride, stride);
+  if (is_view) {
+    write_lens_columns<Real>(match.source, rotate_back(term.target_from_source, match.normal), source_along, scale,
+                             pull, row + (kViewColumns + kLensColumns) * stride, stride);
   }
   return true;
 }

@@ -2,12 +2,11 @@
 
 #include "core/base/lanes.h"
 #include "core/depth/depth_correction.h"
+#include "core/prepare/depth_cell.h"
 
 // What the per-point work takes and gives, as flat data that means the same on the CPU and on a GPU.
 namespace rigfit::surface {
 
-constexpr float kNormalSteps = 511;  // a stored normal's length
-constexpr float kMinFacing = 0.2F;   // cosine; a surface that is more edge-on than this may be a smeared edge
 constexpr float kCutoffSigmas = 3.5F;
 
 // Points come in blocks: kBlockPoints values of x, then of y, z and the normal's three. Padding has a zero normal.
@@ -29,7 +28,8 @@ struct MapData {
 
 struct DepthModel {
   float coefficients[kDepthTerms] = {};
-  float ray_to_u = 0, ray_to_v = 0;  // one over the tangents of half the field of view
+  float ray_to_u = 0, ray_to_v = 0;                       // one over the tangents of half the field of view
+  float ray_scale = 1, ray_shift_x = 0, ray_shift_y = 0;  // take a cloud's rays from the given lens to the fitted one
 };
 
 // A cloud of surfels, projected into a depth map. Each that lands on a like surface gives a point-to-plane residual.
@@ -50,13 +50,16 @@ struct MatchTerm {
 };
 
 // A match's row: the residual's derivatives by a step of the source in the target's frame, the residual, and its
-// derivatives by the target's depth correction and by the source's, or a model's swell. All are scaled by the root of
-// the weight.
+// derivatives by the target's depth correction and by the source's, or a model's swell. If lenses are fitted, there
+// follow those by the target's and a measured source's: by the log of the focal length, and by the principal point's x
+// and y in focal lengths. All are scaled by the root of the weight.
 constexpr int kResidualColumn = 6;
 constexpr int kPoseColumns = 7;
 constexpr int kTargetColumns = kPoseColumns + kDepthTerms;
 constexpr int kModelColumns = kTargetColumns + 1;
-constexpr int kAllColumns = kTargetColumns + kDepthTerms;
+constexpr int kViewColumns = kTargetColumns + kDepthTerms;
+constexpr int kLensColumns = 3;
+constexpr int kAllColumns = kViewColumns + 2 * kLensColumns;
 
 // A term's sums are these tallies, and then the rows' products: the upper triangle, column by column.
 enum Tally {

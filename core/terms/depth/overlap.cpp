@@ -22,6 +22,13 @@ std::vector<float> distances_of(const MatchTerm& term, int stride) {
   return distances;
 }
 
+// The lens block that takes one lens to the other, whose picture may have another size.
+Vector3 correction_between(const CameraLens& given, const CameraLens& fitted) {
+  const Pinhole to = fitted.pinhole.scaled(double(given.width) / fitted.width, double(given.height) / fitted.height);
+  return {std::log(to.fx / given.pinhole.fx), (to.cx - given.pinhole.cx) / given.width,
+          (to.cy - given.pinhole.cy) / given.width};
+}
+
 Overlap summarise(const std::vector<float>& distances) {
   return distances.empty() ? Overlap() : Overlap{median(distances), int(distances.size())};
 }
@@ -36,12 +43,16 @@ RigState calibrated_state(const Problem& problem, const Calibration& calibration
     if (!result) continue;
     state.depth[camera] = result->depth_correction.value_or(DepthCorrection());
     state.time_offsets[camera] = result->time_offset.value_or(calibration.time_offset.value_or(0));
+    const std::optional<CameraLens> given = problem.depth_lens(int(camera));
+    if (given && result->lens && result->lens->source != LensSource::given)
+      state.lenses[camera] = correction_between(*given, *result->lens);
   }
   return state;
 }
 
-OverlapDistances::OverlapDistances(const Problem& problem, const RigState& state, int stride) {
-  Workspace workspace(problem, make_cpu_matcher());
+OverlapDistances::OverlapDistances(const Problem& problem, const RigState& state, int stride,
+                                   const std::vector<FrameRange>& frames) {
+  const Workspace workspace = Workspace(problem, make_cpu_matcher()).within(frames);
   std::vector<bool> fixed(problem.cameras.size());
   for (int camera = 0; camera < int(fixed.size()); ++camera) fixed[camera] = !problem.on_wrist(camera);
   const Parameters parameters = parameters_of(problem, state);
@@ -68,6 +79,19 @@ std::vector<float> OverlapDistances::all_of_camera(int camera) const {
     if (pair.first == camera || pair.second == camera) all.insert(all.end(), distances.begin(), distances.end());
   }
   return all;
+}
+
+void measure_overlaps(const Problem& problem, const std::vector<FrameRange>& frames, Calibration& calibration) {
+  constexpr int kStride = 13;  // a median needs only a few thousand points
+  std::array states{starting_state(problem), calibrated_state(problem, calibration)};
+  for (std::size_t camera = 0; camera < calibration.cameras.size(); ++camera) {
+    if (!calibration.cameras[camera].evidence.depth) states[1].mount_from_camera[camera].reset();
+  }
+  parallel_for(states.size(), [&](std::size_t side) {
+    const OverlapDistances distances(problem, states[side], kStride, frames);
+    for (int camera = 0; CameraResult& result : calibration.cameras)
+      (side == 0 ? result.before : result.after) = distances.of_camera(camera++);
+  });
 }
 
 }  // namespace rigfit::surface

@@ -25,8 +25,9 @@ std::vector<Surfel> scene_points(const Problem& problem, const View& view, const
 }
 
 // A wrist camera sees a small patch of what a fixed one does, so its points are matched there and not the reverse.
-std::vector<int> targets_of(const Problem& problem, const std::vector<int>& cameras, int camera, std::size_t rank) {
-  const std::vector<int>& own = problem.views_of[camera];
+std::vector<int> targets_of(const Workspace& workspace, const std::vector<int>& cameras, int camera, std::size_t rank) {
+  const Problem& problem = workspace.problem();
+  const std::vector<int>& own = workspace.views_of(camera);
   std::vector<int> others;
   for (const int other : cameras) {
     if (other != camera && (problem.on_wrist(camera) || !problem.on_wrist(other))) others.push_back(other);
@@ -34,7 +35,7 @@ std::vector<int> targets_of(const Problem& problem, const std::vector<int>& came
   std::vector<int> targets;
   for (std::size_t i = 0; i < std::min(others.size(), kPartners); ++i) {
     const int other = others[(camera + rank * kPartners + i) % others.size()];
-    targets.push_back(problem.nearest_view(other, problem.views[own[rank]]));
+    targets.push_back(workspace.nearest_view(other, own[rank]));
   }
   for (std::size_t i = 1; problem.on_wrist(camera) && i < own.size() && i <= kPartners; ++i) {
     targets.push_back(own[(rank + i) % own.size()]);
@@ -42,7 +43,7 @@ std::vector<int> targets_of(const Problem& problem, const std::vector<int>& came
   return targets;
 }
 
-void pair_with_robot(Workspace& workspace, const PlacedViews& placed, const std::vector<int>& views,
+void pair_with_robot(const Workspace& workspace, const PlacedViews& placed, const std::vector<int>& views,
                      std::vector<Pairing>& pairings) {
   const Problem& problem = workspace.problem();
   const RobotModel& robot = *problem.motion.robot;
@@ -91,7 +92,7 @@ MatchTerm PlacedViews::term(const Pairing& pairing) const {
   return term;
 }
 
-std::vector<Pairing> pair_views(Workspace& workspace, const Parameters& parameters,
+std::vector<Pairing> pair_views(const Workspace& workspace, const Parameters& parameters,
                                 const std::vector<bool>& sees_robot) {
   const Problem& problem = workspace.problem();
   const PlacedViews placed(workspace, parameters);
@@ -99,7 +100,7 @@ std::vector<Pairing> pair_views(Workspace& workspace, const Parameters& paramete
   std::vector<int> views;
   std::vector<int> robot_views;
   for (int camera = 0; camera < int(problem.cameras.size()); ++camera) {
-    const std::vector<int>& own = problem.views_of[camera];
+    const std::vector<int>& own = workspace.views_of(camera);
     if (own.empty() || !parameters.find(pose_block(camera))) continue;
     cameras.push_back(camera);
     views.insert(views.end(), own.begin(), own.end());
@@ -119,9 +120,9 @@ std::vector<Pairing> pair_views(Workspace& workspace, const Parameters& paramete
 
   std::vector<Pairing> pairings;
   for (const int camera : cameras) {
-    for (std::size_t rank = 0; rank < problem.views_of[camera].size(); ++rank) {
-      const int view = problem.views_of[camera][rank];
-      for (const int target : targets_of(problem, cameras, camera, rank))
+    for (std::size_t rank = 0; rank < workspace.views_of(camera).size(); ++rank) {
+      const int view = workspace.views_of(camera)[rank];
+      for (const int target : targets_of(workspace, cameras, camera, rank))
         pairings.push_back({scenes[view], view, -1, target});
     }
   }

@@ -26,6 +26,7 @@ class PlacedViews {
 
   const Problem& problem() const { return workspace_.problem(); }
   const Parameters& parameters() const { return parameters_; }
+  bool fits_lens(int view) const { return state_.lenses[problem().views[view].camera].has_value(); }
   const Placement& operator[](int view) const { return *placements_[view]; }
 
   MatchTerm term(const Pairing& pairing) const;
@@ -39,7 +40,7 @@ class PlacedViews {
 
 // Every link against the views of the cameras in `sees_robot`; each view against other cameras' at the same time; and
 // each wrist view against others of its own. The robot is masked out of the scene points, as `parameters` place it.
-std::vector<Pairing> pair_views(Workspace& workspace, const Parameters& parameters,
+std::vector<Pairing> pair_views(const Workspace& workspace, const Parameters& parameters,
                                 const std::vector<bool>& sees_robot);
 
 }  // namespace rigfit::surface

@@ -5,6 +5,13 @@
 #include "core/fit/rig_blocks.h"
 
 namespace rigfit::surface {
+namespace {
+
+double stretch_by_lens(const Problem& problem, const RigState& state, int camera) {
+  return problem.depth_from_pairs[camera] && state.lenses[camera] ? std::expm1(state.lenses[camera]->x()) : 0;
+}
+
+}  // namespace
 
 void add_depth_correction(Parameters& parameters, int camera, const MountPriors& priors) {
   Eigen::VectorXd sigmas = Eigen::VectorXd::Constant(kDepthTerms, priors.disparity_warp);
@@ -28,6 +35,9 @@ RigState state_of(const Problem& problem, const Parameters& parameters) {
     state.mount_from_camera.push_back(parameters.pose(pose_block(camera)));
     std::ranges::copy(parameters.values<kDepthTerms>(depth_block(camera)), state.depth.emplace_back().begin());
     state.time_offsets.push_back(time_offset_of(parameters, camera));
+    state.lenses.emplace_back();
+    if (parameters.find(lens_block(camera))) state.lenses.back() = parameters.values<3>(lens_block(camera));
+    state.depth.back()[kDepthScale] += stretch_by_lens(problem, state, camera);
   }
   return state;
 }
@@ -40,8 +50,12 @@ Parameters parameters_of(const Problem& problem, const RigState& state) {
     add_pose(parameters, camera, *pose, *pose, problem.priors(camera).start);
     add_delay(parameters, camera, problem.settings, state.time_offsets[camera]);
     add_depth_correction(parameters, camera, problem.priors(camera));
-    parameters.at(depth_block(camera)).value =
-        Eigen::VectorXd(Eigen::VectorXd::Map(state.depth[camera].data(), kDepthTerms));
+    auto& depth = std::get<Eigen::VectorXd>(parameters.at(depth_block(camera)).value);
+    std::ranges::copy(state.depth[camera], depth.begin());
+    depth[kDepthScale] -= stretch_by_lens(problem, state, camera);
+    if (!state.lenses[camera]) continue;
+    add_lens(parameters, camera, problem.settings.focal_error, problem.settings.focal_error);
+    parameters.at(lens_block(camera)).value = Eigen::VectorXd(*state.lenses[camera]);
   }
   return parameters;
 }

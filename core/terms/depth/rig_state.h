@@ -16,8 +16,9 @@ void add_depth_correction(Parameters& parameters, int camera, const MountPriors&
 // The unknowns that a result reports, for each camera.
 struct RigState {
   std::vector<std::optional<Pose>> mount_from_camera;  // none for a camera that takes no part
-  std::vector<DepthCorrection> depth;
+  std::vector<DepthCorrection> depth;                  // with what a fitted focal length does to depth from pairs
   std::vector<double> time_offsets;
+  std::vector<std::optional<Vector3>> lenses;  // see lens_block; none where the given lens stands
 };
 
 // The stored poses of the cameras that have views.

@@ -4,6 +4,7 @@
 
 #include "core/geometry/cloud_index.h"
 #include "core/prepare/sampling.h"
+#include "core/terms/depth/workspace.h"
 
 namespace rigfit::surface {
 namespace {
@@ -35,7 +36,7 @@ SampleTerm::SampleTerm(Matcher& matcher)
       .target_depth = depth,
       .noise = 0.002F,
       .reach = 0.05F,
-      .columns = kAllColumns};
+      .columns = kViewColumns};
 }
 
 MatchTerm SampleTerm::at(const Pose& target_from_source) const {

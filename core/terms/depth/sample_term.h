@@ -13,7 +13,7 @@ class SampleTerm {
  public:
   explicit SampleTerm(Matcher& matcher);
 
-  // With every column. The residuals vanish where the pose is the identity.
+  // With every column but the lenses'. The residuals vanish where the pose is the identity.
   MatchTerm at(const Pose& target_from_source) const;
 
  private:

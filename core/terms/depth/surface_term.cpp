@@ -14,22 +14,42 @@ constexpr double kMaxNoise = 0.012;
 constexpr double kMinMatchesForNoise = 50;
 constexpr double kGaussianSpread = 0.7;  // the weighted mean square that Tukey's weights leave of unit noise
 
-int columns_of(const Pairing& pairing) { return pairing.source ? kAllColumns : kModelColumns; }
+int first_lens_column(const Pairing& pairing) { return pairing.source ? kViewColumns : kModelColumns; }
+
+int columns_of(const PlacedViews& placed, const Pairing& pairing) {
+  const bool has_lens = placed.fits_lens(pairing.target) || (pairing.source && placed.fits_lens(*pairing.source));
+  return first_lens_column(pairing) + (has_lens ? kLensColumns * (pairing.source ? 2 : 1) : 0);
+}
+
+void chain_depth(const PlacedViews& placed, int index, int depth_column, int lens_column, Chain& chain) {
+  const View& view = placed.problem().views[index];
+  chain.add(depth_block(view.camera), depth_column);
+  if (!placed.fits_lens(index)) return;
+  const Pinhole lens =
+      corrected_lens(view.map.lens, view.map.width, placed.parameters().values<3>(lens_block(view.camera)));
+  chain.add(lens_block(view.camera), lens_column,
+            Matrix3(Vector3(1, view.map.width / lens.fx, view.map.width / lens.fy).asDiagonal()));
+  if (placed.problem().depth_from_pairs[view.camera]) {
+    chain.add(lens_block(view.camera), depth_column + kDepthScale,
+              Eigen::RowVector3d(lens.fx / view.map.lens.fx, 0, 0));
+  }
+}
 
 Factor factor_of(const PlacedViews& placed, const Pairing& pairing, const float* sums, double weight) {
   const Problem& problem = placed.problem();
   const View& target = problem.views[pairing.target];
   const View& source = problem.views[pairing.source.value_or(pairing.target)];
   Chain chain(placed.parameters());
+  chain_depth(placed, pairing.target, kPoseColumns, first_lens_column(pairing), chain);
   if (pairing.source) {
+    chain_depth(placed, *pairing.source, kTargetColumns, kViewColumns + kLensColumns, chain);
     placed[pairing.target].chain_view(placed[*pairing.source], 0, chain);
   } else {
+    chain.add(swell_block(problem.motion, pairing.link), kTargetColumns);
     placed[pairing.target].chain_link(pairing.link, 0, chain);
   }
-  chain.add(depth_block(target.camera), kPoseColumns);
-  chain.add(pairing.source ? depth_block(source.camera) : swell_block(problem.motion, pairing.link), kTargetColumns);
 
-  const int columns = columns_of(pairing);
+  const int columns = columns_of(placed, pairing);
   Products products;
   unpack_products(sums, columns, products);
   return chain.factor(products.topLeftCorner(columns, columns), kResidualColumn, {source.frame, target.frame}, weight);
@@ -54,7 +74,7 @@ void SurfaceTerm::add_blocks(Parameters& parameters) const {
   }
 }
 
-std::vector<float> SurfaceTerm::match(const PlacedViews& placed, const Stage& stage, bool normal_noise) const {
+SurfaceTerm::Sums SurfaceTerm::match(const PlacedViews& placed, const Stage& stage, bool normal_noise) const {
   std::vector<MatchTerm> terms(pairings_.size());
   parallel_for(terms.size(), [&](std::size_t index) {
     const Pairing& pairing = pairings_[index];
@@ -63,17 +83,18 @@ std::vector<float> SurfaceTerm::match(const PlacedViews& placed, const Stage& st
     term.reach = float(stage.reach);
     term.block_stride = stage.stride;
     term.normal_noise = normal_noise;
-    term.columns = columns_of(pairing);
+    term.columns = columns_of(placed, pairing);
     if (normal_noise && !pairing.source) term.source = {};  // a model's normals have none
   });
-  return workspace_.sum(terms, kAllColumns);
+  const int columns = terms.empty() ? 0 : std::ranges::max_element(terms, {}, &MatchTerm::columns)->columns;
+  return {workspace_.sum(terms, columns), columns};
 }
 
-std::vector<Factor> SurfaceTerm::factors(const PlacedViews& placed, const std::vector<float>& sums, int stride) const {
+std::vector<Factor> SurfaceTerm::factors(const PlacedViews& placed, const Sums& sums, int stride) const {
   const double weight = stride * workspace_.problem().settings.independent_share;
   std::vector<Factor> result(pairings_.size());
   parallel_for(result.size(), [&](std::size_t index) {
-    const float* own = &sums[index * sums_size(kAllColumns)];
+    const float* own = sums.of(index);
     if (own[kAgreeing] > 0) result[index] = factor_of(placed, pairings_[index], own, weight);
   });
   return result;
@@ -102,8 +123,8 @@ void SurfaceTerm::reweigh() {
     return kinds[cameras_of(workspace_.problem(), pairings_[i])];
   };
   for (std::size_t i = 0; i < pairings_.size(); ++i) {
-    kind_of(i).weights += sums(i)[kAgreeing];
-    kind_of(i).squares += sums(i)[product_index(kResidualColumn, kResidualColumn)];
+    kind_of(i).weights += sums_.of(i)[kAgreeing];
+    kind_of(i).squares += sums_.of(i)[product_index(kResidualColumn, kResidualColumn)];
   }
   for (std::size_t i = 0; i < pairings_.size(); ++i) {
     const Residuals& residuals = kind_of(i);
@@ -111,6 +132,37 @@ void SurfaceTerm::reweigh() {
     const double ratio = residuals.squares / (residuals.weights * kGaussianSpread);
     noise_[i] = std::clamp(noise_[i] * std::pow(ratio, 0.65), kMinNoise, kMaxNoise);
   }
+}
+
+std::vector<DepthFit> SurfaceTerm::tally() const {
+  const Problem& problem = workspace_.problem();
+  std::vector<DepthFit> fits(problem.cameras.size());
+  std::vector<ViewFit> views(problem.views.size());
+  for (std::size_t i = 0; const Pairing& pairing : pairings_) {
+    const Agreement agreement = agreement_of(sums_.of(i++));
+    (pairing.source ? views[pairing.target].scene : views[pairing.target].robot) += agreement;
+    if (pairing.source) {
+      views[*pairing.source].scene += agreement;
+    } else if (!problem.motion.is_tool(pairing.link)) {
+      fits[problem.views[pairing.target].camera].arm += agreement;
+    }
+  }
+  for (int camera = 0; DepthFit& fit : fits) {
+    for (const int view : workspace_.views_in_time(camera++)) {
+      fit.robot += views[view].robot;
+      fit.scene += views[view].scene;
+      fit.views.push_back({problem.views[view].frame, views[view].robot, views[view].scene});
+    }
+  }
+  return fits;
+}
+
+std::vector<CloudData> SurfaceTerm::scenes() const {
+  std::vector<CloudData> clouds(workspace_.problem().views.size());
+  for (const Pairing& pairing : pairings_) {
+    if (pairing.source) clouds[*pairing.source] = pairing.cloud;
+  }
+  return clouds;
 }
 
 }  // namespace rigfit::surface

@@ -8,10 +8,11 @@
 namespace rigfit::surface {
 
 // Point-to-plane distances between each pairing's cloud and its view. The device sums them by the relative pose, and
-// the chain rule spreads that over the blocks. Each frame is a group.
+// the chain rule spreads that over the blocks. Each frame is a group. Only a camera that has a lens block pays for its
+// lens.
 class SurfaceTerm : public Term {
  public:
-  SurfaceTerm(Workspace& workspace, std::vector<Pairing> pairings, double noise = kUsualNoise)
+  SurfaceTerm(const Workspace& workspace, std::vector<Pairing> pairings, double noise = kUsualNoise)
       : workspace_(workspace), pairings_(std::move(pairings)), noise_(pairings_.size(), noise) {}
 
   void add_blocks(Parameters& parameters) const override;
@@ -19,19 +20,28 @@ class SurfaceTerm : public Term {
   void reweigh() override;
   std::vector<Factor> false_stiffness(const Parameters& parameters) const override;
 
-  const std::vector<Pairing>& pairings() const { return pairings_; }
+  // How each camera agreed in the last linearisation.
+  std::vector<DepthFit> tally() const;
 
-  // A pairing's sums in the last linearisation.
-  const float* sums(std::size_t pairing) const { return &sums_[pairing * sums_size(kAllColumns)]; }
+  // Each view's points without the robot; empty if nothing is matched with them.
+  std::vector<CloudData> scenes() const;
 
  private:
-  std::vector<float> match(const PlacedViews& placed, const Stage& stage, bool normal_noise) const;
-  std::vector<Factor> factors(const PlacedViews& placed, const std::vector<float>& sums, int stride) const;
+  // Each pairing's, with room for so many columns.
+  struct Sums {
+    std::vector<float> values;
+    int columns = 0;
 
-  Workspace& workspace_;
+    const float* of(std::size_t pairing) const { return &values[pairing * sums_size(columns)]; }
+  };
+
+  Sums match(const PlacedViews& placed, const Stage& stage, bool normal_noise) const;
+  std::vector<Factor> factors(const PlacedViews& placed, const Sums& sums, int stride) const;
+
+  const Workspace& workspace_;
   std::vector<Pairing> pairings_;
   std::vector<double> noise_;  // for each pairing
-  std::vector<float> sums_;
+  Sums sums_;
 };
 
 }  // namespace rigfit::surface

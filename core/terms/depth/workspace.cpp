@@ -1,52 +1,85 @@
 #include "core/terms/depth/workspace.h"
 
 #include <algorithm>
+#include <deque>
+#include <mutex>
 
-#include "core/prepare/sampling.h"
+#include "core/fit/rig_blocks.h"
 
 namespace rigfit::surface {
+namespace {
 
-void Agreement::add(const float* sums) {
-  seen += sums[kSeen];
-  agreeing += sums[kAgreeing];
-  conflicts += sums[kConflicts];
+Pinhole lens_of(const View& view, const RigState& state) {
+  const std::optional<Vector3>& correction = state.lenses[view.camera];
+  return correction ? corrected_lens(view.map.lens, view.map.width, *correction) : view.map.lens;
 }
 
-Agreement& Agreement::operator+=(const Agreement& other) {
-  return *this = {seen + other.seen, agreeing + other.agreeing, conflicts + other.conflicts};
+DepthModel depth_model(const View& view, const RigState& state) {
+  const Pinhole& given = view.map.lens;
+  const Pinhole lens = lens_of(view, state);
+  DepthModel model{.ray_to_u = float(2 * lens.fx / view.map.width),
+                   .ray_to_v = float(2 * lens.fy / view.map.height),
+                   .ray_scale = float(given.fx / lens.fx),
+                   .ray_shift_x = float((given.cx - lens.cx) / lens.fx),
+                   .ray_shift_y = float((given.cy - lens.cy) / lens.fy)};
+  std::ranges::copy(state.depth[view.camera], model.coefficients);
+  return model;
 }
+
+}  // namespace
+
+struct Workspace::Shared {
+  std::mutex clouds_mutex;
+  std::deque<std::vector<float>> clouds;
+  std::vector<const float*> cells;   // of each view
+  std::unique_ptr<Matcher> matcher;  // last, so that it goes before the data that it borrows
+};
 
 Workspace::Workspace(const Problem& problem, std::unique_ptr<Matcher> matcher)
-    : problem_(problem), matcher_(std::move(matcher)) {
-  for (const View& view : problem.views) {
-    const Pinhole& lens = view.map.lens;
-    maps_.push_back({matcher_->share(view.map.cells), view.map.width, view.map.height, float(lens.fx), float(lens.fy),
-                     float(lens.cx), float(lens.cy)});
+    : problem_(&problem), views_of_(problem.views_of), shared_(std::make_shared<Shared>()) {
+  shared_->matcher = std::move(matcher);
+  for (const View& view : problem.views) shared_->cells.push_back(shared_->matcher->share(view.map.cells));
+}
+
+Workspace Workspace::within(const std::vector<FrameRange>& frames) const {
+  Workspace fewer = *this;
+  for (std::size_t camera = 0; camera < frames.size(); ++camera) {
+    std::erase_if(fewer.views_of_[camera],
+                  [&](int view) { return !frames[camera].contains(problem_->views[view].frame); });
   }
+  return fewer;
 }
 
-CloudData Workspace::add_cloud(const std::vector<Surfel>& surfels) {
+std::vector<int> Workspace::views_in_time(int camera) const {
+  std::vector<int> sorted = views_of_[camera];
+  std::ranges::sort(sorted, {}, [&](int view) { return problem_->views[view].frame; });
+  return sorted;
+}
+
+int Workspace::nearest_view(int camera, int view) const {
+  const std::vector<View>& views = problem_->views;
+  return std::ranges::min(views_of_[camera], {},
+                          [&](int other) { return std::abs(views[other].frame - views[view].frame); });
+}
+
+CloudData Workspace::add_cloud(const std::vector<Surfel>& surfels) const {
   std::vector<float> values = to_blocks(surfels);
-  const std::scoped_lock lock(clouds_mutex_);
-  const std::vector<float>& blocks = clouds_.emplace_back(std::move(values));
-  return {matcher_->share(blocks), int(blocks.size() / kBlockFloats)};
-}
-
-DepthModel Workspace::depth_model(int view, const RigState& state) const {
-  const MapData& map = maps_[view];
-  DepthModel model{.ray_to_u = 2 * map.fx / float(map.width), .ray_to_v = 2 * map.fy / float(map.height)};
-  std::ranges::copy(state.depth[problem_.views[view].camera], model.coefficients);
-  return model;
+  const std::scoped_lock lock(shared_->clouds_mutex);
+  const std::vector<float>& blocks = shared_->clouds.emplace_back(std::move(values));
+  return {shared_->matcher->share(blocks), int(blocks.size() / kBlockFloats)};
 }
 
 MatchTerm Workspace::term(CloudData cloud, std::optional<int> source, int target, const Pose& target_from_source,
                           const RigState& state) const {
   constexpr float kMinAlignment = 0.77F;  // 40 degrees
+  const View& view = problem_->views[target];
+  const Pinhole lens = lens_of(view, state);
   MatchTerm term{.source = cloud,
-                 .target = maps_[target],
+                 .target = {shared_->cells[target], view.map.width, view.map.height, float(lens.fx), float(lens.fy),
+                            float(lens.cx), float(lens.cy)},
                  .source_is_measured = source.has_value(),
-                 .source_depth = source ? depth_model(*source, state) : DepthModel(),
-                 .target_depth = depth_model(target, state),
+                 .source_depth = source ? depth_model(problem_->views[*source], state) : DepthModel(),
+                 .target_depth = depth_model(view, state),
                  .noise = kUsualNoise,
                  .min_alignment = kMinAlignment,
                  .columns = kPoseColumns};
@@ -55,6 +88,25 @@ MatchTerm Workspace::term(CloudData cloud, std::optional<int> source, int target
       term.target_from_source[row][column] = float(target_from_source(row, column));
   }
   return term;
+}
+
+std::vector<float> Workspace::sum(std::span<const MatchTerm> terms, int columns) const {
+  return terms.empty() ? std::vector<float>() : shared_->matcher->sum(terms, columns);
+}
+
+std::vector<float> to_blocks(const std::vector<Surfel>& surfels) {
+  const std::size_t blocks = (surfels.size() + kBlockPoints - 1) / kBlockPoints;
+  std::vector<float> values(blocks * kBlockFloats);
+  const Surfel padding{Eigen::Vector3f::UnitZ(), Eigen::Vector3f::Zero()};
+  for (std::size_t i = 0; i < blocks * kBlockPoints; ++i) {
+    const Surfel& surfel = i < surfels.size() ? surfels[i] : padding;
+    float* first = &values[i / kBlockPoints * kBlockFloats + i % kBlockPoints];
+    for (int axis = 0; axis < 3; ++axis) {
+      first[axis * kBlockPoints] = surfel.point[axis];
+      first[(3 + axis) * kBlockPoints] = surfel.normal[axis];
+    }
+  }
+  return values;
 }
 
 void unpack_products(const float* sums, int columns, Products& products) {

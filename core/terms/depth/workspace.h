@@ -1,9 +1,8 @@
 #pragma once
 
-#include <deque>
 #include <memory>
-#include <mutex>
 
+#include "core/terms/depth/depth_fit.h"
 #include "core/terms/depth/matcher.h"
 #include "core/terms/depth/rig_state.h"
 
@@ -12,44 +11,42 @@ namespace rigfit::surface {
 // The depth's standard deviation at one metre that a fit starts from: that of a small stereo camera.
 constexpr double kUsualNoise = 0.004;
 
-// The sum of some terms' tallies; see Tally.
-struct Agreement {
-  double seen = 0;
-  double agreeing = 0;
-  double conflicts = 0;
-
-  void add(const float* sums);
-  Agreement& operator+=(const Agreement& other);
-  double agreeing_share() const { return agreeing / std::max(seen, 1.0); }
-  double conflict_share() const { return conflicts / std::max(conflicts + agreeing, 1.0); }
-};
-
-// A problem's data on a device.
+// Some or all of a problem's views, on a device. Copies share the device, and several threads may use it at once.
 class Workspace {
  public:
   Workspace(const Problem& problem, std::unique_ptr<Matcher> matcher);
 
-  const Problem& problem() const { return problem_; }
+  // The same, with only the views within each camera's range.
+  Workspace within(const std::vector<FrameRange>& frames) const;
 
-  CloudData add_cloud(const std::vector<Surfel>& surfels);
+  const Problem& problem() const { return *problem_; }
+  const std::vector<int>& views_of(int camera) const { return views_of_[camera]; }  // the most useful first
+  std::vector<int> views_in_time(int camera) const;
+
+  // The view of `camera` that is nearest in time to `view`.
+  int nearest_view(int camera, int view) const;
+
+  // The cloud stays on the device as long as any copy lives.
+  CloudData add_cloud(const std::vector<Surfel>& surfels) const;
 
   // A term that projects `cloud` into view `target`. `source` is the view that the cloud came from, if any.
   MatchTerm term(CloudData cloud, std::optional<int> source, int target, const Pose& target_from_source,
                  const RigState& state) const;
 
-  std::vector<float> sum(std::span<const MatchTerm> terms, int columns) {
-    return terms.empty() ? std::vector<float>() : matcher_->sum(terms, columns);
-  }
+  std::vector<float> sum(std::span<const MatchTerm> terms, int columns) const;
 
  private:
-  DepthModel depth_model(int view, const RigState& state) const;
+  struct Shared;
 
-  const Problem& problem_;
-  std::mutex clouds_mutex_;
-  std::deque<std::vector<float>> clouds_;
-  std::vector<MapData> maps_;
-  std::unique_ptr<Matcher> matcher_;  // last, so that it goes before the data that it borrows
+  const Problem* problem_;
+  std::vector<std::vector<int>> views_of_;
+  std::shared_ptr<Shared> shared_;
 };
+
+// The layout of CloudData.
+std::vector<float> to_blocks(const std::vector<Surfel>& surfels);
+
+inline Agreement agreement_of(const float* sums) { return {sums[kSeen], sums[kAgreeing], sums[kConflicts]}; }
 
 // The products in a term's sums as a symmetric matrix, of which the first `columns` rows and columns are set.
 using Products = Eigen::Matrix<double, kAllColumns, kAllColumns>;

@@ -1,4 +1,4 @@
-#include "core/search/depth/contest.h"
+#include "core/search/depth/ranker.h"
 
 #include <Eigen/Cholesky>
 #include <algorithm>
@@ -28,22 +28,21 @@ Pose relative(const Comparison& pair, const Candidate& candidate) {
   return placed(pair.target).inverse() * placed(pair.source);
 }
 
-Pull pull_of(const Comparison& pair, const Candidate& candidate, const float* sums) {
-  Pull pull;
-  pull.agreement.add(sums);
-  if (pull.agreement.agreeing == 0) return pull;
+PoseEquations equations_of(const Comparison& pair, const Candidate& candidate, const float* sums) {
+  PoseEquations result{agreement_of(sums)};
+  if (result.agreement.agreeing == 0) return result;
   Products products;
   unpack_products(sums, kPoseColumns, products);
   if (!pair.source.searched) {
-    pull.hessian = products.topLeftCorner<6, 6>();
-    pull.gradient = -products.col(kResidualColumn).head<6>();
-    return pull;
+    result.hessian = products.topLeftCorner<6, 6>();
+    result.gradient = -products.col(kResidualColumn).head<6>();
+    return result;
   }
   Matrix6 chain = adjoint(relative(pair, candidate));
   if (pair.target.searched) chain -= Matrix6::Identity();
-  pull.hessian = chain.transpose() * products.topLeftCorner<6, 6>() * chain;
-  pull.gradient = chain.transpose() * products.col(kResidualColumn).head<6>();
-  return pull;
+  result.hessian = chain.transpose() * products.topLeftCorner<6, 6>() * chain;
+  result.gradient = chain.transpose() * products.col(kResidualColumn).head<6>();
+  return result;
 }
 
 std::vector<Candidate> candidates_at(const std::vector<Pose>& poses) {
@@ -67,14 +66,20 @@ std::vector<Candidate> best_distinct(std::vector<Candidate> candidates, std::siz
 
 }  // namespace
 
-Pull& Pull::operator+=(const Pull& other) {
+std::vector<Pose> poses_of(const std::vector<Candidate>& candidates) {
+  std::vector<Pose> poses(candidates.size());
+  std::ranges::transform(candidates, poses.begin(), &Candidate::mount_from_camera);
+  return poses;
+}
+
+PoseEquations& PoseEquations::operator+=(const PoseEquations& other) {
   agreement += other.agreement;
   hessian += other.hessian;
   gradient += other.gradient;
   return *this;
 }
 
-Vector6 Pull::step() const {
+Vector6 PoseEquations::step() const {
   const double damping = kDamping * hessian.diagonal().head<3>().mean() + 1;
   Matrix6 damped = hessian;
   damped.diagonal().head<3>().array() += damping;
@@ -82,7 +87,7 @@ Vector6 Pull::step() const {
   return -damped.llt().solve(gradient);
 }
 
-std::vector<Candidate> Contest::run(const std::vector<Pose>& guesses, double reach) const {
+std::vector<Candidate> Ranker::run(const std::vector<Pose>& guesses, double reach) const {
   std::vector<Candidate> candidates = candidates_at(guesses);
   for (const Round& round : kRounds) {
     const double now = kFinalReach * std::pow(reach / kFinalReach, round.reach_left);
@@ -92,16 +97,16 @@ std::vector<Candidate> Contest::run(const std::vector<Pose>& guesses, double rea
   return candidates;
 }
 
-std::vector<Candidate> Contest::score(const std::vector<Pose>& poses) const {
+std::vector<Candidate> Ranker::score(const std::vector<Pose>& poses) const {
   std::vector<Candidate> candidates = candidates_at(poses);
   const std::vector<float> sums = match(candidates, 0, 1);
   for (std::size_t term = 0; term < poses.size() * comparisons_.size(); ++term) {
-    candidates[term / comparisons_.size()].agreement.add(&sums[term * kSumsSize]);
+    candidates[term / comparisons_.size()].agreement += agreement_of(&sums[term * kSumsSize]);
   }
   return candidates;
 }
 
-std::vector<float> Contest::match(const std::vector<Candidate>& candidates, double reach, int block_stride) const {
+std::vector<float> Ranker::match(const std::vector<Candidate>& candidates, double reach, int block_stride) const {
   std::vector<MatchTerm> terms(candidates.size() * comparisons_.size());
   parallel_for(candidates.size(), [&](std::size_t index) {
     for (std::size_t at = index * comparisons_.size(); const Comparison& pair : comparisons_) {
@@ -114,21 +119,22 @@ std::vector<float> Contest::match(const std::vector<Candidate>& candidates, doub
   return workspace_.sum(terms, kPoseColumns);
 }
 
-std::vector<Pull> Contest::pulls(const Pose& pose, double reach) const {
+std::vector<PoseEquations> Ranker::equations(const Pose& pose, double reach) const {
   const std::vector<float> sums = match({{pose}}, reach, 1);
-  std::vector<Pull> result(comparisons_.size());
-  for (std::size_t i = 0; i < result.size(); ++i) result[i] = pull_of(comparisons_[i], {pose}, &sums[i * kSumsSize]);
+  std::vector<PoseEquations> result(comparisons_.size());
+  for (std::size_t i = 0; i < result.size(); ++i)
+    result[i] = equations_of(comparisons_[i], {pose}, &sums[i * kSumsSize]);
   return result;
 }
 
 // Scores every candidate where it stands, and moves it by one step.
-void Contest::step(std::vector<Candidate>& candidates, double reach, int block_stride) const {
+void Ranker::step(std::vector<Candidate>& candidates, double reach, int block_stride) const {
   const std::vector<float> sums = match(candidates, reach, block_stride);
   parallel_for(candidates.size(), [&](std::size_t index) {
     Candidate& candidate = candidates[index];
-    Pull total;
+    PoseEquations total;
     for (std::size_t at = index * comparisons_.size(); const Comparison& pair : comparisons_) {
-      total += pull_of(pair, candidate, &sums[at++ * kSumsSize]);
+      total += equations_of(pair, candidate, &sums[at++ * kSumsSize]);
     }
     candidate = {candidate.mount_from_camera * pose_from_step(total.step()), total.agreement};
   });

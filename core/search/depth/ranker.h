@@ -18,21 +18,23 @@ struct Candidate {
   }
 };
 
-// How some comparisons agree at a pose, and how they pull on it.
-struct Pull {
+std::vector<Pose> poses_of(const std::vector<Candidate>& candidates);
+
+// How some comparisons agree at a pose, and their normal equations for a step of it.
+struct PoseEquations {
   Agreement agreement;
   Matrix6 hessian = Matrix6::Zero();
   Vector6 gradient = Vector6::Zero();
 
-  Pull& operator+=(const Pull& other);
+  PoseEquations& operator+=(const PoseEquations& other);
   Vector6 step() const;  // Gauss-Newton's, lightly damped
 };
 
-// Judges poses of one camera by some comparisons.
-class Contest {
+// Ranks poses of one camera by some comparisons.
+class Ranker {
  public:
   // `state` gives the depth corrections.
-  Contest(Workspace& workspace, const RigState& state, std::span<const Comparison> comparisons)
+  Ranker(const Workspace& workspace, const RigState& state, std::span<const Comparison> comparisons)
       : workspace_(workspace), state_(state), comparisons_(comparisons) {}
 
   // Refines many guesses side by side, dropping the worse ones as it goes, and returns those that end in different
@@ -43,19 +45,19 @@ class Contest {
   std::vector<Candidate> score(const std::vector<Pose>& poses) const;
 
   // One for each comparison.
-  std::vector<Pull> pulls(const Pose& pose, double reach) const;
+  std::vector<PoseEquations> equations(const Pose& pose, double reach) const;
 
  private:
   std::vector<float> match(const std::vector<Candidate>& candidates, double reach, int block_stride) const;
   void step(std::vector<Candidate>& candidates, double reach, int block_stride) const;
 
-  Workspace& workspace_;
+  const Workspace& workspace_;
   const RigState& state_;
   std::span<const Comparison> comparisons_;
 };
 
 // What a pose must show to be believed.
-struct Standard {
+struct Threshold {
   double agreeing_per_view;
   double agreeing_share;  // of the points that the camera should see
   double conflict_share;
@@ -65,7 +67,5 @@ struct Standard {
            found.conflict_share() <= conflict_share;
   }
 };
-constexpr Standard kPlausible{8, 0.2, 0.25};
-constexpr Standard kConvincing{15, 0.3, 0.1};
 
 }  // namespace rigfit::surface

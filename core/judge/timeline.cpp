@@ -1,4 +1,4 @@
-#include "core/judge/track.h"
+#include "core/judge/timeline.h"
 
 #include <algorithm>
 
@@ -41,62 +41,63 @@ bool has_same_grip(const Motion& motion, const RobotPosture& a, const RobotPostu
 
 }  // namespace
 
-bool Track::resolves(const Pose& step) const {
+bool Timeline::resolves(const Pose& step) const {
   const PoseGap size = gap_between(pose_from_xyz_rpy(pivot), step * pose_from_xyz_rpy(pivot));
   return size.distance > resolution.distance || size.angle > resolution.angle;
 }
 
-Track track_in_scene(Workspace& workspace, const JointFit& fit, int camera) {
+Timeline timeline_in_scene(const Workspace& workspace, const RigState& state, const std::vector<CloudData>& scenes,
+                           int camera) {
   const Problem& problem = workspace.problem();
   const bool on_wrist = problem.on_wrist(camera);
-  Track track{camera, problem.views_in_time(camera)};
-  track.resolution = resolution_of(problem, track.views);
-  const std::size_t count = track.views.size();
-  Comparer comparer(workspace, fit.state);
+  Timeline timeline{camera, workspace.views_in_time(camera)};
+  timeline.resolution = resolution_of(problem, timeline.views);
+  const std::size_t count = timeline.views.size();
+  const Comparer comparer(workspace, state);
   std::vector<std::vector<Surfel>> robots(count);
-  if (!on_wrist) robots = sample_robot(problem, track.views, fit.state.time_offsets[camera]);
+  if (!on_wrist) robots = sample_robot(problem, timeline.views, state.time_offsets[camera]);
   for (std::size_t i = 0; i < count; ++i) {
-    const int view = track.views[i];
-    if (!robots[i].empty()) track.comparisons.push_back(comparer.compare_with_robot(robots[i], view));
+    const int view = timeline.views[i];
+    if (!robots[i].empty()) timeline.comparisons.push_back(comparer.compare_with_robot(robots[i], view));
     std::vector<int> partners = comparer.partners(view);
     if (on_wrist) {  // it may share little with the fixed cameras, so its own earlier and later views help
-      for (const std::size_t third : {1, 2}) partners.push_back(track.views[(i + (third * count + 1) / 3) % count]);
+      for (const std::size_t third : {1, 2}) partners.push_back(timeline.views[(i + (third * count + 1) / 3) % count]);
     }
     const Side own = comparer.searched(view);
     for (const int partner : partners) {
       const Side other = comparer.placed(partner);
       const bool other_sees_less = !on_wrist && problem.on_wrist(problem.views[partner].camera);
-      track.comparisons.push_back(other_sees_less ? Comparison{fit.scenes[partner], other, own, kSceneStride}
-                                                  : Comparison{fit.scenes[view], own, other, kSceneStride});
+      timeline.comparisons.push_back(other_sees_less ? Comparison{scenes[partner], other, own, kSceneStride}
+                                                     : Comparison{scenes[view], own, other, kSceneStride});
     }
-    track.firsts.push_back(track.comparisons.size());
+    timeline.firsts.push_back(timeline.comparisons.size());
   }
-  return track;
+  return timeline;
 }
 
-Track track_on_tool(Workspace& workspace, const JointFit& fit, int camera) {
+Timeline timeline_on_tool(const Workspace& workspace, const RigState& state, int camera) {
   const Problem& problem = workspace.problem();
-  Track track{.camera = camera, .resolution = kToolResolution};
-  if (!problem.on_wrist(camera) || !problem.motion.robot) return track;
-  const std::vector<int> views = problem.views_in_time(camera);
-  const Pose& mount = *fit.state.mount_from_camera[camera];
-  const RobotPosture first = problem.posture(problem.views[views[0]], fit.state.time_offsets[camera]);
+  Timeline timeline{.camera = camera, .resolution = kToolResolution};
+  if (!problem.on_wrist(camera) || !problem.motion.robot) return timeline;
+  const std::vector<int> views = workspace.views_in_time(camera);
+  const Pose& mount = *state.mount_from_camera[camera];
+  const RobotPosture first = problem.posture(problem.views[views[0]], state.time_offsets[camera]);
   const double margin = problem.settings.robot_margin;
   const RobotMask mask(problem.motion, first, *first.base_from_ee * mount, 0, margin);
   std::vector<Surfel> tool = problem.views[views[0]].points;
   std::erase_if(tool, [&](const Surfel& surfel) { return !mask.covers(surfel.point); });
-  if (tool.size() < kMinToolPoints) return track;
+  if (tool.size() < kMinToolPoints) return timeline;
 
-  for (const Surfel& surfel : tool) track.pivot += surfel.point.cast<double>() / double(tool.size());
+  for (const Surfel& surfel : tool) timeline.pivot += surfel.point.cast<double>() / double(tool.size());
   const CloudData cloud = workspace.add_cloud(tool);
   for (const int view : views) {
-    if (!has_same_grip(problem.motion, first, problem.posture(problem.views[view], fit.state.time_offsets[camera])))
+    if (!has_same_grip(problem.motion, first, problem.posture(problem.views[view], state.time_offsets[camera])))
       continue;
-    track.views.push_back(view);
-    track.comparisons.push_back({cloud, {views[0], mount}, {view, Pose::Identity(), true}});
-    track.firsts.push_back(track.comparisons.size());
+    timeline.views.push_back(view);
+    timeline.comparisons.push_back({cloud, {views[0], mount}, {view, Pose::Identity(), true}});
+    timeline.firsts.push_back(timeline.comparisons.size());
   }
-  return track;
+  return timeline;
 }
 
 }  // namespace rigfit::surface

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "core/search/depth/search_types.h"
+
+namespace rigfit::surface {
+
+// A camera had one pose up to a frame, and another from a later one on.
+struct Bump {
+  int camera = 0;
+  int last_before = 0;
+  int first_after = 0;
+  std::optional<Pose> step;  // the later pose in the earlier one's frame; none if it is too far to measure
+  double gain = 0;           // how much better two poses fit than one, as a share of the points
+};
+
+struct BumpOptions {
+  // Metres by which a small bump, and a large one, may misplace a surface.
+  double reach = 0.03;
+  double far_reach = 0.06;
+
+  double least_predicted_gain = 0.03;  // by one step, for a closer look
+  double least_gain = 0.12;
+  double least_contrast = 25;  // the bump's variance over that of single views
+  double poor_share = 0.5;     // of the points that agree in a camera's better views
+
+  // What both sides must show, and what one must.
+  Threshold plausible = SearchOptions().plausible;
+  Threshold convincing = SearchOptions().convincing;
+};
+
+// The clearest bump among the cameras that `state` places, if there is any. `scenes` has each view's points without
+// the robot.
+std::optional<Bump> find_bump(const Workspace& workspace, const RigState& state, const std::vector<CloudData>& scenes,
+                              const BumpOptions& options = {});
+
+// A bump so large that no pose of a fixed camera fits its views: all that it sees changes once, and only once.
+std::optional<Bump> find_break(const Workspace& workspace, int camera, const BumpOptions& options = {});
+
+}  // namespace rigfit::surface

@@ -1,0 +1,71 @@
+#include "core/search/depth/search_context.h"
+
+#include <algorithm>
+
+namespace rigfit::surface {
+namespace {
+
+RigState partners_among(const Problem& problem, const std::vector<SearchSummary>& summaries) {
+  RigState state = state_of(problem, {});
+  for (std::size_t camera = 0; camera < summaries.size(); ++camera) {
+    const std::optional<Location>& found = summaries[camera].found;
+    if (found && (found->verified || found->step == SearchStep::stored_pose)) {
+      state.mount_from_camera[camera] = found->mount_from_camera;
+    }
+  }
+  return state;
+}
+
+}  // namespace
+
+SearchContext::SearchContext(const Workspace& workspace, const std::vector<SearchSummary>& summaries, int searched,
+                             const SearchRequest& its_request, const SearchOptions& search_options)
+    : problem(workspace.problem()),
+      so_far(summaries),
+      camera(searched),
+      request(its_request),
+      options(search_options),
+      start(problem.cameras[camera].start),
+      views(workspace.views_of(camera).data(), std::min(workspace.views_of(camera).size(), options.views)),
+      comparer(workspace, partners_among(problem, summaries)) {}
+
+std::vector<Comparison> SearchContext::compare_with_robot(const std::vector<std::vector<Surfel>>& robots) const {
+  std::vector<Comparison> comparisons;
+  for (std::size_t i = 0; i < robots.size(); ++i) {
+    if (!robots[i].empty()) comparisons.push_back(comparer.compare_with_robot(robots[i], views[i]));
+  }
+  return comparisons;
+}
+
+SearchAttempt SearchContext::attempt(SearchStep step, std::span<const Comparison> comparisons,
+                                     std::vector<Pose> proposals, double reach) const {
+  std::vector<Candidate> ranked = ranker(comparisons).run(proposals, reach);
+  return {step, std::move(proposals), std::move(ranked)};
+}
+
+bool SearchContext::meets(const Threshold& threshold, const std::vector<Candidate>& ranked) const {
+  return !ranked.empty() && threshold.is_met(ranked[0].agreement, views.size());
+}
+
+bool SearchContext::is_about_as_good(const Candidate& other, const Candidate& best) const {
+  return other.score() >= best.score() - options.rival_shortfall * std::abs(best.score());
+}
+
+std::optional<Location> SearchContext::select(SearchStep step, const std::vector<Candidate>& ranked) const {
+  if (!meets(options.plausible, ranked)) return std::nullopt;
+  Location location{
+      .mount_from_camera = ranked[0].mount_from_camera, .step = step, .on_robot = !problem.on_wrist(camera)};
+  const auto rival = std::ranges::find_if(ranked, [&](const Candidate& other) {
+    const PoseGap gap = gap_between(location.mount_from_camera, other.mount_from_camera);
+    return is_about_as_good(other, ranked[0]) &&
+           (gap.distance > options.rival_gap.distance || gap.angle > options.rival_gap.angle);
+  });
+  if (rival != ranked.end()) location.rival = rival->mount_from_camera;
+  const bool went_further = problem.on_wrist(camera)
+                                ? allows(SearchStep::every_mount)
+                                : step == SearchStep::robot_elsewhere || step == SearchStep::scene_elsewhere;
+  location.far = went_further && !problem.is_near(camera, start, location.mount_from_camera);
+  return location;
+}
+
+}  // namespace rigfit::surface

@@ -1,0 +1,70 @@
+#include "core/solve/attempt.h"
+
+#include "core/fit/rig_blocks.h"
+#include "core/search/depth/search.h"
+#include "core/search/depth/wrist_search.h"
+
+namespace rigfit::surface {
+namespace {
+
+// What the fit found of a camera beside its pose.
+void add_unknowns(const Problem& problem, const RigState& state, int camera, Judgement& judgement) {
+  CameraResult& result = judgement.result;
+  if (result.pose) result.lens = problem.depth_lens(camera);
+  if (!judgement.fitted) return;
+  if (problem.motion.timed) result.time_offset = state.time_offsets[camera];
+  if (result.evidence.depth) result.depth_correction = state.depth[camera];
+  if (result.lens && state.lenses[camera]) {
+    result.lens->pinhole = corrected_lens(result.lens->pinhole, result.lens->width, *state.lenses[camera]);
+    result.lens->source = LensSource::refined;
+  }
+}
+
+Attempt fit_and_judge(const Workspace& workspace, std::vector<SearchSummary> search, const Plan& plan,
+                      const AddPictures& add_pictures) {
+  const Problem& problem = workspace.problem();
+  Attempt attempt{workspace, std::move(search)};
+  attempt.fit = fit_jointly(workspace, attempt.search, [&](FitSetup& setup) {
+    if (add_pictures) add_pictures(plan.picture_frames, setup);
+  });
+  const RigState state = state_of(problem, attempt.fit.parameters);
+  for (int camera = 0; camera < int(problem.cameras.size()); ++camera) {
+    attempt.judgements.push_back(judge_camera(attempt.fit.cameras[camera], problem.settings.promise_sigmas));
+    add_unknowns(problem, state, camera, attempt.judgements.back());
+  }
+  return attempt;
+}
+
+// Without its start, near which a wrong mount may fit the table.
+SearchSummary find_wrist_elsewhere(const Attempt& attempt, int camera, SearchRequest request,
+                                   const SearchOptions& options) {
+  request.ruled_out.insert(SearchStep::near_start);
+  SearchSummary summary = find_wrist({attempt.workspace, attempt.search, camera, request, options});
+  return summary.is_verified() && summary.found->far ? summary : SearchSummary();
+}
+
+}  // namespace
+
+Attempt make_attempt(const Workspace& whole, const Plan& plan, const AddPictures& add_pictures) {
+  const Problem& problem = whole.problem();
+  const Workspace workspace = whole.within(plan.depth_frames);
+  const SearchOptions options;
+  Attempt best = fit_and_judge(workspace, find_cameras(workspace, plan.search, options), plan, add_pictures);
+  for (int camera = 0; camera < int(problem.cameras.size()); ++camera) {
+    const SearchRequest& request = plan.search[camera];
+    if (!problem.on_wrist(camera) || request.known || workspace.views_of(camera).empty()) continue;
+    const auto consider = [&](SearchSummary summary) {
+      if (!summary.found) return;
+      std::vector<SearchSummary> search = best.search;
+      search[camera] = std::move(summary);
+      Attempt again = fit_and_judge(workspace, std::move(search), plan, add_pictures);
+      const bool is_that_gripper = again.fit.depth[camera].robot.conflict_share() <= problem.settings.max_conflict;
+      if (is_that_gripper && again.is_good(camera)) best = std::move(again);
+    };
+    if (!best.is_good(camera)) consider(find_wrist_on_gripper({workspace, best.search, camera, request, options}));
+    if (!best.is_good(camera)) consider(find_wrist_elsewhere(best, camera, request, options));
+  }
+  return best;
+}
+
+}  // namespace rigfit::surface

@@ -1,0 +1,116 @@
+#include <catch2/catch_test_macros.hpp>
+#include <set>
+
+#include "core/fit/normal_equations.h"
+#include "core/fit/placement.h"
+#include "core/fit/rig_blocks.h"
+#include "core/io/settings_file.h"
+#include "core/simulate/session/simulated_session.h"
+#include "core/terms/depth/surface_term.h"
+
+// Every term has a case here: make it at parameters where its residuals are small, and call check_derivatives.
+namespace rigfit::test {
+namespace {
+
+using Kinds = std::set<std::string>;
+
+// Steps every number of every block both ways. The gradient must change as the Hessian says, to within `tolerance` of
+// that change; so a derivative that is wrong or missing shows. Returns the kinds of block that the term depends on.
+Kinds check_derivatives(Term& term, Parameters parameters, double step, double tolerance) {
+  term.add_blocks(parameters);
+  const auto equations = [&](int row, double amount) {
+    Parameters moved = parameters;
+    moved.apply(amount * Eigen::VectorXd::Unit(moved.size(), row));
+    return sum_factors(term.linearise(moved, {}), moved);
+  };
+  const Eigen::MatrixXd hessian = equations(0, 0).hessian;
+  // In the measure of the fit's own stiffness, which has no unit. What the prior outweighs is too faint to matter.
+  const Eigen::VectorXd scale = (hessian.diagonal() + parameters.prior_weights()).cwiseSqrt();
+  Kinds kinds;
+  for (int row = 0; const Block& block : parameters.blocks()) {
+    for (int number = 0; number < block.size(); ++number, ++row) {
+      const Eigen::VectorXd change = (equations(row, step).gradient - equations(row, -step).gradient) / (2 * step);
+      const double expected = hessian.col(row).cwiseQuotient(scale).norm();
+      CAPTURE(block.name.kind, block.name.owner, number);
+      CHECK((change - hessian.col(row)).cwiseQuotient(scale).norm() <= tolerance * std::max(expected, scale[row]));
+      if (hessian(row, row) > block.prior_weights()[number]) kinds.insert(block.name.kind);
+    }
+  }
+  return kinds;
+}
+
+// Holds the relative poses that Placement gives where they were at first, so its derivatives are exactly the chain's.
+class PlacementTerm : public Term {
+ public:
+  explicit PlacementTerm(const Session& session) : session_(session) {}
+
+  std::vector<Factor> linearise(const Parameters& parameters, const Stage& /*stage*/) override {
+    const auto place = [&](int camera, int frame) {
+      return Placement(session_.motion, parameters, camera, session_.cameras[camera].mount, frame, -0.02);
+    };
+    std::vector<Factor> factors;
+    const auto hold = [&](const Pose& relative, const auto& chain_it) {
+      if (first_.size() == factors.size()) first_.push_back(relative);
+      Eigen::Matrix<double, 6, 7> rows;
+      rows << Matrix6::Identity(), step_of(relative * first_[factors.size()].inverse());
+      Chain chain(parameters);
+      chain_it(chain);
+      factors.push_back(chain.factor(Eigen::MatrixXd(rows.transpose() * rows), 6, {kNoGroup, kNoGroup}, 1e8));
+    };
+    for (const int camera : {0, 2}) {
+      const Placement own = place(camera, 50);
+      hold(own.base_from_camera().inverse(), [&](Chain& chain) { own.chain_scene(0, chain); });
+      for (const Placement& other : {place(1, 50), place(2, 90)}) {
+        hold(own.camera_from(other), [&](Chain& chain) { own.chain_view(other, 0, chain); });
+      }
+      for (int link = 0; own.has_link(link); ++link) {
+        hold(own.camera_from_link(link), [&](Chain& chain) { own.chain_link(link, 0, chain); });
+      }
+    }
+    return factors;
+  }
+
+ private:
+  const Session& session_;
+  std::vector<Pose> first_;
+};
+
+Parameters true_parameters(const SimulatedSession& simulated, const SurfaceSettings& settings) {
+  Parameters parameters;
+  for (int camera = 0; camera < 3; ++camera) {
+    const Pose& pose = *simulated.truth.cameras[camera].pose;
+    add_pose(parameters, camera, pose, pose, settings.fixed.start);
+    add_delay(parameters, camera, settings, *simulated.truth.time_offset);
+  }
+  return parameters;
+}
+
+TEST_CASE("derivatives: placements") {
+  const SimulatedSession simulated = simulate_session({.seed = 3, .width = 160});
+  const Motion& motion = simulated.session.motion;
+  const SurfaceSettings settings = load_settings().values.surface;
+  Parameters parameters = true_parameters(simulated, settings);
+  for (int link = 0; link < int(motion.robot->surfaces.size()); ++link) {
+    if (!motion.robot->surfaces[link].surfels.empty()) add_link(parameters, motion, link, settings);
+  }
+  parameters.apply(Eigen::VectorXd::LinSpaced(parameters.size(), -0.003, 0.003));
+  PlacementTerm term(simulated.session);
+  CHECK(check_derivatives(term, parameters, 1e-5, 0.005) == Kinds{"pose", "delay", "part"});
+}
+
+TEST_CASE("derivatives: depth") {
+  const SimulatedSession simulated =
+      simulate_session({.seed = 3, .kind = "good", .width = 320, .every = 30, .noise = 0});
+  surface::Problem problem = surface::prepare_problem(simulated.session, load_settings().values.surface);
+  problem.depth_from_pairs[0] = true;
+  Parameters parameters = true_parameters(simulated, problem.settings);
+  for (const int camera : {0, 2}) add_lens(parameters, camera, 0.01, 0.01);
+  const surface::Workspace workspace(problem, surface::make_cpu_matcher());
+  surface::SurfaceTerm term(workspace, surface::pair_views(workspace, parameters, {true, true, false}), 0.01);
+  // Robust weights and points that change their cell keep this from being exact.
+  CHECK(check_derivatives(term, parameters, 1e-3, 0.25) ==
+        Kinds{"pose", "delay", "part", "swell", "tool swell", "depth", "lens"});
+}
+
+}  // namespace
+}  // namespace rigfit::test
