@@ -9,7 +9,6 @@ namespace rigfit::surface {
 namespace {
 
 constexpr std::size_t kSumsSize = sums_size(kPoseColumns);
-constexpr double kFinalReach = 0.012;
 constexpr double kDamping = 0.002;     // of the translation's mean stiffness
 constexpr double kDampingLever = 0.3;  // metres
 
@@ -97,9 +96,9 @@ std::vector<Candidate> Ranker::run(const std::vector<Pose>& guesses, double reac
   return candidates;
 }
 
-std::vector<Candidate> Ranker::score(const std::vector<Pose>& poses) const {
+std::vector<Candidate> Ranker::score(const std::vector<Pose>& poses, double reach) const {
   std::vector<Candidate> candidates = candidates_at(poses);
-  const std::vector<float> sums = match(candidates, 0, 1);
+  const std::vector<float> sums = match(candidates, reach, 1);
   for (std::size_t term = 0; term < poses.size() * comparisons_.size(); ++term) {
     candidates[term / comparisons_.size()].agreement += agreement_of(&sums[term * kSumsSize]);
   }

@@ -7,6 +7,8 @@
 
 namespace rigfit::surface {
 
+constexpr double kFinalReach = 0.012;  // metres by which a ranked pose may still misplace a surface
+
 struct Candidate {
   Pose mount_from_camera;
   Agreement agreement;
@@ -42,7 +44,7 @@ class Ranker {
   std::vector<Candidate> run(const std::vector<Pose>& guesses, double reach) const;
 
   // How each pose fares where it stands.
-  std::vector<Candidate> score(const std::vector<Pose>& poses) const;
+  std::vector<Candidate> score(const std::vector<Pose>& poses, double reach = 0) const;
 
   // One for each comparison.
   std::vector<PoseEquations> equations(const Pose& pose, double reach) const;

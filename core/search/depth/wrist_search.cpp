@@ -56,7 +56,7 @@ std::vector<SearchAttempt> try_mounts(const SearchContext& context, std::span<co
 // A table fits wherever the camera slides along it, and has most of the points. So a rival must fit the gripper too.
 std::vector<Candidate> borne_out_by(const SearchContext& context, std::span<const Comparison> gripper,
                                     const std::vector<Candidate>& ranked) {
-  const std::vector<Candidate> scores = context.ranker(gripper).score(poses_of(ranked));
+  const std::vector<Candidate> scores = context.ranker(gripper).score(poses_of(ranked), kFinalReach);
   std::vector<Candidate> kept;
   for (std::size_t i = 0; i < ranked.size(); ++i) {
     if (context.is_about_as_good(scores[i], scores[0])) kept.push_back(ranked[i]);
