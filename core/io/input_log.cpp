@@ -17,7 +17,8 @@ thread_local InputLog* current_log = nullptr;
 FileStamp stamp_at(int folder, const char* name) {
   struct stat info{};
   if (fstatat(folder, name, &info, 0) != 0) return {};
-  return {info.st_size, info.st_mtim.tv_sec * 1'000'000'000 + info.st_mtim.tv_nsec, info.st_mode};
+  const auto nanoseconds = [](const timespec& time) { return time.tv_sec * 1'000'000'000 + time.tv_nsec; };
+  return {info.st_size, nanoseconds(info.st_mtim), info.st_mode, nanoseconds(info.st_ctim)};
 }
 
 FileStamp stamp_of(const std::filesystem::path& path) { return stamp_at(AT_FDCWD, path.c_str()); }

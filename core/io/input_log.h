@@ -13,6 +13,7 @@ struct FileStamp {
   std::int64_t size = 0;
   std::int64_t nanoseconds = 0;
   std::int64_t mode = 0;
+  std::int64_t touched = 0;  // the status time: no edit can keep it, but a chown or a new link changes it too
 
   bool operator==(const FileStamp&) const = default;
 };

@@ -7,6 +7,8 @@
 #include "core/base/error.h"
 #include "core/io/files.h"
 #include "core/io/json_output.h"
+#include "core/io/result_folder.h"
+#include "core/io/source_record.h"
 
 namespace rigfit {
 namespace fs = std::filesystem;
@@ -26,11 +28,18 @@ fs::path entry_written_as(const fs::path& folder, const std::string& name) {
   return alike.empty() ? folder / name : alike.front();
 }
 
+Relocation relocation_of(const fs::path& result_folder) {
+  const std::optional<SourceRecord> record = SourceRecord::read(result_folder);
+  const std::string input = record ? input_of_result(result_folder) : "";
+  return input.empty() ? Relocation() : record->relocation_to(input);
+}
+
 }  // namespace
 
 fs::path find_source(const fs::path& result_file, const fs::path& recorded) {
   fs::path source;
-  for (const fs::path& name : recorded) source = entry_written_as(source, name);
+  for (const fs::path& name : relocation_of(result_file.parent_path()).follow(recorded))
+    source = entry_written_as(source, name);
   if (std::error_code error; fs::exists(source, error)) return source;
   throw InputError(result_file, fmt::format("was made from {}, which is no longer there", recorded.string()),
                    "Put that back (a symbolic link will do), or solve it again where it is now");

@@ -4,8 +4,9 @@
 
 namespace rigfit {
 
-// The file or folder that a result names as one that it was made from. Throws InputError if that has gone. JSON cannot
-// hold a name that is not UTF-8, so such a one is taken to be the only name in its folder that would be written alike.
+// The file or folder that a result names as one that it was made from, or the same if it has moved with the input.
+// Throws InputError if that has gone. JSON cannot hold a name that is not UTF-8, so such a one is taken to be the only
+// name in its folder that would be written alike.
 std::filesystem::path find_source(const std::filesystem::path& result_file, const std::filesystem::path& recorded);
 
 }  // namespace rigfit

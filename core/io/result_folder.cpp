@@ -8,6 +8,7 @@
 
 #include "core/base/error.h"
 #include "core/io/files.h"
+#include "core/io/source_record.h"
 #include "core/io/stray_files.h"
 
 namespace rigfit {
@@ -32,12 +33,27 @@ fs::path owner_file(const fs::path& folder) { return folder / ".input"; }
 
 bool owned_by(const fs::path& folder, const std::string& owner) { return input_of_result(folder) == owner; }
 
+fs::path hashed_folder(const fs::path& plain, const std::string& owner, std::uint32_t attempt = 0) {
+  return fmt::format("{}-{:08x}", plain.native(), libdeflate_crc32(attempt, owner.data(), owner.size()));
+}
+
+// Whether the folder's input has left its path, and `input` holds the same files.
+bool has_moved_to(const fs::path& folder, const fs::path& input) {
+  if (std::error_code error; fs::exists(input_of_result(folder), error) || error) return false;
+  std::optional<SourceRecord> record = SourceRecord::read(folder);
+  DigestCache digests;
+  return record && !record->compare_with(input, SourceRecord::Extent::files_read, digests).any();
+}
+
 bool claim(const fs::path& folder, const std::string& owner) {
   // Inputs are never written to, though one may lie in the output folder under its result's name.
   if (std::error_code error; fs::equivalent(folder, owner, error)) return false;
   std::error_code error;
   const bool is_free = !fs::exists(owner_file(folder), error);
-  return (is_free && create_file_atomically(owner_file(folder), owner)) || owned_by(folder, owner);
+  if ((is_free && create_file_atomically(owner_file(folder), owner)) || owned_by(folder, owner)) return true;
+  if (!has_moved_to(folder, owner)) return false;
+  set_input_of_result(folder, owner);
+  return true;
 }
 
 // The output folder may hold the user's own files too.
@@ -62,19 +78,46 @@ void collect_results(const fs::path& folder, bool descend, std::vector<fs::path>
 }  // namespace
 
 std::string input_of_result(const fs::path& folder) {
+  const InputLog::Scope unlogged(nullptr);
   std::error_code error;
   return fs::exists(owner_file(folder), error) ? read_file(owner_file(folder), kMaxPathBytes) : "";
 }
 
 fs::path claim_result_folder(const fs::path& out, const std::string& name, const fs::path& input) {
   const std::string owner = fs::canonical(input);
-  const auto hashed = [&](std::uint32_t attempt) {
-    return out / fmt::format("{}-{:08x}", safe_name(name), libdeflate_crc32(attempt, owner.data(), owner.size()));
-  };
-  if (owned_by(hashed(0), owner)) return hashed(0);  // it keeps this name even after the plain one is freed
-  fs::path folder = out / safe_name(name);
-  for (std::uint32_t attempt = 0; !claim(folder, owner); ++attempt) folder = hashed(attempt);
+  const fs::path plain = plain_result_folder(out, name);
+  fs::path folder = hashed_folder(plain, owner);
+  if (owned_by(folder, owner)) return folder;  // it keeps this name even after the plain one is freed
+  folder = plain;
+  for (std::uint32_t attempt = 0; !claim(folder, owner); ++attempt) folder = hashed_folder(plain, owner, attempt);
   return folder;
+}
+
+fs::path plain_result_folder(const fs::path& out, const std::string& name) { return out / safe_name(name); }
+
+std::optional<fs::path> free_result_folder(const fs::path& out, const std::string& name, const fs::path& input) {
+  const std::string owner = fs::canonical(input);
+  const fs::path plain = plain_result_folder(out, name);
+  const std::string holder = input_of_result(plain);
+  std::optional<fs::path> aside;
+  if (!holder.empty() && !claim(plain, owner)) {
+    for (std::uint32_t attempt = 0; !aside || fs::exists(*aside); ++attempt)
+      aside = hashed_folder(plain, holder, attempt);
+    remove_dataset_page(out);
+    fs::rename(plain, *aside);
+  }
+  if (const fs::path own = hashed_folder(plain, owner); owned_by(own, owner)) {
+    // Where the plain folder is in use, as by a user's own files, the hashed one must only be out of the claim's way.
+    fs::path place = plain;
+    for (std::uint32_t attempt = 1; fs::exists(place); ++attempt) place = hashed_folder(plain, owner, attempt);
+    remove_dataset_page(out);
+    fs::rename(own, place);
+  }
+  return aside;
+}
+
+void set_input_of_result(const fs::path& folder, const fs::path& input) {
+  write_file_atomically(owner_file(folder), input.native());
 }
 
 std::optional<fs::path> result_in(const fs::path& folder) {
@@ -101,8 +144,13 @@ void remove_outdated_reports(const fs::path& result_file) {
   std::error_code error;
   for (const char* name : {kReportPage, kOrthoPicture, kOutlinePicture, kCloudFiles[0], kCloudFiles[1]})
     fs::remove(folder / name, error);
-  const fs::path dataset_page = folder.parent_path() / kReportPage;
-  if (fs::exists(result_file, error) && is_our_page(dataset_page)) fs::remove(dataset_page, error);
+  if (fs::exists(result_file, error)) remove_dataset_page(folder.parent_path());
+}
+
+bool has_dataset_page(const fs::path& out) { return is_our_page(out / kReportPage); }
+
+void remove_dataset_page(const fs::path& out) {
+  if (std::error_code error; has_dataset_page(out)) fs::remove(out / kReportPage, error);
 }
 
 }  // namespace rigfit

@@ -14,10 +14,24 @@ constexpr const char* kOrthoPicture = "ortho.png";
 constexpr const char* kOutlinePicture = "outline.png";
 constexpr std::array kCloudFiles{"before.ply", "after.ply"};
 
+constexpr const char* kNightlyFolder = ".nightly";  // in the output folder
+
 // Creates and returns the folder under `out` for the results of `input`, called `name` as far as that is a safe file
-// name. A hidden file in it records the input. Where another input holds the name, a hash of this one's path is added.
+// name. A hidden file in it records the input. Where another input holds the name, a hash of this one's path is added,
+// unless that other is this one, from before it was moved.
 std::filesystem::path claim_result_folder(const std::filesystem::path& out, const std::string& name,
                                           const std::filesystem::path& input);
+
+// The folder of that name with no hash, whoever holds it.
+std::filesystem::path plain_result_folder(const std::filesystem::path& out, const std::string& name);
+
+// Makes the next claim give `input` the plain folder. Another input's results go where its own claim would find them,
+// which is returned.
+std::optional<std::filesystem::path> free_result_folder(const std::filesystem::path& out, const std::string& name,
+                                                        const std::filesystem::path& input);
+
+// For an input that has moved.
+void set_input_of_result(const std::filesystem::path& folder, const std::filesystem::path& input);
 
 // The input that a result's folder records; empty if it records none.
 std::string input_of_result(const std::filesystem::path& folder);
@@ -34,5 +48,8 @@ bool has_report(const std::filesystem::path& result_file);
 
 // For a result that is about to be written: removes its report, and the dataset's page if that lists the old result.
 void remove_outdated_reports(const std::filesystem::path& result_file);
+
+bool has_dataset_page(const std::filesystem::path& out);
+void remove_dataset_page(const std::filesystem::path& out);
 
 }  // namespace rigfit

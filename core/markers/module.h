@@ -21,6 +21,9 @@ struct PoseJob {
   std::vector<std::string> turned;
   std::string method;          // robot.json's if empty
   std::optional<Stage> stage;  // all if none
+  // A script reads `out`/<scene>/robot_state.json next, so nothing older may stay there. In a dataset, scenes that
+  // share a name keep their folders instead, and a run that fails leaves the last result.
+  bool is_direct = false;
 };
 
 struct JointSummary {

@@ -21,7 +21,7 @@ add_dependencies(pages node_modules)
 add_dependencies(product pages)
 
 rigfit_sources(sources session)
-rigfit_module(report module.cpp changed_input.cpp page.cpp dataset.cpp ${sources})
+rigfit_module(report module.cpp page.cpp dataset.cpp ${sources})
 target_link_libraries(rigfit_report PRIVATE rigfit_image rigfit_simplify Freetype::Freetype libdeflate::libdeflate_shared
   yaml-cpp::yaml-cpp)
 

@@ -5,16 +5,20 @@
 
 #include <cctype>
 #include <ctime>
+#include <map>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "core/base/error.h"
 #include "core/base/parallel.h"
 #include "core/io/depth/calibration_file.h"
 #include "core/io/files.h"
+#include "core/io/freshness.h"
 #include "core/io/json_input.h"
 #include "core/io/json_output.h"
 #include "core/io/place.h"
 #include "core/io/result_folder.h"
+#include "core/io/unsolved.h"
 #include "core/report/page.h"
 
 // pages/dataset/results.ts declares the data that this writes.
@@ -72,40 +76,98 @@ std::string address_of(const fs::path& relative) {
   return address;
 }
 
-std::string result_row(const fs::path& file, const fs::path& folder, const Place& place) {
-  const bool is_scene = file.filename() != kCalibrationFileName;
-  Json parts;
+// A row of the list: a result, or an input that has none.
+struct Entry : Freshness {
+  bool is_scene = false;
+  std::string parts;  // as JSON, which takes far less memory than its tree
+};
+
+Entry read_entry(const fs::path& file, DigestCache& digests) {
+  Entry entry{{.file = file}, file.filename() != kCalibrationFileName};
   try {
-    parts = (is_scene ? joint_rows : camera_rows)(JsonInput::read(file));
+    static_cast<Freshness&>(entry) = freshness_of(file, digests);
+    const JsonInput result = JsonInput::read(file);
+    entry.parts = json_line((entry.is_scene ? joint_rows : camera_rows)(result));
+    entry.uuid = text_or(result, "uuid");
   } catch (const InputError& error) {
-    parts = single_row("unreadable", "failed", error.what());
+    entry.parts = json_line(single_row("unreadable", "failed", error.what()));
   }
-  const std::string address = address_of(file.parent_path().lexically_relative(folder));
-  return json_line(Json::array({address, place.input, place.lab, int(is_scene), int(has_report(file)), parts}));
+  return entry;
 }
 
-fs::path input_or_none(const fs::path& result_file) {
-  try {
-    return input_of_result(result_file.parent_path());
-  } catch (const InputError&) {
-    return {};
+std::vector<Entry> read_entries(const std::vector<fs::path>& files) {
+  std::vector<Entry> entries(files.size());
+  DigestCache digests;
+  parallel_for(files.size(), [&](std::size_t i) { entries[i] = read_entry(files[i], digests); });
+  std::vector<Freshness*> all;
+  for (Entry& entry : entries) all.push_back(&entry);
+  mark_replaced(all);
+  return entries;
+}
+
+// Of every output folder that the page covers.
+std::vector<Unsolved> unsolved_under(const fs::path& folder, const std::vector<fs::path>& files) {
+  std::set<fs::path> outs{(folder / "").parent_path()};
+  for (const fs::path& file : files) outs.insert(file.parent_path().parent_path());
+  std::vector<Unsolved> unsolved;
+  for (const fs::path& out : outs) std::ranges::move(list_unsolved(out), std::back_inserter(unsolved));
+  return unsolved;
+}
+
+void add_inputs_without_result(const std::vector<Unsolved>& unsolved, std::vector<Entry>& entries) {
+  std::set<std::string> listed;
+  for (const Entry& entry : entries) {
+    if (entry.standing == Standing::failed) listed.insert(entry.input);
+  }
+  for (const Unsolved& note : unsolved) {
+    if (listed.contains(note.input)) continue;
+    entries.push_back({{.input = note.input, .standing = Standing::failed, .reason = note.error},
+                       note.is_scene,
+                       json_line(single_row("no result", "failed", ""))});
   }
 }
 
-fs::path folder_above_all(const std::vector<fs::path>& inputs) {
+fs::path folder_above_all(const std::vector<Entry>& entries) {
   std::optional<fs::path> above;
-  for (const fs::path& input : inputs) {
-    if (input.empty()) continue;
-    if (!above) above = input.parent_path();
-    while (above->has_relative_path() && !input.native().starts_with(above->native() + '/')) {
-      above = above->parent_path();
-    }
+  for (const Entry& entry : entries) {
+    if (entry.input.empty()) continue;
+    if (!above) above = fs::path(entry.input).parent_path();
+    while (above->has_relative_path() && !entry.input.starts_with(above->native() + '/')) above = above->parent_path();
   }
   return above.value_or("");
 }
 
-// The inputs that nightly could not solve have no result, so only its summary knows of them.
-Json unsolved_inputs(const fs::path& folder) {
+// Where the whole dataset is out of reach, as when the results were copied elsewhere, the page says that once.
+const char* state_of(const Entry& entry, bool is_dataset_away) {
+  if (entry.standing == Standing::failed) return "unsolved";
+  if (entry.is_outdated()) return "outdated";
+  return entry.standing == Standing::gone && !is_dataset_away ? "gone" : nullptr;
+}
+
+std::string row_of(const Entry& entry, const fs::path& folder, const fs::path& dataset, bool is_dataset_away) {
+  const bool has_result = !entry.file.empty();
+  const std::string address =
+      has_result ? address_of(fs::path(entry.file).parent_path().lexically_relative(folder)) : "";
+  const Place place = entry.input.empty() ? Place() : place_of(entry.input, dataset);
+  const char* state = state_of(entry, is_dataset_away);
+  const std::string lapse =
+      state ? "," + json_line(Json::array({state, (has_result ? "The result " : "") + entry.reason})) : "";
+  return fmt::format("[{},{},{},{:d},{:d},{}{}]", json_line(address), json_line(place.input), json_line(place.lab),
+                     entry.is_scene, has_result && has_report(entry.file), entry.parts, lapse);
+}
+
+Json causes_of(const std::vector<Unsolved>& unsolved, const fs::path& dataset) {
+  std::map<std::string, std::pair<int, std::string>> groups;
+  for (const Unsolved& note : unsolved) ++groups.try_emplace(note.cause, 0, note.input).first->second.first;
+  Json causes = Json::array();
+  for (const auto& [cause, group] : groups) {
+    causes.push_back({{"cause", cause}, {"count", group.first}, {"example", place_of(group.second, dataset).input}});
+  }
+  return causes;
+}
+
+// An output folder of 0.1 has no notes, so only nightly's summary knows what failed.
+Json causes_in_summary(const fs::path& folder) {
   Json causes = Json::array();
   try {
     for (const JsonInput& group : JsonInput::read(folder / "summary.json")["failures"].elements()) {
@@ -121,24 +183,38 @@ Json unsolved_inputs(const fs::path& folder) {
 
 }  // namespace
 
+std::vector<fs::path> unreplaced_results(const fs::path& folder) {
+  std::vector<fs::path> files;
+  for (const Entry& entry : read_entries(find_results(folder))) {
+    if (entry.standing != Standing::replaced) files.emplace_back(entry.file);
+  }
+  return files;
+}
+
 fs::path write_dataset_page(const fs::path& folder) {
   const std::vector<fs::path> files = find_results(folder);
-  const Json unsolved = unsolved_inputs(folder);
-  if (files.empty() && unsolved.empty()) {
+  std::vector<Entry> entries = read_entries(files);
+  std::vector<Unsolved> unsolved = unsolved_under(folder, files);
+  add_inputs_without_result(unsolved, entries);
+  const Json old_causes = keeps_unsolved(folder) ? Json::array() : causes_in_summary(folder);
+  if (entries.empty() && old_causes.empty()) {
     throw InputError(folder, "holds no calib_ba.json or robot_state.json",
                      "Give the --out of calibrate, pose or nightly, or one result's folder");
   }
-  std::vector<fs::path> inputs(files.size());
-  parallel_for(files.size(), [&](std::size_t i) { inputs[i] = input_or_none(files[i]); });
-  const fs::path dataset = folder_above_all(inputs);
-  std::vector<std::string> rows(files.size());
-  parallel_for(files.size(), [&](std::size_t i) {
-    rows[i] = result_row(files[i], folder, inputs[i].empty() ? Place() : place_of(inputs[i], dataset));
-  });
+  const fs::path dataset = folder_above_all(entries);
+  const bool is_away = !dataset.empty() && !input_exists(dataset);
+  if (!is_away) {
+    // An input that has failed and was then taken away is no longer anyone's concern.
+    std::erase_if(unsolved, [](const Unsolved& note) { return !input_exists(note.input); });
+    std::erase_if(entries, [](const Entry& entry) { return entry.file.empty() && !input_exists(entry.input); });
+  }
+  std::vector<std::string> rows(entries.size());
+  parallel_for(entries.size(), [&](std::size_t i) { rows[i] = row_of(entries[i], folder, dataset, is_away); });
   const Json about{{"name", folder_name(folder)},
                    {"dataset", dataset.string()},
+                   {"isAway", is_away},
                    {"time", std::time(nullptr)},
-                   {"unsolved", unsolved}};
+                   {"unsolved", old_causes.empty() ? causes_of(unsolved, dataset) : old_causes}};
   const Json data{{"about", about}, {"rows", packed_bytes(fmt::format("[{}]", fmt::join(rows, ",")))}};
   write_page(folder, "dataset.html", json_line(data));
   return folder / kReportPage;

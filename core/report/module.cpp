@@ -32,8 +32,10 @@ fs::path report_result(const fs::path& file, const ReadOptions& reading) {
 }
 
 void report_results_under(const fs::path& folder, bool again, const Progress& progress) {
-  std::vector<fs::path> files = find_results(folder);
+  std::vector<fs::path> files = unreplaced_results(folder);
   if (!again) std::erase_if(files, has_report);
+  // The reports link to it only if it is there.
+  if (!files.empty() && !has_dataset_page(folder)) write_dataset_page(folder);
   JsonCache cache;
   std::mutex mutex;
   std::size_t ended = 0;

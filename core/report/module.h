@@ -18,10 +18,11 @@ struct Reports {
   // Writes the report beside a calib_ba.json or a robot_state.json, from that and its input. Returns the page.
   std::filesystem::path (*result)(const std::filesystem::path& file, const ReadOptions& reading);
 
-  // The same for each result under a folder that has none, or for all `again`. One that fails does not stop the others.
+  // The same for each result under a folder that has none, or for all `again`, but not for those that are replaced.
+  // One that fails does not stop the others.
   void (*results_under)(const std::filesystem::path& folder, bool again, const Progress& progress);
 
-  // Writes the page that sums up the results under a folder. It reads no input. Returns the page.
+  // Writes the page that sums up the results under a folder. It needs no input. Returns the page.
   std::filesystem::path (*dataset)(const std::filesystem::path& folder);
 };
 

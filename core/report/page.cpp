@@ -15,7 +15,16 @@ namespace {
 
 constexpr std::size_t kMaxTemplateBytes = 16 << 20;
 constexpr std::string_view kDataTag = R"(<script type="application/json" id="data">)";
+constexpr std::string_view kListTag = R"(<meta name="list">)";  // see pages/common/list_link.ts
 constexpr int kQuickestDeflate = 1;
+
+// nightly writes the dataset's page after the reports.
+bool has_list(const std::filesystem::path& folder) {
+  const std::filesystem::path out =
+      (std::filesystem::absolute(folder) / "").lexically_normal().parent_path().parent_path();
+  std::error_code error;
+  return has_dataset_page(out) || std::filesystem::exists(out / kNightlyFolder, error);
+}
 
 std::string base64(std::string_view bytes) {
   return YAML::EncodeBase64(reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());
@@ -28,7 +37,7 @@ void write_page(const std::filesystem::path& folder, const std::string& name, st
   const std::string empty = std::filesystem::exists(file) ? read_file(file, kMaxTemplateBytes) : "";
   const std::size_t tag = empty.find(kDataTag);
   if (tag == std::string::npos) throw std::runtime_error(file.string() + " is missing or damaged; build rigfit again");
-  std::string page = empty.substr(0, tag + kDataTag.size());
+  std::string page = empty.substr(0, tag).append(has_list(folder) ? kListTag : "").append(kDataTag);
   page.reserve(empty.size() + data.size());
   // Only a "<" could end the element. JSON has it only in strings, where an escape means the same.
   for (const char letter : data) letter == '<' ? page += "\\u003c" : page += letter;

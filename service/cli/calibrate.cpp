@@ -6,6 +6,7 @@
 #include "core/io/depth/calibration_file.h"
 #include "core/io/depth/camera_faults.h"
 #include "core/io/depth/session_reader.h"
+#include "core/io/freshness.h"
 #include "core/io/settings_file.h"
 #include "service/cli/commands.h"
 #include "service/cli/session_options.h"
@@ -35,6 +36,11 @@ void print(const CameraResult& result) {
   fmt::print("{:<9} {:<6} {}{}\n", result.camera.name, name_of(result.verdict), figures, result.reason);
 }
 
+Session read_logged(const fs::path& session, const ReadOptions& reading, InputLog& log) {
+  const InputLog::Scope scope(&log);
+  return read_session(session, reading);
+}
+
 ExitStatus calibrate(const Arguments& arguments) {
   if (arguments.out.empty() || (fs::exists(arguments.out) && !fs::is_directory(arguments.out))) {
     throw InputError(fmt::format("--out \"{}\" is not a folder", arguments.out.string()),
@@ -47,10 +53,13 @@ ExitStatus calibrate(const Arguments& arguments) {
   ReadOptions reading = arguments.reading(device.gpu);
   reading.depth_only = arguments.method == "chamfer";
   reading.faults = std::make_shared<CameraFaults>();
-  Calibration calibration = method.calibrate(read_session(arguments.session, reading), settings.values, device);
+  InputLog log;
+  Calibration calibration = method.calibrate(read_logged(arguments.session, reading, log), settings.values, device);
   reading.faults->explain(calibration);
-  const fs::path file = write_calibration(arguments.out, session_identity(arguments.session), calibration,
-                                          *settings.record, device.name, reading);
+  const fs::path input = session_identity(arguments.session);
+  const fs::path file = write_calibration(arguments.out, input, calibration, *settings.record, device.name, reading);
+  DigestCache digests;
+  record_sources(file, input, log, reading, digests);
   for (const CameraResult& result : calibration.cameras) print(result);
   fmt::print("{}\n", file.string());
   if (arguments.report) add_report(file, device.gpu);

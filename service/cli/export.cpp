@@ -2,14 +2,15 @@
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
-#include <atomic>
 #include <map>
 
 #include "core/base/error.h"
 #include "core/base/parallel.h"
 #include "core/io/export/dataset_exports.h"
-#include "core/io/export/session_exports.h"
+#include "core/io/export/export_file.h"
+#include "core/io/export/own_files.h"
 #include "core/io/files.h"
+#include "core/io/result_folder.h"
 #include "service/cli/commands.h"
 
 namespace rigfit {
@@ -22,72 +23,77 @@ using Results = std::vector<ExportedResult>;
 constexpr std::size_t kMostWithOwnFiles = 1000;
 
 struct Arguments {
-  bool names(const std::string& format) const { return std::ranges::count(formats, format) > 0; }
+  bool names(const std::string& format) const { return formats.empty() || std::ranges::count(formats, format) > 0; }
 
   fs::path results;
   fs::path out;
-  std::vector<std::string> formats;
+  std::vector<std::string> formats;  // all if empty
   std::vector<std::string> include;
 };
 
-// An earlier export's file must not go on giving poses that are no longer to be had.
-bool write_or_remove(const fs::path& file, const TextSource& text) {
-  if (text) stream_file_atomically(file, text);
-  if (std::error_code error; !text && !fs::remove(file, error) && error && input_exists(file)) {
-    throw fs::filesystem_error("cannot remove an outdated export", file, error);
-  }
-  return bool(text);
-}
-
-bool write_or_remove(const fs::path& file, const std::string& text) {
-  return write_or_remove(file, text.empty() ? TextSource() : [&](const TextSink& append) { append(text); });
-}
-
+// None is written unless all may be.
 void write_dataset_files(const Arguments& arguments, const Results& results) {
-  const auto write = [&](const char* name, const TextSource& text) {
-    if (write_or_remove(arguments.out / name, text)) fmt::print("{}\n", (arguments.out / name).string());
-  };
+  std::vector<std::pair<fs::path, TextSource>> files;
   if (arguments.names("release")) {
-    const fs::path lenses = arguments.out / "intrinsics.json";
-    const TextSource lens_text = intrinsics_text(results);
-    if (!input_exists(lenses) || is_exported_intrinsics(lenses)) {
-      write("intrinsics.json", lens_text);
-    } else if (lens_text) {
-      throw InputError(lenses, "is not an earlier export, and would be replaced",
-                       "Give another --out, or move it away");
-    }
-    write("cam2base_extrinsics.json", release_text(results));
-    write("wrist_only_extrinsics.json", wrist_only_release_text(results));
+    files = {{arguments.out / "intrinsics.json", intrinsics_text(results)},
+             {arguments.out / "cam2base_extrinsics.json", release_text(results)},
+             {arguments.out / "wrist_only_extrinsics.json", wrist_only_release_text(results)}};
   }
-  if (arguments.names("csv")) write("cameras.csv", camera_table(results));
+  if (arguments.names("csv")) files.emplace_back(arguments.out / "cameras.csv", camera_table(results));
+  for (const auto& [file, text] : files) {
+    if (text) expect_replaceable(file);
+  }
+  for (const auto& [file, text] : files) {
+    if (write_or_remove_export(file, text)) fmt::print("{}\n", file.string());
+  }
 }
 
-// Returns whether every input that was needed could be read.
+OwnFormats own_formats(const Arguments& arguments, const Results& results) {
+  if (!arguments.formats.empty() || results.size() <= kMostWithOwnFiles) {
+    return {arguments.names("wrist"), arguments.names("ros")};
+  }
+  spdlog::info("with over {} results, the files of each are written only with --format wrist,ros", kMostWithOwnFiles);
+  return {};
+}
+
+// Returns whether all were written that --format has named, and none was refused its place.
 bool write_own_files(const Arguments& arguments, const Results& results) {
-  std::atomic<int> tables = 0;
-  std::atomic<int> launch_files = 0;
-  std::vector<std::string> errors(results.size());
-  parallel_for(results.size(), [&](std::size_t index) {
-    const ExportedResult& result = results[index];
-    RecordedRobot robot;
-    std::string table;
-    try {
-      if (!result.views.empty()) robot = read_recorded_robot(result);
-      if (arguments.names("wrist")) table = wrist_table(result, robot);
-    } catch (const InputError& error) {
-      errors[index] = error.what();
-    }
-    if (arguments.names("wrist")) tables += write_or_remove(arguments.out / "wrist" / (result.name + ".csv"), table);
-    if (arguments.names("ros")) {
-      launch_files +=
-          write_or_remove(arguments.out / "ros" / (result.name + ".launch.yaml"), ros_launch_text(result, robot));
-    }
-  });
-  if (tables > 0) fmt::print("{} ({})\n", (arguments.out / "wrist").string(), tables.load());
-  if (launch_files > 0) fmt::print("{} ({})\n", (arguments.out / "ros").string(), launch_files.load());
-  std::erase(errors, "");
-  for (const std::string& error : errors) spdlog::warn("no wrist poses by row, nor link names for ROS: {}", error);
-  return errors.empty() || !arguments.names("wrist");
+  const OwnFormats formats = own_formats(arguments, results);
+  std::vector<OwnFiles> all(results.size());
+  parallel_for(results.size(), [&](std::size_t i) { all[i] = update_own_files(arguments.out, results[i], formats); });
+  // The exports of single results may well be gathered in one folder.
+  if (is_input_folder(arguments.results) && !result_in(arguments.results))
+    remove_other_own_files(arguments.out, results);
+  for (const auto& [folder, wrote] :
+       {std::pair("wrist", &OwnFiles::wrote_table), {"ros", &OwnFiles::wrote_launch_file}}) {
+    const auto count = std::ranges::count(all, true, wrote);
+    if (count > 0) fmt::print("{} ({})\n", (arguments.out / folder).string(), count);
+  }
+  const bool needs_inputs = formats.wrist && !arguments.formats.empty();
+  bool is_whole = true;
+  for (const OwnFiles& files : all) {
+    if (!files.input_error.empty())
+      spdlog::warn("no new wrist poses by row, nor link names for ROS: {}", files.input_error);
+    if (!files.refusal.empty()) spdlog::error("{}", files.refusal);
+    is_whole = is_whole && files.refusal.empty() && (files.input_error.empty() || !needs_inputs);
+  }
+  return is_whole;
+}
+
+// Returns whether the result is a fault that the user must mend.
+bool remark_on(const ExportedResult& result) {
+  if (!result.error.empty()) {
+    spdlog::error("{}", result.error);
+  } else if (result.standing == Standing::replaced) {
+    spdlog::info("{}: {}, and is left out", result.file, result.reason);
+  } else if (result.is_outdated()) {
+    spdlog::error("{}: {}{} It is left out until it is solved again.", result.file, result.reason,
+                  result.reason.ends_with('.') ? "" : ".");
+  } else if (!result.newer.empty()) {
+    spdlog::warn("{} has the same uuid, {}, as the newer {}, which stands for it in the release file", result.file,
+                 result.uuid, result.newer);
+  }
+  return !result.is_usable() && result.standing != Standing::replaced;
 }
 
 // As in "3 (2 fair, 1 weak)".
@@ -105,24 +111,26 @@ ExitStatus sum_up(const Results& results) {
   std::size_t cameras = 0;
   std::size_t without_lens = 0;
   std::map<Verdict, std::size_t> left_out;
-  std::size_t unreadable = 0;
+  bool has_faults = false;
   for (const ExportedResult& result : results) {
     cameras += result.views.size();
     without_lens += std::ranges::count_if(result.views, [](const auto& view) { return !view.lens; });
     for (const Verdict verdict : result.left_out) ++left_out[verdict];
-    unreadable += !result.error.empty();
-    if (!result.error.empty()) spdlog::error("{}", result.error);
-    if (!result.newer.empty()) {
-      spdlog::warn("{} has the same uuid, {}, as the newer {}, which stands for it in the release file", result.file,
-                   result.uuid, result.newer);
-    }
+    has_faults |= remark_on(result);
   }
-  spdlog::info("cameras exported: {}, from results: {}", cameras, results.size() - unreadable);
+  spdlog::info("cameras exported: {}, from results: {}", cameras,
+               std::ranges::count_if(results, &ExportedResult::is_usable));
   if (!left_out.empty()) spdlog::info("cameras left out for their verdict: {}; see --include", counts_text(left_out));
   if (without_lens > 0) {
     spdlog::info("cameras whose result records no lens, and that go with their session's own: {}", without_lens);
   }
-  return unreadable > 0 ? ExitStatus::bad_input : cameras == 0 ? ExitStatus::untrusted : ExitStatus::done;
+  return has_faults ? ExitStatus::bad_input : cameras == 0 ? ExitStatus::untrusted : ExitStatus::done;
+}
+
+[[noreturn]] void refuse_empty(const fs::path& results) {
+  throw InputError(results,
+                   input_exists(results) ? "holds no calib_ba.json" : "does not exist, so there is no calib_ba.json",
+                   "Give the folder that calibrate, submit or nightly had as --out");
 }
 
 ExitStatus export_results(Arguments arguments) {
@@ -135,20 +143,20 @@ ExitStatus export_results(Arguments arguments) {
     throw InputError(arguments.out, "is not a folder", "Give --out a folder for the exported files");
   }
   const Results results = collect_results(arguments.results, verdicts);
-  if (std::ranges::none_of(results, &std::string::empty, &ExportedResult::error)) return sum_up(results);
-  if (arguments.out.empty()) {
+  const bool has_own_out = arguments.out.empty();
+  if (has_own_out) {
     arguments.out =
         (is_input_folder(arguments.results) ? arguments.results : arguments.results.parent_path()) / "export";
   }
-  const bool formats_were_named = !arguments.formats.empty();
-  if (!formats_were_named) arguments.formats = {"release", "csv", "wrist", "ros"};
-  write_dataset_files(arguments, results);
+  // An empty folder may be a disk that is not mounted, unless an earlier export lies in it.
+  const bool was_emptied =
+      results.empty() && has_own_out && is_input_folder(arguments.results) && is_input_folder(arguments.out);
   bool is_whole = true;
-  if (!formats_were_named && results.size() > kMostWithOwnFiles) {
-    spdlog::info("with over {} results, the files of each are written only with --format wrist,ros", kMostWithOwnFiles);
-  } else if (arguments.names("wrist") || arguments.names("ros")) {
-    is_whole = write_own_files(arguments, results) || !formats_were_named;
+  if (was_emptied || std::ranges::any_of(results, &std::string::empty, &ExportedResult::error)) {
+    write_dataset_files(arguments, results);
+    is_whole = write_own_files(arguments, results);
   }
+  if (results.empty()) refuse_empty(arguments.results);
   const ExitStatus status = sum_up(results);
   return is_whole ? status : ExitStatus::bad_input;
 }

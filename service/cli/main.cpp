@@ -1,7 +1,10 @@
 #include <spdlog/sinks/stdout_color_sinks.h>
 #include <spdlog/spdlog.h>
 
+#include <iostream>
+
 #include "core/base/error.h"
+#include "core/io/c_stream.h"
 #include "core/io/read_faults.h"
 #include "service/cli/commands.h"
 #include "service/cli/memory.h"
@@ -23,6 +26,14 @@ void declare_commands(rigfit::Command& root) {
   rigfit::add_study_command(root);
 }
 
+// What is printed may wait in a buffer until the end, and exit() would not say that it was lost.
+void finish_printing() {
+  errno = EIO;
+  if (std::cout.flush() && std::fflush(stdout) == 0 && !std::ferror(stdout)) return;
+  throw std::runtime_error("the standard output cannot be written: " + rigfit::last_error().message() +
+                           ". Check where it leads, and the free space there.");
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -31,7 +42,9 @@ int main(int argc, char** argv) {
   try {
     spdlog::set_default_logger(spdlog::stderr_color_mt("rigfit"));
     spdlog::set_pattern("%^%l%$: %v");
-    return int(rigfit::run_command_line(argc, argv, declare_commands));
+    const ExitStatus status = rigfit::run_command_line(argc, argv, declare_commands);
+    finish_printing();
+    return int(status);
   } catch (const rigfit::InputError& error) {
     spdlog::error("{}", error.what());
     return int(ExitStatus::bad_input);

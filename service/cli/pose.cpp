@@ -12,7 +12,7 @@ namespace rigfit {
 namespace {
 
 struct Arguments {
-  markers::PoseJob job{.out = "artifacts"};
+  markers::PoseJob job{.out = "artifacts", .is_direct = true};
   std::string stage;
   bool report = false;
 };

@@ -24,13 +24,14 @@ struct Listing {
   void add_file(const std::string& name) {
     if (name == "trajectory.h5" || name == "session.json") session = true;
     if (name.starts_with("metadata_") && name.ends_with(".json")) metadata = true;
-    const auto add_stem = [&](std::set<std::string>& stems, std::initializer_list<std::string_view> suffixes) {
+    const auto add_stem = [&](std::set<std::string>& stems, const auto& suffixes) {
       for (const std::string_view suffix : suffixes) {
         if (name.ends_with(suffix)) stems.insert(name.substr(0, name.size() - suffix.size()));
       }
     };
-    add_stem(photos, {".png", ".jpg", ".jpeg", markers::kDetectionSuffix});
-    add_stem(lenses, {".npz", ".yaml", ".yml"});
+    add_stem(photos, std::array{".png", ".jpg", ".jpeg", markers::kDetectionSuffix});
+    add_stem(photos, markers::kUnreadPhotoKinds);
+    add_stem(lenses, std::array{".npz", ".yaml", ".yml"});
   }
 
   // A folder above other inputs may well hold a picture and a YAML file, so it takes more to count as a scene.

@@ -89,12 +89,13 @@ struct ResultFacts {
   static auto fields(auto& f) { return std::tie(f.file, f.written, f.trusted, f.uuid, f.scene_id, f.cameras); }
 };
 
-// The files and folders that a job read or looked for, and a digest of their sizes and times.
+// The files and folders that a job read or looked for.
 struct Footprint {
   std::vector<std::string> names;  // relative to the input where they lie in it
-  std::int64_t digest = 0;
+  std::int64_t digest = 0;         // of their sizes, times and permissions
+  std::int64_t touches = 0;        // of the files' status times; 0 if they were not recorded
 
-  static auto fields(auto& f) { return std::tie(f.names, f.digest); }
+  static auto fields(auto& f) { return std::tie(f.names, f.digest, f.touches); }
 };
 
 enum class Outcome { done, bad_input, unreadable, unwritable, crashed };

@@ -8,8 +8,9 @@
 #include <type_traits>
 
 // Turns values into bytes and back, for workers' messages and stored records. Unlike JSON, it keeps a path that is not
-// UTF-8. It takes numbers, strings, vectors, and structs that list their members in `fields`. A change to a stored
-// struct needs a new format version of the queue and of nightly's state.
+// UTF-8. It takes numbers, strings, vectors, and structs that list their members in `fields`. A stored record may
+// gain fields at its very end, which stay as they are where it lacks them. Any other change to a stored struct needs a
+// new format version of the queue and of nightly's state.
 namespace rigfit::batch {
 namespace wire {
 
@@ -41,13 +42,14 @@ void take(std::string_view& bytes, T& value) {
   if constexpr (std::is_scalar_v<T>) {
     cut(bytes, sizeof value).copy(reinterpret_cast<char*>(&value), sizeof value);
   } else if constexpr (requires { T::fields(value); }) {
-    std::apply([&](auto&... field) { (take(bytes, field), ...); }, T::fields(value));
+    std::apply([&](auto&... field) { ((bytes.empty() ? void() : take(bytes, field)), ...); }, T::fields(value));
   } else {
     std::uint32_t size = 0;
     take(bytes, size);
     if constexpr (std::is_same_v<T, std::string>) {
       value = cut(bytes, size);
     } else {
+      if (size > bytes.size()) cut(bytes, size);  // throws
       while (size-- > 0) take(bytes, value.emplace_back());
     }
   }

@@ -8,6 +8,7 @@
 #include "core/io/result_folder.h"
 #include "core/report/module.h"
 #include "service/jobs/discovery.h"
+#include "service/jobs/failure_notes.h"
 #include "service/jobs/messages.h"
 #include "service/jobs/recipes.h"
 #include "service/nightly/shards.h"
@@ -35,8 +36,10 @@ void run_here(std::vector<Input> inputs, const Recipes& recipes, const WorkerOpt
   ProgressDisplay display(queue);
   const std::unique_ptr<Machine> machine = make_local_machine();
   Runs unsaved;
-  Supervisor supervisor(queue, *machine, options,
-                        [&](const Job& job, const Answer& answer) { unsaved.emplace_back(job, answer); });
+  Supervisor supervisor(queue, *machine, options, [&](const Job& job, const Answer& answer) {
+    note_if_failed(job, answer);
+    unsaved.emplace_back(job, answer);
+  });
   double next_save = 0;
   supervisor.run(true, [&] {
     display.update();
@@ -83,7 +86,7 @@ ExitStatus nightly(const Nightly& nightly) {
   const fs::path out = recipes.session.out;
   const fs::path dataset = whole_path(nightly.dataset);
   Found found = find_inputs({nightly.dataset}, out);
-  const fs::path folder = out / ".nightly";
+  const fs::path folder = out / kNightlyFolder;
   fs::create_directories(folder);
   State state(folder / "state.db");
   collect_shards(state, folder, nightly.slurm);

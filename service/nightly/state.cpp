@@ -4,6 +4,7 @@
 #include <unordered_set>
 
 #include "service/jobs/footprint.h"
+#include "service/jobs/moves.h"
 #include "service/jobs/wire.h"
 
 namespace rigfit::batch {
@@ -29,16 +30,20 @@ std::int64_t settings_digest(const Recipe& recipe) {
 }  // namespace
 
 struct State::Known {
-  // Empty if there is no reason.
+  // Empty if there is no reason. Where files were only touched, it leaves their new stamps in `new_footprint`.
   std::string reason_to_solve(const Input& input, const Recipe& recipe, std::int64_t settings_now,
-                              FootprintCheck& check) const {
+                              FootprintCheck& check) {
     if (version.empty()) return "new";
     if (version != recipe.version) return "solver version";
     if (settings != settings_now) return "settings";
     if (try_again) return "tried again";
-    if (check.has_changed(decode<Footprint>(footprint), input.path)) return "inputs";
+    const ResultFacts written = failed ? ResultFacts() : decode<ResultFacts>(result);
+    auto files = decode<Footprint>(footprint);
+    const std::int64_t touches = files.touches;
+    if (check.has_changed(files, input.path, result_folder_of(written, recipe.out))) return "inputs";
+    if (files.touches != touches) new_footprint = encode(files);
     // A run with other settings may have replaced the result, and been killed before it could say so.
-    return !failed && has_changed(decode<ResultFacts>(result), recipe.out) ? "result" : "";
+    return !failed && has_changed(written, recipe.out) ? "result" : "";
   }
 
   bool present = false;
@@ -49,6 +54,7 @@ struct State::Known {
   bool try_again = false;
   std::string result;
   std::string footprint;
+  std::string new_footprint;
 };
 
 State::State(const fs::path& file) : database_(file, 1) {
@@ -71,6 +77,8 @@ State::Known State::look_up(const std::string& path) {
 
 void State::review(const Found& found, const Recipes& recipes) {
   const std::array settings{settings_digest(recipes.session), settings_digest(recipes.scene)};
+  const std::vector<std::string> gone = find_gone(found);
+  if (!gone.empty()) recognise_moves(found, gone, recipes.session.out);
   database_.write([&] {
     database_.change("INSERT OR REPLACE INTO recipes VALUES (1, ?)", {Blob{encode(recipes)}});
     for (const std::span<const Input> part : in_parts(found.inputs)) {
@@ -82,6 +90,10 @@ void State::review(const Found& found, const Recipes& recipes) {
         reasons[i] = known[i].reason_to_solve(part[i], recipes.of(kind), settings.at(int(kind)), check);
       });
       for (std::size_t i = 0; i < part.size(); ++i) {
+        if (!known[i].new_footprint.empty()) {
+          database_.change("UPDATE inputs SET footprint = ? WHERE path = ?",
+                           {Blob{known[i].new_footprint}, part[i].path});
+        }
         if (known[i].present && known[i].due == reasons[i]) continue;
         database_.change(R"(INSERT INTO inputs (path, kind, present, due) VALUES (?1, ?2, 1, ?3)
                             ON CONFLICT DO UPDATE SET kind = ?2, present = 1, due = ?3,
@@ -89,12 +101,11 @@ void State::review(const Found& found, const Recipes& recipes) {
                          {part[i].path, int(part[i].kind), reasons[i]});
       }
     }
-    mark_absent(found);
+    mark_absent(gone);
   });
 }
 
-// Their rows stay, so that a disk that was unmounted for a night is not solved again.
-void State::mark_absent(const Found& found) {
+std::vector<std::string> State::find_gone(const Found& found) {
   std::unordered_set<std::string_view> present;
   for (const Input& input : found.inputs) present.insert(input.path);
   std::unordered_set<std::string_view> unlisted;
@@ -106,6 +117,34 @@ void State::mark_absent(const Found& found) {
     const std::string path = row.text(0);
     if (!present.contains(path) && std::ranges::none_of(up_to_the_root(path), is_unlisted)) gone.push_back(path);
   });
+  return gone;
+}
+
+void State::recognise_moves(const Found& found, const std::vector<std::string>& gone, const std::string& out) {
+  std::vector<const Input*> newcomers;
+  database_.read([&] {
+    for (const Input& input : found.inputs) {
+      if (database_.number("SELECT 1 FROM inputs WHERE path = ?", {input.path}) == 0) newcomers.push_back(&input);
+    }
+  });
+  const auto last_run = [&](const std::string& path) {
+    const Known known = look_up(path);
+    return LastRun{known.failed, decode<ResultFacts>(known.result), decode<Footprint>(known.footprint)};
+  };
+  const auto store = [&](const std::vector<Move>& moves) {
+    database_.write([&] {
+      for (const Move& move : moves) {
+        database_.change(R"(UPDATE inputs SET path = ?, footprint = ?, present = 1, change = 'moved',
+                              before = iif(change != '', before, result) WHERE path = ?)",
+                         {move.to.path, Blob{encode(move.footprint)}, move.from});
+      }
+    });
+  };
+  follow_moves(newcomers, gone, out, {last_run, store});
+}
+
+// Their rows stay, so that a disk that was unmounted for a night is not solved again.
+void State::mark_absent(const std::vector<std::string>& gone) {
   for (const std::string& path : gone) {
     database_.change(
         "UPDATE inputs SET present = 0, due = '', change = 'removed', before = result WHERE path = ? AND present",
@@ -131,7 +170,7 @@ void State::record(const std::vector<std::pair<Job, Answer>>& runs) {
   database_.write([&] {
     for (const auto& [job, answer] : runs) {
       database_.change(
-          R"(UPDATE inputs SET change = iif(change != '' OR due = 'tried again' AND error = ?2, change, due),
+          R"(UPDATE inputs SET change = iif(change NOT IN ('', 'moved') OR due = 'tried again' AND error = ?2, change, due),
                             before = iif(change != '', before, result), due = '', error = ?2, try_again = ?3,
                             version = ?4, recipe = ?5, result = iif(?2 = '', ?6, result), footprint = ?7
                           WHERE path = ?1)",

@@ -10,7 +10,7 @@ struct Record {
   std::string path;
   Kind kind = Kind::session;
   bool present = true;
-  std::string change;  // why it was solved, or "removed", since the last summary
+  std::string change;  // why it was solved, or "removed" or "moved", since the last summary
   std::string error;   // of its last run
   ResultFacts result;  // the last that was written, even if a later run failed
   ResultFacts before;  // as of the last summary, if there is a change
@@ -23,8 +23,8 @@ class State {
   // Creates the file if it is missing. Throws if another process has it.
   explicit State(const std::filesystem::path& file);
 
-  // Marks as due the inputs that are new or changed, and as absent those that are gone. Those under a folder that
-  // cannot be listed stay as they are.
+  // Marks as due the inputs that are new or changed, and as absent those that are gone and have not merely moved.
+  // Those under a folder that cannot be listed stay as they are.
   void review(const Found& found, const Recipes& recipes);
 
   Recipes recipes();
@@ -43,7 +43,9 @@ class State {
  private:
   struct Known;
   Known look_up(const std::string& path);
-  void mark_absent(const Found& found);
+  std::vector<std::string> find_gone(const Found& found);
+  void recognise_moves(const Found& found, const std::vector<std::string>& gone, const std::string& out);
+  void mark_absent(const std::vector<std::string>& gone);
   void with_shard(const std::filesystem::path& shard, const std::function<void()>& work);
 
   Database database_;

@@ -7,6 +7,7 @@
 #include "core/base/version.h"
 #include "core/io/files.h"
 #include "core/io/json_output.h"
+#include "service/jobs/failure_notes.h"
 #include "service/jobs/messages.h"
 #include "service/nightly/agreement.h"
 #include "service/nightly/summary_table.h"
@@ -141,6 +142,8 @@ bool write_summary(State& state, const std::vector<Unlisted>& unlisted, const st
     if (std::error_code error; !record.error.empty() && !std::filesystem::exists(out / record.result.file, error)) {
       record.result = {};
     }
+    // A failure's note was not waited for, and the input will not run again by itself.
+    if (record.present && !record.error.empty()) note_failure(out, record.kind, record.path, record.error);
     const Place place = place_of(record.path, dataset);
     summary.add(record, place);
     if (record.present) table += table_rows(record, place);

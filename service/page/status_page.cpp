@@ -2,6 +2,8 @@
 
 #include <httplib.h>
 
+#include <condition_variable>
+
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "service/jobs/messages.h"
@@ -15,7 +17,11 @@ std::string_view status_page_script();
 namespace rigfit::batch {
 namespace {
 
-constexpr int kThreads = 4;
+using namespace std::chrono_literals;
+
+constexpr int kThreads = 16;  // each open page holds one
+constexpr auto kBetweenUpdates = 2s;
+constexpr auto kLastCall = 500ms;  // for a page that is between two requests
 constexpr int kForbidden = 403;
 constexpr int kMethodNotAllowed = 405;
 
@@ -57,12 +63,33 @@ struct StatusPage::Server {
   }
 
   Status status() {
-    const std::scoped_lock lock(queue_mutex);
-    return read_status(queue);
+    const std::scoped_lock lock(mutex);
+    Status now = read_status(queue);
+    if (is_ending) now = unserved(now);
+    return now;
+  }
+
+  // A page that asked by its own timer would miss the end, so it always has this request waiting.
+  void await_update() {
+    std::unique_lock lock(mutex);
+    is_watched = true;
+    ending.wait_for(lock, kBetweenUpdates, [&] { return is_ending; });
+  }
+
+  void announce_end() {
+    std::unique_lock lock(mutex);
+    is_ending = true;
+    const bool lingers = is_watched;
+    lock.unlock();
+    ending.notify_all();
+    if (lingers) std::this_thread::sleep_for(kLastCall);
   }
 
   Queue queue;
-  std::mutex queue_mutex;
+  std::mutex mutex;
+  std::condition_variable ending;
+  bool is_ending = false;
+  bool is_watched = false;
   httplib::Server http;
   std::thread listener;
 };
@@ -72,7 +99,7 @@ StatusPage::StatusPage(const std::filesystem::path& queue, const PageOptions& op
   Server* server = server_.get();
   httplib::Server& http = server->http;
   http.new_task_queue = [] { return new httplib::ThreadPool(kThreads); };
-  http.set_keep_alive_max_count(1);  // an open tab then holds no thread
+  http.set_keep_alive_max_count(1);  // an idle connection then holds no thread
   // The library's default would let a second server share the port unnoticed.
   http.set_socket_options([](socket_t socket) { httplib::set_socket_opt(socket, SOL_SOCKET, SO_REUSEADDR, 1); });
   http.set_default_headers({{"Content-Security-Policy",
@@ -83,6 +110,10 @@ StatusPage::StatusPage(const std::filesystem::path& queue, const PageOptions& op
   server->route("/", "text/html", [] { return std::string(status_page_html()); });
   server->route("/page.js", "text/javascript", [] { return std::string(status_page_script()); });
   server->route("/status.json", "application/json", [server] { return status_json(server->status()); });
+  server->route("/next.json", "application/json", [server] {
+    server->await_update();
+    return status_json(server->status());
+  });
   server->route("/metrics", "text/plain; version=0.0.4", [server] { return status_metrics(server->status()); });
 
   const int port = options.port == 0 ? http.bind_to_any_port(options.bind) : options.port;
@@ -96,6 +127,7 @@ StatusPage::StatusPage(const std::filesystem::path& queue, const PageOptions& op
 }
 
 StatusPage::~StatusPage() {
+  server_->announce_end();
   server_->http.stop();
   server_->listener.join();
 }

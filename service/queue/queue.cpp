@@ -91,8 +91,9 @@ std::set<JobId> Queue::find_outdated(const std::vector<Input>& inputs, const std
       }
     });
     check_in_parallel(ended.size(), [&](std::size_t i, FootprintCheck& check) {
-      const auto answer = decode<Answer>(ended[i].answer);
-      ended[i].outdated = may_pass(answer.outcome) || check.has_changed(answer.footprint, ended[i].input) ||
+      auto answer = decode<Answer>(ended[i].answer);
+      ended[i].outdated = may_pass(answer.outcome) ||
+                          check.has_changed(answer.footprint, ended[i].input, result_folder_of(answer.result, out)) ||
                           (answer.outcome == Outcome::done && has_changed(answer.result, out));
     });
     for (const Ended& job : ended) {
@@ -266,6 +267,7 @@ void Queue::recover() {
     if (!charge_interruption(job.id)) finish(job, answer);
   }
   database_.change("DELETE FROM devices");
+  database_.script("CREATE TABLE IF NOT EXISTS stalls (out TEXT PRIMARY KEY, error TEXT NOT NULL)");
 }
 
 void Queue::add_to_log(JobId job, const std::string& text) {
@@ -274,6 +276,11 @@ void Queue::add_to_log(JobId job, const std::string& text) {
 
 void Queue::set_device(const std::string& name, int workers, const std::string& fault) {
   database_.change("INSERT OR REPLACE INTO devices VALUES (?, ?, ?)", {name, workers, fault});
+}
+
+void Queue::set_stall(const std::string& out, const std::string& error) {
+  if (error.empty()) database_.change("DELETE FROM stalls WHERE out = ?", {out});
+  if (!error.empty()) database_.change("INSERT OR REPLACE INTO stalls VALUES (?, ?)", {out, error});
 }
 
 }  // namespace rigfit::batch

@@ -33,6 +33,10 @@ class Queue {
 
   Database& database() { return database_; }
 
+  // Gives inputs that have only moved the jobs that they had. It looks at their files, so it belongs outside a
+  // transaction.
+  void recognise_moves(const std::vector<Input>& inputs, const std::string& out);
+
   // The inputs' ended jobs whose files or result have changed since, or whose failure may pass. It looks at every file
   // that they read, so it belongs outside a transaction.
   std::set<JobId> find_outdated(const std::vector<Input>& inputs, const std::string& out);
@@ -65,6 +69,8 @@ class Queue {
 
   void add_to_log(JobId job, const std::string& text);
   void set_device(const std::string& name, int workers, const std::string& fault);
+  // Why an output folder's jobs are held back; empty once they are not. It needs recover() first.
+  void set_stall(const std::string& out, const std::string& error);
 
  private:
   bool kills_look_blind(JobId job);

@@ -10,15 +10,34 @@ constexpr double kRateSeconds = 300;
 constexpr int kRateJobs = 1000;
 constexpr int kMaxCauses = 20;
 
-// Over the latest jobs up to now, so that it falls when nothing finishes.
+// Over the time in which the latest jobs ran. That of the running ones counts too, so it falls when nothing finishes.
 double recent_rate(Database& database) {
   const double now = wall_time();
-  double rate = 0;
-  database.each(
-      "SELECT count(*), min(started) FROM (SELECT started FROM jobs WHERE finished > ? ORDER BY finished DESC LIMIT ?)",
-      {now - kRateSeconds, kRateJobs},
-      [&](const Database::Row& row) { rate = row.real(0) / std::max(now - row.real(1), 1e-3); });
-  return rate;
+  double busy = 0;
+  double counted_from = now;
+  const auto add_span = [&](double start, double end) {
+    busy += std::max(0.0, std::min(end, counted_from) - start);
+    counted_from = std::min(counted_from, start);
+  };
+  database.each("SELECT started FROM jobs INDEXED BY jobs_in_order WHERE state = 'running'", {},
+                [&](const Database::Row& row) { add_span(std::max(row.real(0), now - kRateSeconds), now); });
+  int jobs = 0;
+  database.each("SELECT started, finished FROM jobs WHERE finished > ? ORDER BY finished DESC LIMIT ?",
+                {now - kRateSeconds, kRateJobs}, [&](const Database::Row& row) {
+                  add_span(row.real(0), row.real(1));
+                  ++jobs;
+                });
+  return jobs / std::max(busy, 1e-3);
+}
+
+// A queue has this table once it has been served.
+std::vector<Stall> read_stalls(Database& database) {
+  std::vector<Stall> stalls;
+  if (database.number("SELECT 1 FROM sqlite_schema WHERE name = 'stalls'") == 0) return stalls;
+  database.each(R"(SELECT out, error FROM stalls WHERE EXISTS (
+                     SELECT 1 FROM jobs WHERE state IN ('queued', 'running') AND out = stalls.out) ORDER BY out)",
+                {}, [&](const Database::Row& row) { stalls.push_back({row.text(0), row.text(1)}); });
+  return stalls;
 }
 
 Progress count_jobs(Database& database) {
@@ -32,7 +51,8 @@ Progress count_jobs(Database& database) {
           .cancelled = in("cancelled"),
           .untrusted = database.number(
               "SELECT count(*) FROM jobs INDEXED BY untrusted_jobs WHERE state = 'done' AND trusted = 0"),
-          .jobs_per_second = recent_rate(database)};
+          .jobs_per_second = recent_rate(database),
+          .stalls = read_stalls(database)};
 }
 
 std::vector<FailureGroup> group_failures(Database& database) {
@@ -51,7 +71,7 @@ std::vector<FailureGroup> group_failures(Database& database) {
 
 std::optional<double> Progress::seconds_left() const {
   if (left() == 0) return 0;
-  return jobs_per_second > 0 ? std::optional(double(left()) / jobs_per_second) : std::nullopt;
+  return jobs_per_second > 0 && stalls.empty() ? std::optional(double(left()) / jobs_per_second) : std::nullopt;
 }
 
 Progress read_progress(Queue& queue) {
@@ -62,16 +82,22 @@ Progress read_progress(Queue& queue) {
 
 Status read_status(Queue& queue) {
   Database& database = queue.database();
-  Status status{.served = is_served(database.file())};
+  const bool served = is_served(database.file());
+  Status status{.served = true};
   database.read([&] {
     status.progress = count_jobs(database);
     status.failures = group_failures(database);
-    if (!status.served) return;
     database.each("SELECT name, workers, fault FROM devices ORDER BY name", {}, [&](const Database::Row& row) {
       status.devices.push_back({row.text(0), row.integer(1), row.text(2)});
     });
   });
-  if (!status.served) status.progress.jobs_per_second = 0;
+  return served ? status : unserved(status);
+}
+
+Status unserved(Status status) {
+  status.served = false;
+  status.devices.clear();
+  status.progress.jobs_per_second = 0;
   return status;
 }
 

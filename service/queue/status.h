@@ -6,6 +6,12 @@
 
 namespace rigfit::batch {
 
+// An output folder that cannot be written, so that its jobs wait.
+struct Stall {
+  std::string out;
+  std::string error;
+};
+
 struct Progress {
   std::int64_t queued = 0;
   std::int64_t running = 0;
@@ -14,6 +20,7 @@ struct Progress {
   std::int64_t cancelled = 0;
   std::int64_t untrusted = 0;  // of those that are done
   double jobs_per_second = 0;
+  std::vector<Stall> stalls;
 
   std::int64_t left() const { return queued + running; }
   std::optional<double> seconds_left() const;
@@ -41,6 +48,7 @@ struct Status {
 
 Progress read_progress(Queue& queue);
 Status read_status(Queue& queue);
+Status unserved(Status status);  // as it will be once serve has ended
 
 std::string progress_line(const Progress& progress);
 std::string status_text(const Status& status);

@@ -47,6 +47,7 @@ std::string status_text(const Status& status) {
     text += fmt::format("Done, but with a camera or joint that cannot be trusted: {}\n", progress.untrusted);
   }
   if (!pace(progress).empty()) text += pace(progress) + "\n";
+  for (const Stall& stall : progress.stalls) text += fmt::format("The jobs for {} wait. {}\n", stall.out, stall.error);
   if (!status.served && progress.left() > 0) text += "Nothing is serving this queue. Start rigfit serve.\n";
   for (const DeviceStatus& device : status.devices) {
     text += fmt::format("{}: {}\n", device.name,
@@ -68,7 +69,8 @@ std::string status_json(const Status& status) {
   json["jobs_per_second"] = rounded(progress.jobs_per_second, 3);
   json["seconds_left"] = progress.seconds_left() ? Json(rounded(*progress.seconds_left(), 0)) : Json();
   json["served"] = status.served;
-  for (const char* list : {"devices", "failures"}) json[list] = Json::array();
+  for (const char* list : {"stalls", "devices", "failures"}) json[list] = Json::array();
+  for (const Stall& stall : progress.stalls) json["stalls"].push_back({{"out", stall.out}, {"error", stall.error}});
   for (const DeviceStatus& device : status.devices) {
     json["devices"].push_back({{"name", device.name},
                                {"workers", device.workers},
@@ -92,6 +94,7 @@ std::string status_metrics(const Status& status) {
   text += gauge("jobs_untrusted", "Done jobs with a part that cannot be trusted.", double(progress.untrusted));
   text += gauge("jobs_per_second", "The recent rate.", progress.jobs_per_second);
   if (progress.seconds_left()) text += gauge("seconds_left", "At the recent rate.", *progress.seconds_left());
+  text += gauge("stalled_folders", "Output folders that cannot be written.", double(progress.stalls.size()));
   text += gauge("device_workers", "How many workers a device may have; 0 once it is out of use.");
   for (const DeviceStatus& device : status.devices) {
     text += fmt::format("rigfit_device_workers{{device=\"{}\"}} {}\n", device.name, device.workers);

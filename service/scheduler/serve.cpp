@@ -2,6 +2,7 @@
 
 #include <thread>
 
+#include "service/jobs/failure_notes.h"
 #include "service/jobs/messages.h"
 #include "service/page/status_page.h"
 #include "service/queue/progress_display.h"
@@ -36,7 +37,7 @@ ExitStatus serve(const Serving& serving) {
   ProgressDisplay display(queue);
   const std::unique_ptr<Machine> machine = make_local_machine();
   if (take_over(lock, queue, *machine, serving.until_idle)) {
-    Supervisor supervisor(queue, *machine, serving.workers);
+    Supervisor supervisor(queue, *machine, serving.workers, note_if_failed);
     std::optional<StatusPage> page;
     if (serving.page.port >= 0) page.emplace(serving.queue, serving.page);
     supervisor.run(serving.until_idle, [&] { display.update(); });

@@ -83,10 +83,12 @@ void Supervisor::take_answer(Worker& worker, const Event& event) {
   queue_.add_to_log(job.id, with_output(worker.device() + ": " + answer.text, event.output));
   if (answer.outcome == Outcome::unwritable) {
     if (outputs_.note_failure(job.recipe.out, step_time_)) warn(answer.text + " Its jobs stay in the queue.");
+    queue_.set_stall(job.recipe.out, answer.text);
     return queue_.put_last(job.id);
   }
   if (answer.outcome == Outcome::done) {
     outputs_.note_success(job.recipe.out);
+    queue_.set_stall(job.recipe.out, "");
     if (worker.seat.gpu) cards_.credit(*worker.seat.gpu);
   }
   finish(job, answer);

@@ -11,6 +11,7 @@
 #include "core/io/depth/camera_faults.h"
 #include "core/io/depth/session_reader.h"
 #include "core/io/files.h"
+#include "core/io/freshness.h"
 #include "core/io/keyed_json.h"
 #include "core/io/read_faults.h"
 #include "core/io/settings_file.h"
@@ -91,12 +92,13 @@ void prepare_session(Run& run, const Device& device, JsonCache& cache) {
   run.problem = find_method(recipe.method).prepare(session, run.settings.values);
 }
 
-void finish_session(Run& run, const Device& device) {
+void finish_session(Run& run, const Device& device, DigestCache& digests) {
   Calibration calibration = find_method(run.job.recipe.method).finish(*run.problem);
   run.reading.faults->explain(calibration);
-  run.note_result(
-      write_calibration(run.job.recipe.out, run.job.input, calibration, *run.settings.record, device.name, run.reading),
-      is_trusted(calibration));
+  const fs::path file =
+      write_calibration(run.job.recipe.out, run.job.input, calibration, *run.settings.record, device.name, run.reading);
+  record_sources(file, run.job.input, run.inputs, run.reading, digests);
+  run.note_result(file, is_trusted(calibration));
   run.answer.result.uuid = calibration.uuid;
   for (const CameraResult& camera : calibration.cameras) {
     run.answer.result.cameras.push_back(facts_of(camera));
@@ -153,7 +155,7 @@ class DeviceSolver : public Solver {
       Run& run = runs[index];
       run.attempt([&] {
         if (run.job.recipe.method == kReportMethod) return report_result(run, cache_);
-        run.job.kind == Kind::session ? finish_session(run, device_) : solve_scene(run);
+        run.job.kind == Kind::session ? finish_session(run, device_, digests_) : solve_scene(run);
       });
       answers[index] = std::move(run.answer);
       answers[index].job = run.job.id;
@@ -164,6 +166,7 @@ class DeviceSolver : public Solver {
 
   Device device_;
   JsonCache cache_;
+  DigestCache digests_;
 };
 
 }  // namespace

@@ -1,3 +1,4 @@
+find_package(libjpeg-turbo REQUIRED CONFIG)
 find_package(PNG REQUIRED)
 
-rigfit_tests(markers rigfit_markers PNG::PNG)
+rigfit_tests(markers rigfit_markers libjpeg-turbo::jpeg PNG::PNG)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from tests.service.support import ServiceTest
 
-from service_support import counts, result_in, rigfit
+from service_support import counts, result_in, rigfit, status
 
 NEEDS = ["mount"]
 
@@ -46,8 +46,13 @@ class DiskTest(ServiceTest):
         self.remount("ro")
         self.assertIn("Read-only file system", self.serve(expect=1))
         self.assertEqual(counts(self.queue), {"queued": 4, "done": 4})
+        [stall] = status(self.queue)["stalls"]
+        self.assertEqual(stall["out"], str(self.out))
+        self.assertIn(stall["error"], self.on_queue("status"))
+        self.assertIn("Read-only file system", stall["error"])
         self.remount("rw")
         self.serve()
+        self.assertEqual(status(self.queue)["stalls"], [])
         self.assertEqual(len(self.result_times()), 4)
 
     def test_a_queue_on_the_full_disk_loses_nothing(self) -> None:

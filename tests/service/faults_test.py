@@ -20,7 +20,7 @@ class FaultsTest(ServiceTest):
             (folder / name).touch()
         self.submit()
         self.serve()
-        self.assertEqual(sorted(os.listdir(folder)), [".input", "calib_ba.json", "notes.tmp"])
+        self.assertEqual(sorted(os.listdir(folder)), [".input", ".sources", "calib_ba.json", "notes.tmp"])
 
     def test_a_job_that_keeps_crashing_is_failed_after_three_attempts(self) -> None:
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))

@@ -7,6 +7,7 @@ import shutil
 import signal
 import sqlite3
 import subprocess
+import time
 from pathlib import Path
 
 from tests.service.support import ServiceTest, obey_permissions
@@ -132,6 +133,21 @@ class QueueTest(ServiceTest):
         for out, message in [(self.data, "the dataset itself"), (session, "is a session"), (scene, "is a scene")]:
             self.assertIn(message, self.on_queue("submit", self.data, "--out", out, expect=2))
             self.assertIn(message, rigfit("nightly", self.data, "--out", out, expect=(2,)).stderr)
+
+    def test_the_rate_leaves_out_the_time_in_which_nothing_ran(self) -> None:
+        self.sessions(5)
+        self.submit()
+        self.on_queue("cancel")
+        with self.serving(), contextlib.closing(sqlite3.connect(self.queue, isolation_level=None)) as database:
+            self.await_log("workers")
+            now = time.time()
+            # Two pairs of jobs, long apart. Each pair keeps the machine busy for 5 s.
+            for job, began, ended in [(1, 250, 246), (2, 249, 245), (3, 20, 15), (4, 18, 17)]:
+                times = [now - began, now - ended]
+                database.execute(
+                    "UPDATE jobs SET state = 'done', started = ?, finished = ? WHERE id = ?", [*times, job]
+                )
+            self.assertAlmostEqual(status(self.queue)["jobs_per_second"], 0.4, delta=0.001)
 
     def test_serve_says_when_it_creates_the_queue(self) -> None:
         with self.serving():

@@ -22,6 +22,13 @@ def obey_permissions() -> None:
         ctypes.CDLL(None).prctl(pr_capbset_drop, capability, 0, 0, 0)
 
 
+def overwrite_keeping_time(file: Path, content: bytes) -> None:
+    """As cp -p does, from a file of the same time."""
+    before = file.stat()
+    file.write_bytes(content)
+    os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+
 class Gate:
     """Holds up whoever opens a session's trajectory, by a file lease, so that a test can act in the middle of a job."""
 

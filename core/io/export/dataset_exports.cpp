@@ -6,7 +6,6 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
-#include "core/io/arrays/bytes.h"
 #include "core/io/csv.h"
 #include "core/io/depth/droid_intrinsics.h"
 #include "core/io/depth/release_file.h"
@@ -107,14 +106,6 @@ TextSource wrist_only_release_text(std::span<const ExportedResult> results) {
 
 TextSource intrinsics_text(std::span<const ExportedResult> results) {
   return std::ranges::any_of(results, has_lenses) ? object_by_uuid(results, has_lenses, intrinsics_entry) : nullptr;
-}
-
-bool is_exported_intrinsics(const std::filesystem::path& file) {
-  constexpr std::uint64_t kFirstEntryBytes = 1 << 16;
-  const std::shared_ptr<const Bytes> bytes = open_bytes(file);
-  std::string start(std::min<std::uint64_t>(bytes->size(), kFirstEntryBytes), ' ');
-  bytes->read(0, start);
-  return start.find(kLensSourceKey) != start.npos;
 }
 
 TextSource camera_table(std::span<const ExportedResult> results) {

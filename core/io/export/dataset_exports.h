@@ -16,9 +16,6 @@ TextSource wrist_only_release_text(std::span<const ExportedResult> results);
 // In the form of the release's intrinsics.json; null if no camera has a lens.
 TextSource intrinsics_text(std::span<const ExportedResult> results);
 
-// Whether a file is such a text, and so no input that must be kept.
-bool is_exported_intrinsics(const std::filesystem::path& file);
-
 // CSV, with a line for each camera.
 TextSource camera_table(std::span<const ExportedResult> results);
 

@@ -12,7 +12,6 @@
 #include "core/io/depth/calibration_file.h"
 #include "core/io/depth/droid_intrinsics.h"
 #include "core/io/files.h"
-#include "core/io/input_log.h"
 #include "core/io/result_folder.h"
 
 namespace rigfit {
@@ -29,11 +28,11 @@ std::optional<CameraLens> exported_lens(const CameraResult& found) {
   return CameraLens{lens->pinhole.scaled(factor, factor), width, height, lens->source};
 }
 
-void read_result(ExportedResult& result, const std::vector<Verdict>& verdicts) {
+void read_result(ExportedResult& result, const std::vector<Verdict>& verdicts, DigestCache& digests) {
   const fs::path folder = fs::absolute(result.file).parent_path();
   result.name = folder_name(folder);
   const Calibration calibration = read_calibration(result.file);
-  result.input = input_of_result(folder);
+  static_cast<Freshness&>(result) = freshness_of(result.file, digests);
   result.uuid = calibration.uuid.empty() ? result.name : calibration.uuid;
   result.views.reserve(calibration.cameras.size());
   for (const CameraResult& found : calibration.cameras) {
@@ -47,18 +46,30 @@ void read_result(ExportedResult& result, const std::vector<Verdict>& verdicts) {
   }
 }
 
+void leave_out_outdated(std::vector<ExportedResult>& results) {
+  std::vector<Freshness*> all;
+  for (ExportedResult& result : results) all.push_back(&result);
+  mark_replaced(all);
+  for (ExportedResult& result : results) {
+    if (!result.is_outdated()) continue;
+    result.views.clear();
+    result.left_out.clear();
+  }
+}
+
+// These are of different inputs, or in different output folders.
 void settle_duplicates(std::vector<ExportedResult>& results) {
   std::unordered_map<std::string_view, const ExportedResult*> newest;
   std::unordered_map<std::string, int> uses_of_name;
   for (ExportedResult& result : results) {
     while (const int uses = uses_of_name[result.name]++) result.name += fmt::format("~{}", uses + 1);
-    if (!result.error.empty()) continue;
+    if (!result.is_usable()) continue;
     const auto [place, is_first] = newest.emplace(result.uuid, &result);
     if (!is_first && stamp_of(result.file).nanoseconds > stamp_of(place->second->file).nanoseconds)
       place->second = &result;
   }
   for (ExportedResult& result : results) {
-    if (result.error.empty() && newest.at(result.uuid) != &result) result.newer = newest.at(result.uuid)->file;
+    if (result.is_usable() && newest.at(result.uuid) != &result) result.newer = newest.at(result.uuid)->file;
   }
 }
 
@@ -74,27 +85,23 @@ std::string ExportedResult::relative_path() const {
 std::vector<ExportedResult> collect_results(const fs::path& path, const std::vector<Verdict>& verdicts) {
   std::vector<ExportedResult> results;
   if (std::error_code error; fs::is_regular_file(path, error)) {
-    results.push_back({.file = path});
+    results.emplace_back().file = path;
   } else if (!path.empty()) {
     const std::vector<fs::path> files = find_results(path);
     results.reserve(files.size());
     for (const fs::path& file : files) {
-      if (file.filename() == kCalibrationFileName) results.push_back({.file = file});
+      if (file.filename() == kCalibrationFileName) results.emplace_back().file = file;
     }
   }
-  if (results.empty()) {
-    throw InputError(
-        path,
-        fmt::format("{} no {}", input_exists(path) ? "holds" : "does not exist, so there is", kCalibrationFileName),
-        "Give the folder that calibrate, submit or nightly had as --out");
-  }
+  DigestCache digests;
   parallel_for(results.size(), [&](std::size_t index) {
     try {
-      read_result(results[index], verdicts);
+      read_result(results[index], verdicts, digests);
     } catch (const InputError& error) {
       results[index].error = error.what();
     }
   });
+  leave_out_outdated(results);
   settle_duplicates(results);
   return results;
 }

@@ -5,11 +5,12 @@
 #include <vector>
 
 #include "core/depth/result.h"
+#include "core/io/freshness.h"
 
 namespace rigfit {
 
 // As little of a calib_ba.json as the exports need, since a dataset has 100,000 of them.
-struct ExportedResult {
+struct ExportedResult : Freshness {
   struct View {
     Camera camera() const { return {.name = name, .serial = serial, .mount = mount}; }
 
@@ -23,20 +24,19 @@ struct ExportedResult {
     std::optional<double> time_offset;
   };
 
-  std::string file;
-  std::string name;   // its folder's, made unique
-  std::string input;  // empty where the folder does not record it
-  std::string uuid;
-  std::vector<View> views;        // with a verdict that was asked for
+  std::string name;               // its folder's, made unique
+  std::vector<View> views;        // with a verdict that was asked for; none if the result is outdated
   std::vector<Verdict> left_out;  // of the other cameras
   std::string newer;              // the result that stands for its uuid, where that is another
   std::string error;              // why it could not be read
+
+  bool is_usable() const { return error.empty() && !is_outdated(); }
 
   // <lab>/<success or failure>/<date>/<episode> for an input that lies as in DROID, and else its folder's name.
   std::string relative_path() const;
 };
 
-// The results at or under `path`, in the order of their paths. Throws InputError if there is none.
+// The results at or under `path`, in the order of their paths.
 std::vector<ExportedResult> collect_results(const std::filesystem::path& path, const std::vector<Verdict>& verdicts);
 
 // A pose as x, y, z, Euler angles and a quaternion whose w is not negative.

@@ -73,6 +73,9 @@ RecordedRobot read_recorded_robot(const ExportedResult& result) {
                      "Export where the session lies as it did when it was calibrated");
   }
   const std::filesystem::path file = session_file(result.input);
+  InputLog files;
+  files.add(file);
+  refuse_changed_sources(result.file, changed_sources(result.file, files));  // for one that has no record of them
   return extension_of(file) == ".json" ? read_rig_robot(file) : read_droid_robot(file);
 }
 
@@ -100,9 +103,13 @@ std::string wrist_table(const ExportedResult& result, const RecordedRobot& robot
 std::string ros_launch_text(const ExportedResult& result, const RecordedRobot& robot) {
   if (result.views.empty()) return "";
   const bool is_droid = !result.views.front().serial.empty();
-  std::string text = "# Each child frame is a camera's optical frame: z forward, x right, y down.\nlaunch:\n" +
-                     frame_argument("base_frame", robot.base_link, is_droid ? "panda_link0" : "base_link") +
-                     frame_argument("ee_frame", robot.ee_link, is_droid ? "panda_link8" : "tool0");
+  return "# Each child frame is a camera's optical frame: z forward, x right, y down.\nlaunch:\n" +
+         frame_argument("base_frame", robot.base_link, is_droid ? "panda_link0" : "base_link") +
+         frame_argument("ee_frame", robot.ee_link, is_droid ? "panda_link8" : "tool0") + ros_publishers(result);
+}
+
+std::string ros_publishers(const ExportedResult& result) {
+  std::string text;
   std::set<std::string> names;
   for (const View& view : result.views) {
     std::string name = ros_name(view.name);

@@ -14,7 +14,7 @@ struct RecordedRobot {
   std::string ee_link;
 };
 
-// Throws InputError if the input is unknown, gone or unreadable.
+// Throws InputError if the input is unknown, gone, changed or unreadable.
 RecordedRobot read_recorded_robot(const ExportedResult& result);
 
 // CSV: each wrist camera's pose in the base frame, at the instant that it exposed each row. Empty if there is none.
@@ -22,5 +22,6 @@ std::string wrist_table(const ExportedResult& result, const RecordedRobot& robot
 
 // A ROS 2 launch file in YAML that publishes each camera's optical frame. Empty if there is no camera.
 std::string ros_launch_text(const ExportedResult& result, const RecordedRobot& robot);
+std::string ros_publishers(const ExportedResult& result);  // with which it ends
 
 }  // namespace rigfit

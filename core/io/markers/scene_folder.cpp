@@ -31,6 +31,10 @@ constexpr std::array<Role, 8> kRoles{{{".png", &CameraFiles::photo},
                                       {kDetectionSuffix, &CameraFiles::detections},
                                       {kCameraPoseSuffix, &CameraFiles::pose}}};
 
+std::string camera_name(const std::string& stem) {
+  return lower_case(stem).starts_with(kPrefix) ? stem.substr(kPrefix.size()) : stem;
+}
+
 std::map<std::string, CameraFiles> files_by_name(const fs::path& scene) {
   std::map<std::string, CameraFiles> cameras;
   for (const fs::path& file : list_folder(scene)) {
@@ -39,7 +43,7 @@ std::map<std::string, CameraFiles> files_by_name(const fs::path& scene) {
         std::ranges::find_if(kRoles, [&](const Role& r) { return lower_case(filename).ends_with(r.suffix); });
     if (role == kRoles.end()) continue;
     const std::string stem = filename.substr(0, filename.size() - role->suffix.size());
-    const std::string name = lower_case(stem).starts_with(kPrefix) ? stem.substr(kPrefix.size()) : stem;
+    const std::string name = camera_name(stem);
     CameraFiles& camera = cameras[name];
     if (const fs::path& other = camera.*role->slot; !other.empty()) {
       throw InputError(file, fmt::format("and {} both belong to camera {}", other.filename().string(), name),
@@ -52,6 +56,18 @@ std::map<std::string, CameraFiles> files_by_name(const fs::path& scene) {
   return cameras;
 }
 
+// One that has been converted may stay beside its copy.
+void refuse_unread_photos(const fs::path& scene, const std::map<std::string, CameraFiles>& cameras,
+                          const std::vector<std::string>& wanted) {
+  for (const fs::path& file : list_folder(scene)) {
+    const std::string name = camera_name(file.stem());
+    if (std::ranges::count(kUnreadPhotoKinds, extension_of(file)) == 0 || cameras.contains(name)) continue;
+    if (!wanted.empty() && std::ranges::count(wanted, name) == 0) continue;
+    throw InputError(file, "is a kind of photo that rigfit does not read",
+                     "Export it as JPEG or PNG at its full size, or leave its camera out with --cameras");
+  }
+}
+
 }  // namespace
 
 std::vector<CameraFiles> list_cameras(const fs::path& scene, const std::vector<std::string>& wanted) {
@@ -61,6 +77,7 @@ std::vector<CameraFiles> list_cameras(const fs::path& scene, const std::vector<s
     if (!camera.lens.empty()) lenses.push_back(camera.lens);
   }
   std::erase_if(all, [](const auto& entry) { return entry.second.photo.empty() && entry.second.detections.empty(); });
+  refuse_unread_photos(scene, all, wanted);
   if (all.empty())
     throw InputError(scene, "holds no photo", "Give a scene's folder, with one .png or .jpg for each camera");
   for (const std::string& name : wanted) {

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <array>
 #include <filesystem>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace rigfit::markers {
@@ -10,6 +12,11 @@ constexpr int kMaxCameras = 64;  // over all scenes that are solved together
 
 constexpr const char* kDetectionSuffix = "_aruco_detection.json";
 constexpr const char* kCameraPoseSuffix = "_camera_pose.json";
+
+// Photos of these kinds are refused by name, since a camera must not go missing in silence.
+inline constexpr std::array<std::string_view, 17> kUnreadPhotoKinds{".heic", ".heif", ".hif", ".avif", ".tif", ".tiff",
+                                                                    ".webp", ".jxl",  ".jp2", ".bmp",  ".pgm", ".ppm",
+                                                                    ".dng",  ".cr2",  ".cr3", ".nef",  ".arw"};
 
 // One camera's files in a scene. Those that it lacks are empty.
 struct CameraFiles {

@@ -36,6 +36,14 @@ Detection read_detection(const JsonInput& input, const Vector2& size) {
 
 }  // namespace
 
+MadeFrom read_made_from(const std::filesystem::path& file) {
+  MadeFrom made_from;
+  if (const std::optional<JsonInput> sources = JsonInput::read(file).find("made_from")) {
+    for (const JsonInput& source : sources->elements()) made_from[source["file"].text()] = source["digest"].text();
+  }
+  return made_from;
+}
+
 Detections read_detections(const std::filesystem::path& file) {
   const JsonInput input = JsonInput::read(file);
   const Vector2 size(input["image_size"].numbers(2).data());

@@ -65,9 +65,15 @@ Json joint_json(const JointState& joint, const Unit& unit) {
   return json;
 }
 
+void write_stage(const fs::path& file, Json& json, const MadeFrom& made_from) {
+  for (const auto& [name, digest] : made_from) json["made_from"].push_back({{"file", name}, {"digest", digest}});
+  write_json(file, json);
+}
+
 }  // namespace
 
-void write_detections(const fs::path& file, const Detections& found, const Dictionary& dictionary) {
+void write_detections(const fs::path& file, const Detections& found, const Dictionary& dictionary,
+                      const MadeFrom& made_from) {
   Json json;
   json["format"] = kFormat;
   json["image_size"] = std::array{found.width, found.height};
@@ -76,20 +82,20 @@ void write_detections(const fs::path& file, const Detections& found, const Dicti
   Json& markers = json["markers"] = Json::array();
   for (const Detection& detection : found.markers)
     markers.push_back(detection_json(detection, {found.width - 1, found.height - 1}));
-  write_json(file, json);
+  write_stage(file, json, made_from);
 }
 
-void write_camera_pose(const fs::path& file, const View& view) {
+void write_camera_pose(const fs::path& file, const View& view, const MadeFrom& made_from) {
   Json json;
   json["format"] = kFormat;
   json.update(camera_json(view.camera.world_from_camera, view.lens, view.camera.error_px));
   if (view.camera.world_from_camera) json["source"] = std::array{"board", "markers", "given"}[int(view.camera.source)];
   if (!view.camera.remark.empty()) json["remark"] = view.camera.remark;
-  write_json(file, json);
+  write_stage(file, json, made_from);
 }
 
 void write_observed_markers(const fs::path& file, const Robot& robot, const std::vector<ObservedMarker>& markers,
-                            bool with_poses) {
+                            bool with_poses, const MadeFrom& made_from) {
   Json json;
   json["format"] = kFormat;
   Json& list = json["markers"] = Json::array();
@@ -106,7 +112,7 @@ void write_observed_markers(const fs::path& file, const Robot& robot, const std:
     entry["cameras"] = marker.cameras;
     entry["reprojection_error_px"] = rounded(marker.error_px, 4);
   }
-  write_json(file, json);
+  write_stage(file, json, made_from);
 }
 
 void write_robot_state(const fs::path& file, const Robot& robot, const RobotState& state, const Sources& sources) {
@@ -137,7 +143,7 @@ void write_robot_state(const fs::path& file, const Robot& robot, const RobotStat
   for (const fs::path& scene : sources.scenes) json["scenes"].push_back(fs::weakly_canonical(scene).string());
   json["turned"] = sources.turned;
   json["version"] = version();
-  write_json(file, json);
+  write_stage(file, json, sources.made_from);
 }
 
 }  // namespace rigfit::markers

@@ -39,6 +39,17 @@ void limit_jpeg_scans(j_common_ptr jpeg) {
   throw damaged(file_of(jpeg), fmt::format("it has more than {} scans", kMaxJpegScans).c_str());
 }
 
+// Leaves three values a pixel at the row's start. Adobe's files, which are most, store what each ink leaves white.
+void turn_ink_to_rgb(std::vector<JSAMPLE>& row, bool is_inverted) {
+  const auto light = [&](JSAMPLE ink) { return is_inverted ? ink : MAXJSAMPLE - ink; };
+  for (std::size_t x = 0; x < row.size() / 4; ++x) {
+    const int key = light(row[4 * x + 3]);
+    for (int channel = 0; channel < 3; ++channel) {
+      row[3 * x + channel] = (light(row[4 * x + channel]) * key + MAXJSAMPLE / 2) / MAXJSAMPLE;
+    }
+  }
+}
+
 // One plane's share of a row of the file's blocks, which reach past the picture's edges.
 class Strip {
  public:
@@ -85,12 +96,15 @@ class JpegDecoder : public PhotoDecoder {
 
   void read_rows(bool wants_colour, const TakeRow& take) override {
     jpeg_.out_color_space = wants_colour && jpeg_.num_components > 1 ? JCS_RGB : JCS_GRAYSCALE;
+    const bool is_ink = jpeg_.num_components == 4;  // which libjpeg turns into no other colours
+    if (is_ink) jpeg_.out_color_space = JCS_CMYK;
     jpeg_start_decompress(&jpeg_);
     std::vector<JSAMPLE> values(std::size_t(width) * jpeg_.output_components);
     for (int y = 0; y < height; ++y) {
       JSAMPROW row = values.data();
       jpeg_read_scanlines(&jpeg_, &row, 1);
-      take(y, row, jpeg_.output_components);
+      if (is_ink) turn_ink_to_rgb(values, jpeg_.saw_Adobe_marker);
+      take(y, row, is_ink ? 3 : jpeg_.output_components);
     }
   }
 

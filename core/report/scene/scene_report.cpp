@@ -5,6 +5,7 @@
 #include "core/base/error.h"
 #include "core/base/parallel.h"
 #include "core/io/files.h"
+#include "core/io/freshness.h"
 #include "core/io/json_output.h"
 #include "core/io/markers/lens_file.h"
 #include "core/io/markers/robot_file.h"
@@ -12,7 +13,6 @@
 #include "core/io/markers/truth_files.h"
 #include "core/io/recorded_source.h"
 #include "core/markers/jobs/views.h"
-#include "core/report/changed_input.h"
 #include "core/report/module.h"
 #include "core/report/page.h"
 
@@ -36,16 +36,31 @@ struct SolvedView {
 };
 
 // The cameras of later scenes in a series are not among this scene's, and are left out: their joints differ.
-std::vector<SolvedView> read_views(const JsonInput& state) {
+std::vector<CameraFiles> solved_cameras(const JsonInput& state) {
   const std::vector<JsonInput> scenes = state["scenes"].elements();
   if (scenes.empty()) state["scenes"].fail("is empty", "Solve the scene again");
   std::vector<std::string> names;
   for (const JsonInput& camera : state["cameras"].members()) {
     if (camera.key().find('/') == std::string::npos) names.push_back(camera.key());
   }
+  return list_cameras(find_source(state.file(), scenes[0].text()), names);
+}
+
+// Returns whether the robot's file has changed, which the page can say. Any other change is refused.
+bool check_sources(const fs::path& state_file, const fs::path& robot_file, const std::vector<CameraFiles>& cameras) {
+  InputLog files;
+  for (const CameraFiles& camera : cameras) {
+    for (const fs::path& file : {camera.photo, camera.lens, camera.detections}) files.add(file);
+  }
+  std::vector<fs::path> changed = changed_sources(state_file, files);
+  const auto robots = std::erase_if(changed, [&](const fs::path& file) { return fs::equivalent(file, robot_file); });
+  refuse_changed_sources(state_file, changed);
+  return robots > 0 || was_saved_after(robot_file, state_file);
+}
+
+std::vector<SolvedView> read_views(const JsonInput& state, const std::vector<CameraFiles>& cameras) {
   std::vector<SolvedView> views;
-  for (const CameraFiles& files : list_cameras(find_source(state.file(), scenes[0].text()), names)) {
-    for (const fs::path& file : {files.photo, files.lens, files.detections}) refuse_changed_input(state.file(), file);
+  for (const CameraFiles& files : cameras) {
     const JsonInput camera = state["cameras"][files.name];
     const fs::path detected = state.file().parent_path() / (files.stem + kDetectionSuffix);
     SolvedView& view =
@@ -142,7 +157,9 @@ void write_scene_report(const fs::path& state_file) {
   const JsonInput state = JsonInput::read(state_file);
   const JsonInput robot_file = JsonInput::read(find_source(state_file, state["robot"].text()));
   const Robot robot = read_robot(robot_file);
-  const std::vector<SolvedView> views = read_views(state);
+  const std::vector<CameraFiles> cameras = solved_cameras(state);
+  const bool is_robot_newer = check_sources(state_file, robot_file.file(), cameras);
+  const std::vector<SolvedView> views = read_views(state, cameras);
   const std::vector<std::optional<Pose>> poses = solved_markers(robot, state, views);
   std::vector<Json> photos(views.size());
   parallel_for(views.size(), [&](std::size_t i) { photos[i] = photo_json(robot, poses, views[i], views.size()); });
@@ -151,7 +168,7 @@ void write_scene_report(const fs::path& state_file) {
   const bool has_markers = fs::exists(folder / kMarkerPosesFile);
   const Json data{{"name", folder_name(state["scenes"].elements()[0].text())},
                   {"robot", robot_file.raw()},
-                  {"isRobotNewer", fs::last_write_time(robot_file.file()) > fs::last_write_time(state_file)},
+                  {"isRobotNewer", is_robot_newer},
                   {"state", state.raw()},
                   {"observed", has_markers ? JsonInput::read(folder / kMarkerPosesFile).raw() : Json()},
                   {"photos", photos}};

@@ -10,12 +10,12 @@
 #include "core/io/depth/calibration_file.h"
 #include "core/io/depth/session_reader.h"
 #include "core/io/files.h"
+#include "core/io/freshness.h"
 #include "core/io/input_log.h"
 #include "core/io/json_input.h"
 #include "core/io/recorded_source.h"
 #include "core/io/result_folder.h"
 #include "core/io/settings_file.h"
-#include "core/report/changed_input.h"
 #include "core/report/page.h"
 #include "core/report/session/contact_sheet.h"
 #include "core/report/session/ortho.h"
@@ -83,7 +83,7 @@ void write_session_report(const fs::path& result_file, ReadOptions reading) {
   Session session = read_session(input, reading);
   take_starts(result, calibration, session);
   const Comparison comparison = compare(std::move(session), calibration, settings_of(result));
-  for (const auto& [file, stamp] : log.stamps()) refuse_changed_input(result_file, file);
+  refuse_changed_sources(result_file, changed_sources(result_file, log));
 
   const fs::path folder = result_file.parent_path();
   std::string page;
