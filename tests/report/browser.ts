@@ -2,21 +2,36 @@ import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { type Browser, chromium, type Locator, type Page } from "playwright-core";
+import { type Browser, chromium, firefox, type Locator, type Page } from "playwright-core";
 
 const SKIPPED = 77;
 const FLAGS = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--disable-quic"];
 
+const FIREFOX_PREFERENCES = {
+  "webgl.force-enabled": true,
+  "network.dns.disabled": true,
+  "browser.sessionhistory.max_total_viewers": 0, // Back then loads a page again, as Playwright expects
+};
+// With no screen, Firefox has WebGL only through Mesa's software renderer.
+const FIREFOX_ENVIRONMENT = { MOZ_WEBGL_FORCE_EGL: "1", EGL_PLATFORM: "surfaceless", LIBGL_ALWAYS_SOFTWARE: "1" };
+
+export const IS_FIREFOX = process.env.RIGFIT_BROWSER === "firefox";
 export const LAPTOP = { width: 1280, height: 800 };
 export const PHONE = { width: 375, height: 740 };
 
-/** Ends the process as skipped where there is no Chromium. In CI that is a failure. */
+/** Ends the process as skipped where the browser is missing. In CI that is a failure. */
 export async function launch(flags = FLAGS): Promise<Browser> {
+  const names = IS_FIREFOX ? ["firefox-esr", "firefox"] : ["chromium"];
   const folders = (process.env.PATH ?? "").split(delimiter);
-  const executablePath = folders.map((folder) => join(folder, "chromium")).find((file) => existsSync(file));
-  if (executablePath) return chromium.launch({ executablePath, args: flags });
-  console.log("this cannot run here: chromium is not installed");
-  return process.exit(process.env.CI ? 1 : SKIPPED);
+  const executablePath = folders.flatMap((folder) => names.map((name) => join(folder, name))).find(existsSync);
+  if (!executablePath) {
+    console.log(`this cannot run here: ${names[0]} is not installed`);
+    return process.exit(process.env.CI ? 1 : SKIPPED);
+  }
+  if (!IS_FIREFOX) return chromium.launch({ executablePath, args: flags });
+  // This channel drives an ordinary Firefox, through WebDriver BiDi.
+  const env = { ...process.env, ...FIREFOX_ENVIRONMENT };
+  return firefox.launch({ channel: "moz-firefox", executablePath, env, firefoxUserPrefs: FIREFOX_PREFERENCES });
 }
 
 /** Opens a page from disk. Afterwards it must have said nothing, fetched nothing and taken no name as markup. */
@@ -30,7 +45,7 @@ export async function visit(browser: Browser, file: string, work: (page: Page) =
     if (!message.text().includes("GPU stall due to ReadPixels")) complaints.push(message.text());
   });
   page.on("request", (request) => {
-    if (!/^(data:|file:.*\.html$)/.test(request.url())) complaints.push(`asked for ${request.url()}`);
+    if (!/^(data:|file:.*\.html(#|$))/.test(request.url())) complaints.push(`asked for ${request.url()}`);
   });
   try {
     await page.goto(pathToFileURL(file).href);

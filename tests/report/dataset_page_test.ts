@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { renameSync } from "node:fs";
+import { appendFileSync, cpSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import type { Page } from "playwright-core";
@@ -111,7 +111,10 @@ test("the charts count verdicts and corrections by lab, camera and date", () =>
       await figures(page, "#verdicts"),
       /AUTOLab: failed 0, weak 0, fair 0, good 200; IRIS: failed 1, weak 1, fair 1, good 400/,
     );
-    assert.match(await figures(page, "#corrections"), /AUTOLab: median 50, 90th percentile 90; IRIS: median 200,/);
+    assert.match(
+      await figures(page, "#corrections"),
+      /AUTOLab: median 49.5, 90th percentile 89.1; IRIS: median 199.5,/,
+    );
     const good = await patchOf(page.locator("#verdicts"), [26, 127, 69]);
     assert.ok(good.count > 3000);
 
@@ -130,3 +133,130 @@ test("the charts count verdicts and corrections by lab, camera and date", () =>
       /exo1: failed 1, weak 1, fair 0, good 300; scenes: failed 0, weak 1/,
     );
   }));
+
+test("bars are reached by keyboard, and each keeps the others' filters", () =>
+  visitDataset(async (page) => {
+    const choose = async (...keys: string[]) => {
+      await page.locator("#grouping :checked").focus();
+      for (const key of ["Tab", ...keys, "Enter"]) await page.keyboard.press(key);
+    };
+    await choose("End", "ArrowLeft");
+    assert.match((await page.locator("#bar-in-focus").textContent()) ?? "", /^IRIS: failed 1/);
+    await page.getByText("By camera").click();
+    await choose("Home");
+    assert.deepEqual(await page.locator("#chosen-groups button").allTextContents(), ["Only IRIS ✕", "Only exo1 ✕"]);
+    assert.equal(await page.locator("#count").textContent(), "201 of 304 results");
+  }));
+
+function datasetOf(results: [name: string, lab: string, cameras: object][]): string {
+  const folder = scratchFolder();
+  for (const [name, lab, cameras] of results) {
+    write(join(folder, name, ".input"), `/data/droid/${lab}/success/day/${name}`);
+    write(join(folder, name, "calib_ba.json"), { cameras });
+  }
+  rigfit(["report", folder], [1]);
+  return join(folder, "report.html");
+}
+
+async function found(page: Page, text: string): Promise<string[]> {
+  await page.getByLabel("Search").fill(text);
+  return (await names(page)).sort();
+}
+
+test("labs, cameras and verdicts mean just themselves, and a camera's figures are its own", () => {
+  const good = (shift_mm: number) => ({ verdict: "good", shift_mm, shift_deg: 0 });
+  const weak = { verdict: "weak", reason: `${"its intrinsics do not agree with exo1, ".repeat(12)}in the end` };
+  const file = datasetOf([
+    ["a", "TRI", { exo1: good(90), wristcam: good(1) }],
+    ["b", "IRIS", { exo1: good(50), exo2: weak, wristcam: good(2) }],
+    ["c", "IRIS", { exo1: weak, wristcam: good(3) }],
+  ]);
+  return visit(browser, file, async (page) => {
+    assert.deepEqual(await found(page, "TRI"), ["a"]);
+    assert.deepEqual(await found(page, "exo1 weak"), ["c"]);
+    assert.deepEqual(await found(page, "exo1 good exo2 weak"), ["b"]);
+    assert.deepEqual(await found(page, "intrins"), ["b", "c"]);
+    const reason = page.locator(".detail").first();
+    const [shown, whole] = await reason.evaluate((own) => [
+      [own.clientWidth, own.clientHeight],
+      [own.scrollWidth, own.scrollHeight],
+    ]);
+    assert.deepEqual(shown, whole);
+    assert.ok((shown?.[1] ?? 0) > 55, "three lines or more");
+    assert.match(await page.locator("#promises").innerText(), /good\s+within 10 mm and 1°.*weak\s+no promise/s);
+
+    await page.getByLabel("Search").fill("");
+    await page.getByText("By camera").click();
+    for (const key of ["End", "Enter"]) await page.locator("#verdicts").press(key);
+    await page.getByRole("button", { name: "Correction" }).click();
+    assert.deepEqual(await names(page), ["c", "b", "a"]);
+    const corrections = await page.locator("#rows .line > :nth-child(5)").allTextContents();
+    assert.deepEqual(corrections, ["3.0 mm", "2.0 mm", "1.0 mm"]);
+    assert.deepEqual(await page.locator("#rows .badge").allTextContents(), ["good", "good", "good"]);
+  });
+});
+
+test("Back returns to the list as it was left", () =>
+  visitDataset(async (page) => {
+    await page.getByLabel("Search").fill("plain");
+    await page.getByLabel("Verdict", { exact: true }).selectOption("good");
+    await page.locator("#verdicts").press("End");
+    await page.locator("#verdicts").press("Enter");
+    await page.getByText("By date").click();
+    await page.getByRole("button", { name: "Result", exact: true }).click();
+    await page.locator("#list").evaluate((list) => {
+      list.scrollIntoView({ block: "end" });
+      list.scrollTo(0, 54 * 100);
+    });
+    const link = page.getByRole("link", { name: "plain205" });
+    const shown = async () => ({
+      place: Math.round((await link.boundingBox())?.y ?? 0),
+      search: await page.getByLabel("Search").inputValue(),
+      verdict: await page.getByLabel("Verdict", { exact: true }).inputValue(),
+      texts: await page.locator("#count, #chosen-groups, #grouping :has(:checked), [data-order]").allTextContents(),
+    });
+    await link.hover(); // which may scroll
+    const before = await shown();
+    assert.deepEqual(before.texts, ["Only IRIS ✕", "By date", "199 of 304 results", "Result"]);
+    await page.mouse.down();
+    await page.mouse.up();
+    await page.waitForFunction(() => document.title === "its report");
+    await page.goBack({ waitUntil: "commit" });
+    assert.deepEqual(await shown(), before);
+    await page.reload();
+    assert.deepEqual(await shown(), before);
+  }));
+
+test("of a queue's output, what has failed, changed or gone is not good, and each result leads back", async () => {
+  const folder = scratchFolder();
+  const [data, results, queue] = [join(folder, "data"), join(folder, "out"), ["--queue", join(folder, "queue.db")]];
+  const episode = join(folder, "episode");
+  rigfit(["simulate", "session", episode, "--width", 160, "--rows", 24, "--seed", 1]);
+  for (const name of ["kept", "edited", "removed", "broken", "never"]) {
+    cpSync(episode, join(data, name), { recursive: true, filter: (file) => !file.includes("metadata_") });
+  }
+  for (const name of ["never", "broken"]) {
+    write(join(data, name, "trajectory.h5"), "cut short");
+    rigfit(["submit", data, ...queue, "--out", results]);
+    rigfit(["serve", ...queue, "--until-idle"], [1]);
+  }
+  appendFileSync(join(data, "edited", "intrinsics.json"), " ");
+  rmSync(join(data, "removed"), { recursive: true });
+  rigfit(["report", results], [1]);
+  await visit(browser, join(results, "report.html"), async (page) => {
+    assert.deepEqual(await found(page, "unsolved"), ["broken", "never"]);
+    assert.deepEqual(await found(page, "truncated"), ["broken", "never"]);
+    assert.deepEqual(await found(page, "outdated"), ["edited"]);
+    assert.deepEqual(await found(page, "gone"), ["removed"]);
+    assert.deepEqual(await page.locator("#totals dd").allTextContents(), ["5", "1", "1", "1", "2"]);
+    assert.match((await page.locator("#causes").textContent()) ?? "", /^2 × <input>.trajectory.h5/);
+    await found(page, "kept");
+    await page.getByRole("link", { name: "kept" }).click();
+    await page.getByRole("link", { name: "All results" }).click();
+    await page.getByText("1 of 5 results").waitFor();
+  });
+  await visit(browser, join(results, "kept", "report.html"), async (page) => {
+    await page.getByRole("link", { name: "All results" }).click();
+    await page.getByText("5 results", { exact: true }).waitFor();
+  });
+});

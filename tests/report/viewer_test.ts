@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
-import { existsSync, readFileSync, renameSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { after, test } from "node:test";
 import type { Page } from "playwright-core";
-import { assertFitsPhone, launch, patchOf, visit } from "./browser.ts";
+import { assertFitsPhone, IS_FIREFOX, launch, patchOf, visit } from "./browser.ts";
 import { assertNear, END_TAG, MARKUP, PROGRAM, readJson, rigfit, SOLVED, scratchFolder, write } from "./program.ts";
 
 const [GREEN, YELLOW, RED] = [
@@ -52,6 +52,7 @@ test("a scene's report shows the arm where the photos do, and its sliders move i
     const joint = page.locator(".joint").first();
     assert.deepEqual(await joint.locator("b, .badge").allTextContents(), [END_TAG, "high"]);
     assertNear(Number.parseFloat((await joint.locator("output").textContent()) ?? ""), pan, 0.1);
+    assert.match(await page.locator("#promise").innerText(), /high and medium promise a value within 1° or 1 mm/);
     const solved = await deviations(page);
     assert.ok(solved.length > 25 && solved.every(({ mm }) => mm < 1));
     assert.equal(await page.locator(".label:visible").count(), 6);
@@ -166,6 +167,157 @@ test("the viewer follows robot.json's units, mounts and shared variables", async
   });
 });
 
+const inResult = (name: string) => join(result, name);
+const remarks = (page: Page) => page.locator("#remarks").innerText();
+const solvedPan = async (page: Page) => Number.parseFloat(await page.locator(".joint output").first().innerText());
+
+/** Each opening replaces the buttons that close the files. */
+async function open(page: Page, ...files: string[]): Promise<void> {
+  await page.locator("#opened").evaluate((buttons) => buttons.replaceChildren());
+  await page.locator("#files").setInputFiles(files);
+  await page.locator("#opened button").first().waitFor();
+}
+
+/** Only Chromium lets a test drop a real folder. Firefox gets a made-up entry with the folder's files. */
+async function dropFolder(page: Page, path: string): Promise<void> {
+  if (IS_FIREFOX) {
+    const files = readdirSync(path).map((name) => ({ name, text: readFileSync(join(path, name), "utf8") }));
+    return page.evaluate((all) => {
+      const entries = all.map(({ name, text }) => ({
+        isFile: true,
+        file: (take: (file: File) => void) => take(new File([text], name)),
+      }));
+      const reader = { readEntries: (take: (some: unknown[]) => void) => take(entries.splice(0, 5)) };
+      const entry = { isDirectory: true, name: "dropped", createReader: () => reader };
+      const items = [{ webkitGetAsEntry: () => entry, getAsFile: () => null }];
+      document.dispatchEvent(Object.assign(new Event("drop"), { dataTransfer: { items } }));
+    }, files);
+  }
+  const devtools = await page.context().newCDPSession(page);
+  const data = { items: [], files: [path], dragOperationsMask: 1 };
+  for (const type of ["dragEnter", "dragOver", "drop"] as const) {
+    await devtools.send("Input.dispatchDragEvent", { type, x: 300, y: 300, data });
+  }
+}
+
+const visitSolved = (work: (page: Page) => Promise<void>) =>
+  visit(browser, VIEWER, async (page) => {
+    await open(page, robot, inResult("aruco_marker_poses.json"), inResult("robot_state.json"));
+    await work(page);
+  });
+
+test("the solved pose stays when the scene's other files are opened, and says why when it cannot", () =>
+  visitSolved(async (page) => {
+    for (const file of [inResult("aruco_positions_initial.json"), robot]) {
+      await open(page, file);
+      assertNear(await solvedPan(page), pan, 0.1);
+      assert.equal(await remarks(page), "");
+    }
+    await open(page, write(join(folder, "renamed.json"), robotText.replaceAll('"shoulder"', '"lift"')));
+    assert.match(await remarks(page), /robot_state.json has other joints than renamed.json, so it has been closed/);
+  }));
+
+test("files of different scenes are named, and one of them can be closed", () =>
+  visitSolved(async (page) => {
+    const state = readJson(inResult("robot_state.json"));
+    state.made_from[0].digest = "another";
+    await open(page, write(join(folder, "later.json"), state));
+    assert.match(await remarks(page), /aruco_marker_poses.json and later.json are of different scenes/);
+    state.made_from = undefined;
+    await open(page, write(join(folder, "later.json"), state));
+    assert.equal(await remarks(page), "");
+    state.joints[END_TAG].value += 20;
+    await open(page, write(join(folder, "later.json"), state));
+    assert.match(await remarks(page), /may be of different scenes/);
+    await page.getByLabel("Close aruco_marker_poses.json").click();
+    assert.equal(await remarks(page), "");
+    assert.deepEqual(await deviations(page), []);
+    assertNear(await solvedPan(page), pan + 20, 0.1);
+  }));
+
+test("a result's folder loads by itself, with its photos if it has a report", () =>
+  visit(browser, VIEWER, async (page) => {
+    const bare = join(folder, "bare");
+    cpSync(result, bare, { recursive: true });
+    rmSync(join(bare, "report.html"));
+    await (IS_FIREFOX ? dropFolder(page, bare) : page.locator("#folder").setInputFiles(bare));
+    assertNear(await solvedPan(page), pan, 0.1);
+    assert.ok((await deviations(page)).every(({ deg }) => deg < 5));
+    assert.equal(await page.locator("#photos image").count(), 0);
+    await dropFolder(page, result);
+    await page.locator("#photos image").nth(5).waitFor();
+    assert.equal(await page.locator("#title").textContent(), MARKUP);
+  }));
+
+test("a marker that is far from its place comes first and is red, however true its normal", () =>
+  visitSolved(async (page) => {
+    const seen = readJson(inResult("aruco_marker_poses.json"));
+    seen.markers[0].position_mm[0] += 60;
+    await open(page, write(join(folder, "shifted.json"), seen));
+    const [first = assert.fail()] = await deviations(page);
+    assertNear(first.mm, 60, 1);
+    assert.ok(first.deg < 2);
+    const colours = await page
+      .locator("#markers tr:first-child .swatch")
+      .evaluateAll((dots) => dots.map((dot) => getComputedStyle(dot).backgroundColor));
+    assert.deepEqual(colours, [`rgb(${RED?.join(", ")})`]);
+  }));
+
+test("a joint's value can be typed, and its slider stays in place under a long name", () =>
+  visitSolved(async (page) => {
+    const [slider, field] = [page.getByLabel(END_TAG, { exact: true }), page.getByLabel(`${END_TAG} in deg`)];
+    const place = await slider.boundingBox();
+    await slide(page, END_TAG, -101.25);
+    assert.equal(await field.inputValue(), "-101.250");
+    assert.deepEqual(await slider.boundingBox(), place);
+    assert.ok(((await page.locator(".joint b").first().boundingBox())?.width ?? 0) > 200);
+    const type = async (text: string) => {
+      await field.press("Control+a");
+      await field.pressSequentially(text);
+    };
+    await type((pan + 20).toFixed(3));
+    assertNear(Number(await slider.inputValue()), pan + 20, 0.001);
+    const turret = (await deviations(page)).filter(({ link }) => link === MARKUP);
+    assertNear(turret[0]?.deg, 20, 1);
+    await type("9999");
+    await field.blur();
+    assertNear(Number(await field.inputValue()), Number(await slider.getAttribute("max")), 0.001);
+  }));
+
+test("an enlarged photo zooms at the pointer, can be dragged, and leads to its worst marker", () =>
+  visit(browser, inResult("report.html"), async (page) => {
+    await page.getByLabel("Enlarge photo a").click();
+    const box = async (selector: string) => (await page.locator(selector).boundingBox()) ?? assert.fail();
+    const whole = await box("dialog svg");
+    await page.mouse.move(400, 300);
+    await page.mouse.wheel(0, -300);
+    await page.waitForFunction(() => document.querySelector<HTMLInputElement>("#zoom")?.value !== "0");
+    const near = await box("dialog svg");
+    assert.ok(near.width > 1.3 * whole.width);
+    assertNear(((400 - near.x) * whole.width) / near.width, 400 - whole.x, 1.5);
+    assertNear(((300 - near.y) * whole.height) / near.height, 300 - whole.y, 1.5);
+    await page.mouse.down();
+    await page.mouse.move(340, 260, { steps: 2 });
+    await page.mouse.up();
+    const moved = await box("dialog svg");
+    assertNear(Math.hypot(moved.x - near.x + 60, moved.y - near.y + 40), 0, 1.5);
+
+    const data = /id="data">([^<]+)/.exec(readFileSync(inResult("report.html"), "utf8"))?.[1];
+    const markers: { id: number; detected: number[][]; reprojected: number[][] | null }[] = JSON.parse(data ?? "")
+      .photos[0].markers;
+    const miss = ({ detected, reprojected }: (typeof markers)[0]) =>
+      Math.max(
+        ...(reprojected ?? []).map((corner, i) => Math.hypot(...corner.map((x, k) => x - (detected[i]?.[k] ?? 0)))),
+      );
+    const [worst] = markers.toSorted((a, b) => miss(b) - miss(a));
+    await page.getByRole("button", { name: new RegExp(`worst: .* at marker ${worst?.id}$`) }).click();
+    assert.equal(await page.locator("dialog .worst").textContent(), `${worst?.id}, worst`);
+    const [label, frame] = [await box("dialog .worst"), await box("#enlarged-photo")];
+    assert.ok(
+      label.x > frame.x && label.x < frame.x + frame.width && (await box("dialog svg")).width > 7 * whole.width,
+    );
+  }));
+
 test("a report says that its robot.json is newer than the result, and keeps it when other files are opened", async () => {
   const page = join(result, "report.html");
   assert.ok(readFileSync(page, "utf8").includes('"isRobotNewer":false'));
@@ -175,7 +327,8 @@ test("a report says that its robot.json is newer than the result, and keeps it w
     await report.getByText("robot.json was saved after").waitFor();
     const seen = { markers: [{ id: 999, position_mm: [0, 0, 0] }] };
     await report.locator("#files").setInputFiles(write(join(folder, "other.json"), seen));
-    await report.getByText("robot.json · other.json").waitFor();
+    await report.getByLabel("Close other.json").waitFor();
+    assert.equal(await report.locator("#photos image").count(), 6);
     assert.equal((await deviations(report)).length, 1);
     assert.equal(await report.locator(".joint b").first().textContent(), END_TAG);
   });

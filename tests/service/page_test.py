@@ -1,26 +1,21 @@
 import contextlib
 import http.client
 import json
-import os
 import re
 import socket
-import subprocess
 
 from tests.service.support import ServiceTest
 
 from service_support import PATIENCE, rigfit, status
 
-NEEDS = ["chromium"]
-BROWSER = """chromium --headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
-    --disable-component-update --disable-sync --virtual-time-budget=1500 --dump-dom""".split()  # noqa: SIM905
-MARKUP = "<img src=x onerror=document.title='ran'>"
+NEEDS: list[str] = []
 
 
 class PageTest(ServiceTest):
     def setUp(self) -> None:
         super().setUp()
         self.sessions(2)
-        (self.named_session(MARKUP) / "trajectory.h5").write_text("cut short")
+        (self.named_session("broken") / "trajectory.h5").write_text("cut short")
         self.submit()
         self.enterContext(self.serving("--port", 0, "--allow-host", "Rigs.example"))
         self.await_log("the status page is at")
@@ -32,14 +27,6 @@ class PageTest(ServiceTest):
             connection.request(method, path, headers={"Host": host})
             response = connection.getresponse()
             return response.status, response.read().decode()
-
-    def test_a_browser_shows_the_counts_and_takes_names_as_text(self) -> None:
-        as_root = ["--no-sandbox"] if os.geteuid() == 0 else []
-        command = [*BROWSER, *as_root, f"--user-data-dir={self.folder}/browser", f"http://127.0.0.1:{self.port}/"]
-        page = subprocess.run(command, capture_output=True, text=True, check=True, timeout=PATIENCE).stdout
-        for shown in ('"done">2<', '"failed">1<', '"untrusted">2<', "<td>cpu</td>", "is truncated", "&lt;img src=x"):
-            self.assertIn(shown, page)
-        self.assertNotIn("<img", page)
 
     def test_json_and_metrics_agree_with_status(self) -> None:
         served = json.loads(self.ask("/status.json")[1])

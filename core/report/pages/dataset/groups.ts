@@ -1,11 +1,15 @@
 import { Chart } from "../common/charts.ts";
 import { byId, themeColour } from "../common/dom.ts";
-import { isPlaced, type Part, type Result, VERDICTS } from "./results.ts";
+import { quantile } from "../common/statistics.ts";
+import { isPlaced, type Part, type Result, rankOf, VERDICTS } from "./results.ts";
 
 const MOST_BARS = 120;
 const LONGEST_LABEL = 18;
 
-export type GroupOf = (result: Result, part: Part) => string;
+export const GROUPINGS = ["lab", "camera", "date"] as const;
+type Grouping = (typeof GROUPINGS)[number];
+type BarChart = Chart<"bar", (number | null)[], string>;
+type GroupOf = (result: Result, part: Part) => string;
 
 interface Group {
   name: string;
@@ -13,12 +17,21 @@ interface Group {
   shifts: number[];
 }
 
+const labOf = ({ lab }: Result) => lab || "no lab";
+const cameraOf: GroupOf = ({ isScene }, [name]) => (isScene ? "scenes" : name);
+const dateOf = ({ date }: Result, letters?: number) => date.slice(0, letters) || "no date";
+
 /** Dates are grouped by month where there are too many days. */
-export function grouping(by: string, results: Result[]): GroupOf {
-  if (by === "lab") return ({ lab }) => lab || "no lab";
-  if (by === "camera") return ({ isScene }, [name]) => (isScene ? "scenes" : name);
+export function grouping(by: Grouping, results: Result[]): GroupOf {
+  if (by !== "date") return by === "lab" ? labOf : cameraOf;
   const letters = new Set(results.map(({ date }) => date)).size > MOST_BARS ? "2023-11".length : undefined;
-  return ({ date }) => date.slice(0, letters) || "no date";
+  return (result) => dateOf(result, letters);
+}
+
+/** The parts of a result that lie in all the bars that have been chosen. */
+export function partsInBars(result: Result, { lab, camera, date }: Record<Grouping, string>): Part[] {
+  if ((lab && labOf(result) !== lab) || (date && dateOf(result, date.length) !== date)) return [];
+  return camera ? result.parts.filter((part) => cameraOf(result, part) === camera) : result.parts;
 }
 
 /** In the order of their names. Of too many, those with the most untrusted parts are kept. */
@@ -29,23 +42,18 @@ function groupsOf(results: Result[], groupOf: GroupOf): Group[] {
       const name = groupOf(result, part);
       const group = groups.get(name) ?? { name, counts: VERDICTS.map(() => 0), shifts: [] };
       groups.set(name, group);
-      const rank = Math.max(0, VERDICTS.indexOf(part[1]));
+      const rank = rankOf(part);
       group.counts[rank] = (group.counts[rank] ?? 0) + 1;
       if (part[2] !== null && isPlaced(part)) group.shifts.push(part[2]);
     }
   }
-  const untrusted = ({ counts: [failed = 0, weak = 0] }: Group) => failed + weak;
+  const untrusted = ({ counts: [unsolved = 0, failed = 0, weak = 0] }: Group) => unsolved + failed + weak;
   const kept = [...groups.values()].sort((a, b) => untrusted(b) - untrusted(a)).slice(0, MOST_BARS);
   return kept.sort((a, b) => (a.name < b.name ? -1 : 1));
 }
 
-function barChart(
-  id: string,
-  isStacked: boolean,
-  unit: string,
-  choose: (name: string) => void,
-): Chart<"bar", (number | null)[], string> {
-  const chart: Chart<"bar", (number | null)[], string> = new Chart(byId<HTMLCanvasElement>(id), {
+function barChart(id: string, isStacked: boolean, unit: string, choose: (name: string) => void): BarChart {
+  const chart: BarChart = new Chart(byId<HTMLCanvasElement>(id), {
     type: "bar",
     data: { labels: [], datasets: [] },
     options: {
@@ -68,7 +76,40 @@ function barChart(
       },
     },
   });
+  addKeys(chart, choose);
   return chart;
+}
+
+function barText({ data }: BarChart, bar: number): string {
+  return `${data.labels?.[bar]}: ${data.datasets.map((set) => `${set.label} ${set.data[bar] ?? "none"}`).join(", ")}`;
+}
+
+/** The arrow keys go from bar to bar, and Enter or the space bar chooses one. */
+function addKeys(chart: BarChart, choose: (name: string) => void): void {
+  let bar = 0;
+  const pointAt = (index: number | undefined) => {
+    const count = chart.data.labels?.length ?? 0;
+    if (index !== undefined) bar = Math.max(0, Math.min(index, count - 1));
+    const isShown = index !== undefined && count > 0;
+    const active = isShown ? chart.data.datasets.map((_, datasetIndex) => ({ datasetIndex, index: bar })) : [];
+    chart.setActiveElements(active);
+    chart.tooltip?.setActiveElements(active, { x: 0, y: 0 });
+    byId("bar-in-focus").textContent = isShown ? barText(chart, bar) : "";
+    chart.update();
+  };
+  const canvas = Object.assign(chart.canvas, { role: "application", tabIndex: 0 });
+  canvas.addEventListener("focus", () => canvas.matches(":focus-visible") && pointAt(bar));
+  canvas.addEventListener("blur", () => pointAt(undefined));
+  canvas.addEventListener("keydown", (event) => {
+    const name = chart.data.labels?.[bar];
+    const chooses = event.key === "Enter" || event.key === " ";
+    const next = chooses ? bar : { ArrowLeft: bar - 1, ArrowRight: bar + 1, Home: 0, End: MOST_BARS }[event.key];
+    if (next === undefined || event.altKey) return;
+    event.preventDefault();
+    pointAt(undefined);
+    if (chooses && name !== undefined) choose(name);
+    pointAt(next);
+  });
 }
 
 function shortened(name = ""): string {
@@ -96,20 +137,22 @@ export class GroupCharts {
     this.verdicts.data = { labels, datasets: counts.filter(({ data }) => data.some(Boolean)) };
 
     const sorted = groups.map(({ shifts }) => new Float64Array(shifts).sort());
-    const quantile = (label: string, share: number, backgroundColor: string) => ({
+    const bars = (label: string, share: number, backgroundColor: string) => ({
       label,
       backgroundColor,
-      data: sorted.map((shifts) => shifts[Math.floor(share * shifts.length)] ?? null),
+      data: sorted.map((shifts) => {
+        const value = quantile(shifts, share);
+        return value === undefined ? null : Number(value.toFixed(2));
+      }),
     });
     const accent = themeColour("accent");
     this.corrections.data = {
       labels,
-      datasets: [quantile("median", 0.5, accent), quantile("90th percentile", 0.9, `${accent}60`)],
+      datasets: [bars("median", 0.5, accent), bars("90th percentile", 0.9, `${accent}60`)],
     };
 
     for (const chart of [this.verdicts, this.corrections]) {
-      const figures = (bar: number) => chart.data.datasets.map(({ label, data }) => `${label} ${data[bar] ?? "none"}`);
-      chart.canvas.ariaLabel = labels.map((name, bar) => `${name}: ${figures(bar).join(", ")}`).join("; ");
+      chart.canvas.ariaLabel = labels.map((_, bar) => barText(chart, bar)).join("; ");
       chart.update();
     }
   }

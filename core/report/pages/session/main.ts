@@ -1,5 +1,6 @@
 import { embedded } from "../common/data.ts";
 import { attempt, byId, checkbox, chosen, element, present, swatch } from "../common/dom.ts";
+import { addListLink } from "../common/list_link.ts";
 import { Stage } from "../common/stage.ts";
 import { Clouds } from "./clouds.ts";
 import { Outliner } from "./outline.ts";
@@ -60,6 +61,7 @@ function noteAbsentCameras(session: Session, side: Side): void {
 async function main(): Promise<void> {
   const session = embedded<Session>();
   if (!session) throw new Error("This page is empty. rigfit report fills it for a session’s result.");
+  addListLink();
   showVerdicts(session);
   arrangeSections(session);
 

@@ -5,13 +5,13 @@ import type { SolvedJoint } from "./scene.ts";
 
 const UNLIMITED_TRAVEL = 500; // millimetres each way
 
-/** A joint's result, and a slider that moves it. */
+/** A joint's result, and a slider and a field that move it. Nothing in its row changes size when it moves. */
 export class JointControl {
   readonly row: HTMLElement;
   readonly variable: Variable;
   private readonly solved: SolvedJoint | undefined;
   private readonly slider = element("input", { type: "range", step: "any" });
-  private readonly output = element("output");
+  private readonly field = element("input", { type: "number", step: "any" });
   private readonly start: number;
   private moved: number | undefined;
 
@@ -25,7 +25,15 @@ export class JointControl {
       min: Math.min(end(variable.lower, -reach), this.start) / variable.unit.size,
       max: Math.max(end(variable.upper, reach), this.start) / variable.unit.size,
       ariaLabel: variable.name,
-      oninput: () => this.show(this.slider.valueAsNumber * variable.unit.size),
+      oninput: () => {
+        this.move(this.slider.valueAsNumber * variable.unit.size);
+        this.fillField();
+      },
+    });
+    Object.assign(this.field, {
+      ariaLabel: `${variable.name} in ${variable.unit.name}`,
+      oninput: () => this.takeTyped(),
+      onchange: () => this.fillField(),
     });
     this.row = element(
       "div",
@@ -35,9 +43,9 @@ export class JointControl {
         { className: "row" },
         element("b", {}, variable.name),
         solved && badge(solved.confidence),
-        this.output,
+        solved && element("output", {}, this.solvedText(solved)),
       ),
-      this.slider,
+      element("div", { className: "controls" }, this.slider, this.field, variable.unit.name),
       solved?.reason && element("p", { className: "faint" }, solved.reason),
     );
     this.reset();
@@ -57,22 +65,36 @@ export class JointControl {
   }
 
   reset(): void {
-    this.slider.valueAsNumber = this.start / this.variable.unit.size;
-    this.show(undefined);
+    this.move(undefined);
+    this.fillField();
   }
 
-  private show(moved: number | undefined): void {
-    this.moved = moved;
-    const { name, size } = this.variable.unit;
-    const figure = (value: number) => fixed(value / size, name === "mm" || name === "deg" ? 3 : 6);
-    const unit = name === "deg" ? "°" : ` ${name}`;
-    const { value, sigma } = this.solved ?? {};
-    const spread = !this.isMoved && sigma !== undefined ? ` ± ${figure(sigma)}` : "";
-    let text = figure(this.value) + spread + unit;
-    if (this.isUnknown) text = "unknown";
-    if (this.isMoved && this.solved) text += value === undefined ? ", not solved" : `, solved ${figure(value)}${unit}`;
+  private takeTyped(): void {
+    const { unit, lower, upper } = this.variable;
+    const typed = this.field.valueAsNumber * unit.size;
+    if (!Number.isFinite(typed)) return;
+    this.move(MathUtils.clamp(typed, Math.min(lower, this.start), Math.max(upper, this.start)));
+  }
 
-    this.output.textContent = text;
+  private move(moved: number | undefined): void {
+    this.moved = moved;
+    this.slider.valueAsNumber = this.value / this.variable.unit.size;
     this.row.classList.toggle("moved", this.isMoved);
+  }
+
+  private fillField(): void {
+    this.field.value = this.isUnknown ? "" : this.figure(this.value);
+  }
+
+  private figure(value: number): string {
+    const { name, size } = this.variable.unit;
+    return fixed(value / size, name === "mm" || name === "deg" ? 3 : 6);
+  }
+
+  private solvedText({ value, sigma }: SolvedJoint): string {
+    if (value === undefined) return "unknown";
+    const { name } = this.variable.unit;
+    const spread = sigma === undefined ? "" : ` ± ${this.figure(sigma)}`;
+    return this.figure(value) + spread + (name === "deg" ? "°" : ` ${name}`);
   }
 }

@@ -19,13 +19,18 @@ export interface Deviation {
   link: string | undefined;
   millimetres?: number;
   degrees?: number;
-  grade: Grade;
 }
 
-function gradeOf(degrees: number | undefined): Grade {
-  if (degrees === undefined) return "unknown";
-  if (degrees < 2) return "close";
-  return degrees <= 5 ? "doubtful" : "off";
+/** Of degrees or millimetres. */
+export function gradeOf(error: number | undefined): Grade {
+  if (error === undefined) return "unknown";
+  if (error < 2) return "close";
+  return error <= 5 ? "doubtful" : "off";
+}
+
+/** The larger of its two figures. */
+export function errorOf({ millimetres, degrees }: Deviation): number | undefined {
+  return millimetres === undefined ? undefined : Math.max(millimetres, degrees ?? 0);
 }
 
 function arrow(normal: Vector3, length: number, material: MeshBasicMaterial): Mesh {
@@ -60,10 +65,9 @@ export class Observations {
       const model = modelled && !guessed.has(modelled.link) ? modelled.object : undefined;
       const angle = model && marker.normal?.angleTo(model.getWorldDirection(new Vector3()));
       const degrees = angle === undefined ? undefined : MathUtils.radToDeg(angle);
-      const grade = gradeOf(degrees);
-      paint.color.set(GRADES[grade].colour);
+      paint.color.set(GRADES[gradeOf(degrees)].colour);
       const millimetres = model?.getWorldPosition(new Vector3()).distanceTo(marker.position);
-      return { marker, link: modelled?.link.name, millimetres, degrees, grade };
+      return { marker, link: modelled?.link.name, millimetres, degrees };
     });
   }
 }

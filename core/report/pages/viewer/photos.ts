@@ -1,5 +1,15 @@
 import { byId, counted, element, fixed, present } from "../common/dom.ts";
+import { quantile } from "../common/statistics.ts";
 import type { Photo, SolvedCamera } from "./scene.ts";
+import { Zoom } from "./zoom.ts";
+
+interface Miss {
+  id: number;
+  pixels: number;
+  at: [number, number];
+}
+
+let zoom: Zoom | undefined;
 
 function drawn(tag: string, attributes: Record<string, string | number>, ...children: (Node | string)[]): SVGElement {
   const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
@@ -9,7 +19,7 @@ function drawn(tag: string, attributes: Record<string, string | number>, ...chil
 }
 
 /** Pixel centres lie on whole numbers, so the photo starts half a pixel before the origin. */
-function overlay({ width, height, picture, markers }: Photo): SVGElement {
+function overlay({ width, height, picture, markers }: Photo, worst?: number): SVGElement {
   const svg = drawn("svg", { viewBox: `-0.5 -0.5 ${width} ${height}`, style: `--letter: ${width / 100}px` });
   if (picture)
     svg.append(
@@ -20,40 +30,47 @@ function overlay({ width, height, picture, markers }: Photo): SVGElement {
     if (reprojected)
       svg.append(drawn("path", { class: "reprojected", d: reprojected.map((corner) => `M${corner}h0`).join("") }));
     const x = detected.reduce((sum, corner) => sum + corner[0], 0) / detected.length;
-    svg.append(drawn("text", { x, y: Math.min(...detected.map((corner) => corner[1])), dy: "-0.4em" }, String(id)));
+    const place = { x, y: Math.min(...detected.map((corner) => corner[1])), dy: "-0.4em" };
+    svg.append(
+      id === worst ? drawn("text", { ...place, class: "worst" }, `${id}, worst`) : drawn("text", place, String(id)),
+    );
   }
   return svg;
 }
 
-function summary({ markers, picture }: Photo): string {
-  const misses = markers
-    .flatMap(({ detected, reprojected }) =>
-      (reprojected ?? []).map(([x, y], corner) =>
-        Math.hypot(x - present(detected[corner])[0], y - present(detected[corner])[1]),
-      ),
-    )
-    .sort((a, b) => a - b);
-  const median = misses[Math.floor(misses.length / 2)];
-  const figures = median !== undefined && `median ${fixed(median, 2)} px, worst ${fixed(misses.at(-1), 2)} px`;
-  return [counted(markers.length, "marker"), figures, !picture && "the scene has no photo"].filter(Boolean).join("; ");
+/** How far each corner lies from the model's, the least first. */
+function missesOf({ markers }: Photo): Miss[] {
+  const misses = markers.flatMap(({ id, detected, reprojected }) =>
+    (reprojected ?? []).map(([x, y], corner) => {
+      const at = present(detected[corner]);
+      return { id, at, pixels: Math.hypot(x - at[0], y - at[1]) };
+    }),
+  );
+  return misses.sort((a, b) => a.pixels - b.pixels);
 }
 
-/** Zooms about the middle of what is in view. */
-function zoomTo(power: number): void {
-  const frame = byId("enlarged-photo");
-  const x = (frame.scrollLeft + frame.clientWidth / 2) / frame.scrollWidth;
-  const y = (frame.scrollTop + frame.clientHeight / 2) / frame.scrollHeight;
-  frame.style.setProperty("--zoom", String(2 ** power));
-  frame.scrollTo(x * frame.scrollWidth - frame.clientWidth / 2, y * frame.scrollHeight - frame.clientHeight / 2);
+const worstText = ({ id, pixels }: Miss) => `${fixed(pixels, 2)} px at marker ${id}`;
+
+function summary(photo: Photo): string {
+  const misses = missesOf(photo);
+  const [worst, pixels] = [misses.at(-1), misses.map((miss) => miss.pixels)];
+  const figures = worst && `median ${fixed(quantile(pixels, 0.5), 2)} px, worst ${worstText(worst)}`;
+  const lack = !photo.picture && "the scene has no photo";
+  return [counted(photo.markers.length, "marker"), figures, lack].filter(Boolean).join("; ");
 }
 
 function enlarge(photo: Photo): void {
-  const zoom = byId<HTMLInputElement>("zoom");
-  Object.assign(zoom, { value: 0, oninput: () => zoomTo(zoom.valueAsNumber) });
+  zoom ??= new Zoom(byId("enlarged-photo"), byId("zoom"));
+  const worst = missesOf(photo).at(-1);
+  Object.assign(byId("worst"), {
+    hidden: !worst,
+    textContent: worst && `Show the worst: ${worstText(worst)}`,
+    onclick: () => worst && zoom?.closeIn(worst.at[0] / photo.width, worst.at[1] / photo.height),
+  });
   byId("enlarged-name").textContent = photo.camera;
-  byId("enlarged-photo").replaceChildren(overlay(photo));
+  byId("enlarged-photo").replaceChildren(overlay(photo, worst?.id));
   byId<HTMLDialogElement>("enlarged").showModal();
-  zoomTo(0);
+  zoom.reset();
 }
 
 export function photoFigure(photo: Photo, camera: SolvedCamera | undefined): HTMLElement {

@@ -23,6 +23,7 @@ export interface Files {
 
 export interface Observed {
   id: number;
+  link: string | undefined;
   position: Vector3;
   normal: Vector3 | undefined;
   corners: Vector3[];
@@ -63,6 +64,7 @@ export function roleOf(file: Value): keyof Files {
 function readObserved(marker: Value): Observed {
   return {
     id: marker.get("id").number(),
+    link: marker.find("link")?.text(),
     position: marker.get("position_mm").vector(),
     normal: marker.find("normal")?.direction(),
     corners: marker.list("corners_mm").map((corner) => corner.vector()),

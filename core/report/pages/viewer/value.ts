@@ -26,6 +26,10 @@ export class Value {
     throw new Error(`${file} is not valid JSON: ${printParseErrorCode(first.error)} in line ${line}.`);
   }
 
+  equals(other: Value | undefined): boolean {
+    return JSON.stringify(this.raw) === JSON.stringify(other?.raw);
+  }
+
   fail(cause: string): never {
     throw new Error(`${this.file}: ${this.place || "its content"} ${cause}.`);
   }

@@ -3,7 +3,7 @@ import { byId, checkbox, element, fixed, swatch } from "../common/dom.ts";
 import { floor, frustum, label, type Stage } from "../common/stage.ts";
 import { Arm, MODELLED_COLOUR } from "./arm.ts";
 import { JointControl } from "./joints.ts";
-import { type Deviation, GRADES, OBSERVED_COLOUR, Observations } from "./observations.ts";
+import { type Deviation, errorOf, GRADES, gradeOf, OBSERVED_COLOUR, Observations } from "./observations.ts";
 import { photoFigure } from "./photos.ts";
 import type { Photo, Scene } from "./scene.ts";
 
@@ -11,16 +11,18 @@ const CAMERA_COLOUR = "#8a63d2";
 
 function showDeviations(deviations: Deviation[]): void {
   const keys = Object.entries(GRADES).flatMap(([grade, { colour, meaning }]) => {
-    const count = deviations.filter((own) => own.grade === grade).length;
+    const count = deviations.filter((own) => gradeOf(own.degrees) === grade).length;
     return grade === "unknown" && count === 0 ? [] : element("span", {}, swatch(colour), `${meaning}: ${count}`);
   });
   byId("normals").replaceChildren("Observed normals against the model’s", ...keys);
   const rows = deviations
-    .toSorted((a, b) => (b.degrees ?? -1) - (a.degrees ?? -1))
-    .map(({ marker, link, millimetres, degrees, grade }) => {
+    .toSorted((a, b) => (errorOf(b) ?? -1) - (errorOf(a) ?? -1))
+    .map((deviation) => {
+      const { marker, link, millimetres, degrees } = deviation;
+      const id = [swatch(GRADES[gradeOf(errorOf(deviation))].colour), String(marker.id)];
       const distance = millimetres === undefined ? "–" : `${fixed(millimetres, 2)} mm`;
-      const angle = [swatch(GRADES[grade].colour), degrees === undefined ? "–" : `${fixed(degrees, 2)}°`];
-      const cells = [[String(marker.id)], [link ?? "–"], [distance], angle, [marker.cameras.join(", ")]];
+      const angle = degrees === undefined ? "–" : `${fixed(degrees, 2)}°`;
+      const cells = [id, [link ?? "–"], [distance], [angle], [marker.cameras.join(", ")]];
       return element("tr", {}, ...cells.map((cell) => element("td", {}, ...cell)));
     });
   byId("markers").replaceChildren(...rows);
@@ -33,6 +35,8 @@ export class Viewer {
   private readonly arm: Arm;
   private readonly joints: JointControl[];
   private readonly observations: Observations;
+  /** At the pose that the scene was opened in. */
+  readonly firstDeviations: Deviation[];
 
   constructor(stage: Stage | null, scene: Scene, photos: Photo[]) {
     this.stage = stage;
@@ -46,7 +50,7 @@ export class Viewer {
     this.observations = new Observations(scene.observed, ball.radius / 8);
     if (stage) this.fillStage(stage, scene, ball);
     this.fillPage(scene, photos);
-    this.update();
+    this.firstDeviations = this.update();
   }
 
   close(): void {
@@ -96,7 +100,8 @@ export class Viewer {
   private fillPage(scene: Scene, photos: Photo[]): void {
     byId("warnings").replaceChildren(...scene.warnings.map((text) => element("p", { className: "notice" }, text)));
     byId("joints").replaceChildren(...this.joints.map((joint) => joint.row));
-    byId("joints").oninput = () => this.update();
+    byId("joints").oninput = () => void this.update();
+    byId("promise").hidden = scene.joints.size === 0;
     byId("reset").textContent = scene.joints.size > 0 ? "Back to the solved pose" : "Reset";
     byId("reset").onclick = () => {
       for (const joint of this.joints) joint.reset();
@@ -116,9 +121,11 @@ export class Viewer {
     );
   }
 
-  private update(): void {
-    showDeviations(this.observations.compare(this.arm, this.moveArm()));
+  private update(): Deviation[] {
+    const deviations = this.observations.compare(this.arm, this.moveArm());
+    showDeviations(deviations);
     byId<HTMLButtonElement>("reset").disabled = !this.joints.some((joint) => joint.isMoved);
     this.stage?.draw();
+    return deviations;
   }
 }
