@@ -160,19 +160,19 @@ def remounted(v: Variation) -> None:
 
 
 def bumped(v: Variation) -> None:
-    """One camera is knocked by 10-80 mm and 1-8 degrees between two frames. The truth is its later pose."""
+    """One camera is bumped by 10-80 mm and 1-8 degrees between two frames. The truth is its later pose."""
     name, last_frame = v.rng.choice(["ext1", "ext2", "wrist"]), v.rng.integers(1, ROWS // EVERY)
     size = (3 if name == "wrist" else 8) ** v.rng.uniform(0, 1)  # more would bury it in the flange
     push, frames = v.push(10 * size, size), iter(range(1, ROWS))
     rig: dict[str, Any] = {}
 
-    def knock(depth: object, _rng: object, _depth: object, camera: object, _warp: object) -> object:
+    def bump(depth: object, _rng: object, _depth: object, camera: object, _warp: object) -> object:
         if camera is rig[name] and next(frames) == last_frame:
             rig[name].truth = rig[name].truth @ push
         return depth
 
     v.after(v.maker, "rig", lambda cameras, *_: rig.update(cameras) or cameras)
-    v.after(v.maker, "stereo_network_depth", knock)
+    v.after(v.maker, "stereo_network_depth", bump)
     v.notes["bumped"] = {"ext1": "exo1", "ext2": "exo2", "wrist": "wristcam"}[name]
     v.notes["bumped_before_row"] = int(last_frame * EVERY)
 

@@ -18,6 +18,7 @@ from timing import timed
 
 CASES = """typical far good bare still lost swapped recording averted unseen hand lookalike cloth shells fat bent noisy
     zeros remounted bumped""".split()  # noqa: SIM905
+PROMISES = {"good": (10, 1), "fair": (30, 3)}  # millimetres and degrees
 Camera = dict[str, Any]
 
 
@@ -45,7 +46,8 @@ def is_good(camera: Camera) -> bool:
 
 
 def breaks_promise(camera: Camera) -> bool:
-    return is_good(camera) and (error_of(camera, "mm") > 10 or error_of(camera, "deg") > 1 or camera["bumped"])
+    mm, deg = PROMISES.get(camera["verdict"], (0, 0))
+    return mm > 0 and (error_of(camera, "mm") > mm or error_of(camera, "deg") > deg or camera["bumped"])
 
 
 def sigmas(camera: Camera, unit: str) -> float:
@@ -87,7 +89,7 @@ def lost(cameras: list[Camera]) -> bool:
 
 def mixed(cameras: list[Camera]) -> bool:
     posed = [camera for camera in cameras if camera["verdict"] != "failed"]
-    broken, good = sum(map(breaks_promise, cameras)), sum(map(is_good, cameras))
+    broken, trusted = sum(map(breaks_promise, cameras)), sum(camera["verdict"] in PROMISES for camera in cameras)
     covered = sum(map(is_covered, posed)) / len(posed)
     middle = [median(sigmas(camera, unit) for camera in posed) for unit in ("mm", "deg")]
     for truly, words in ((True, "that were bumped"), (False, "others")):
@@ -95,7 +97,7 @@ def mixed(cameras: list[Camera]) -> bool:
         print(f"the finding is bumped for {sum(told)} of the {len(told)} {words}")
     return all(
         [
-            check(f"at most 1% of good cameras break the promise: {broken} of {good}", broken <= 0.01 * good),
+            check(f"at most 1% of promises are broken: {broken} of {trusted}", broken <= 0.01 * trusted),
             check(f"at least 95% of errors within two sigmas: {covered:.1%}", covered >= 0.95),
             check(
                 f"median error at least 0.3 sigma: {middle[0]:.2f} in mm, {middle[1]:.2f} in degrees",

@@ -4,8 +4,6 @@
 #include <fmt/ranges.h>
 
 #include "core/base/error.h"
-#include "core/chamfer/chamfer_method.h"
-#include "core/solve/surface_method.h"
 
 namespace rigfit {
 
@@ -13,12 +11,6 @@ Calibration Method::calibrate(const Session& session, const Settings& settings, 
   const std::unique_ptr<Job> job = prepare(session, settings);
   solve(std::array{job.get()}, device);
   return finish(*job);
-}
-
-const Method& find_method(const std::string& name) {
-  if (name == "surface") return surface::method();
-  if (name == "chamfer") return chamfer::method();
-  throw InputError(fmt::format("\"{}\" is not a method", name), "Give surface or chamfer");
 }
 
 void refuse_session_without_depth(const Session& session) {

@@ -6,8 +6,8 @@
 #include "core/base/parallel.h"
 #include "core/base/version.h"
 #include "core/chamfer/solve.h"
-#include "core/depth/device_check.h"
 #include "core/io/json_output.h"
+#include "core/solve/device_check.h"
 #include "service/cli/commands.h"
 
 namespace rigfit {

@@ -5,10 +5,10 @@
 #include <nlohmann/json.hpp>
 
 #include "core/base/error.h"
-#include "core/depth/measurement.h"
 #include "core/io/depth/calibration_file.h"
 #include "core/io/depth/session_reader.h"
 #include "core/io/settings_file.h"
+#include "core/solve/measurement.h"
 #include "service/cli/commands.h"
 #include "service/cli/session_options.h"
 

@@ -40,20 +40,20 @@ void Agreement::add(const std::string& input, const ResultFacts& result) {
   if (result.scene_id.empty()) return;
   for (const CameraFacts& camera : result.cameras) {
     if (camera.verdict == "weak" || camera.verdict == "failed") continue;
-    Sighting& sighting =
+    Estimate& estimate =
         cameras_[{result.scene_id, camera.serial.empty() ? camera.name : camera.serial}].emplace_back();
-    std::ranges::copy(camera.pose, sighting.pose.begin());
-    sighting.input = inputs_.size();
+    std::ranges::copy(camera.pose, estimate.pose.begin());
+    estimate.input = inputs_.size();
   }
   inputs_.push_back(input);
 }
 
 std::vector<CameraAgreement> Agreement::measure() const {
   std::vector<CameraAgreement> all;
-  for (const auto& [key, sightings] : cameras_) {
-    if (sightings.size() < 2) continue;
-    std::vector<Pose> poses(sightings.size());
-    std::ranges::transform(sightings, poses.begin(), pose_of, &Sighting::pose);
+  for (const auto& [key, estimates] : cameras_) {
+    if (estimates.size() < 2) continue;
+    std::vector<Pose> poses(estimates.size());
+    std::ranges::transform(estimates, poses.begin(), pose_of, &Estimate::pose);
     const Pose centre = median_pose(poses);
     std::vector<double> millimetres;
     std::vector<double> angles;
@@ -64,7 +64,7 @@ std::vector<CameraAgreement> Agreement::measure() const {
     }
     const auto farthest = std::ranges::max_element(millimetres);
     all.push_back({key.first, key.second, poses.size(), middle(millimetres), middle(angles), *farthest,
-                   std::ranges::max(angles), inputs_[sightings[farthest - millimetres.begin()].input]});
+                   std::ranges::max(angles), inputs_[estimates[farthest - millimetres.begin()].input]});
   }
   std::ranges::stable_sort(all, std::greater(), &CameraAgreement::median_mm);
   return all;

@@ -28,13 +28,13 @@ class Agreement {
   std::vector<CameraAgreement> measure() const;
 
  private:
-  struct Sighting {
+  struct Estimate {
     std::array<float, 7> pose;
     std::uint32_t input;
   };
 
   std::vector<std::string> inputs_;
-  std::map<std::pair<std::string, std::string>, std::vector<Sighting>> cameras_;
+  std::map<std::pair<std::string, std::string>, std::vector<Estimate>> cameras_;
 };
 
 }  // namespace rigfit::batch

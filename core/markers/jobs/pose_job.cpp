@@ -8,6 +8,7 @@
 #include "core/io/json_output.h"
 #include "core/io/markers/robot_file.h"
 #include "core/io/markers/scene_sources.h"
+#include "core/io/markers/scene_views.h"
 #include "core/io/markers/stage_files.h"
 #include "core/io/result_folder.h"
 #include "core/io/source_record.h"
@@ -15,7 +16,6 @@
 #include "core/io/unsolved.h"
 #include "core/markers/cameras.h"
 #include "core/markers/jobs/jobs.h"
-#include "core/markers/jobs/views.h"
 #include "core/markers/joints.h"
 #include "core/markers/triangulation.h"
 

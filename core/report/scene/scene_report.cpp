@@ -9,10 +9,10 @@
 #include "core/io/json_output.h"
 #include "core/io/markers/lens_file.h"
 #include "core/io/markers/robot_file.h"
+#include "core/io/markers/scene_views.h"
 #include "core/io/markers/stage_files.h"
 #include "core/io/markers/truth_files.h"
 #include "core/io/recorded_source.h"
-#include "core/markers/jobs/views.h"
 #include "core/report/module.h"
 #include "core/report/page.h"
 

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <atomic>
 #include <map>
 #include <mutex>
 
@@ -39,9 +38,7 @@ class FrameTap {
     for (int camera = 0; camera < int(session.depth.size()); ++camera) {
       DepthStream& stream = session.depth[camera];
       stream.read = [this, camera, read = std::move(stream.read), is_blind = !session.pictures_of(camera)](int frame) {
-        ++unfinished_;
         DepthImage image = read(frame);
-        --unfinished_;
         Reduced reduced{surface::reduce_depth(image, cells()),
                         is_blind ? std::optional(relief_of(image)) : std::nullopt};
         const std::scoped_lock lock(mutex_);
@@ -53,11 +50,9 @@ class FrameTap {
 
   int cells() const { return std::min(kCells / views_, kMostCellsPerView); }
   const Reduced& of(const surface::View& view) const { return frames_.at({view.camera, view.frame}); }
-  bool has_read_all() const { return unfinished_ == 0; }
 
  private:
   int views_;
-  std::atomic<int> unfinished_ = 0;
   std::mutex mutex_;
   std::map<std::pair<int, int>, Reduced> frames_;
 };
@@ -164,18 +159,6 @@ int limit_frames(Session& session, SurfaceSettings& settings) {
   return views;
 }
 
-// None if every frame is blank, which only a session with pictures may have.
-std::optional<surface::Problem> read_depth(const Session& session, const SurfaceSettings& settings,
-                                           const FrameTap& tap) {
-  try {
-    return surface::prepare_problem(session, settings);
-  } catch (const InputError&) {
-    const auto is_empty = [](const PictureStream& stream) { return stream.exposures.empty(); };
-    if (!tap.has_read_all() || std::ranges::all_of(session.pictures, is_empty)) throw;
-    return std::nullopt;
-  }
-}
-
 void add_depth(const surface::Problem& problem, const FrameTap& tap, const Calibration& calibration,
                Comparison& comparison) {
   const BothSides<surface::RigState> states{surface::starting_state(problem),
@@ -212,8 +195,8 @@ Comparison compare(Session session, const Calibration& calibration, SurfaceSetti
   Comparison comparison{.uuid = calibration.uuid, .motion = session.motion, .max_depth = settings.max_depth};
   for (const Camera& camera : session.cameras) comparison.cameras.push_back(*calibration.find(camera));
   FrameTap tap(session, std::max(limit_frames(session, settings), 1));
-  const std::optional<surface::Problem> problem = read_depth(session, settings, tap);
-  if (problem && !problem->views.empty()) add_depth(*problem, tap, calibration, comparison);
+  const surface::Problem problem = surface::prepare_problem(session, settings);
+  if (!problem.views.empty()) add_depth(problem, tap, calibration, comparison);
   std::ranges::move(shown_pictures(session, comparison, calibration.time_offset),
                     std::back_inserter(comparison.pictures));
   if (comparison.pictures.empty() && comparison.views.empty()) {

@@ -99,7 +99,7 @@ const std::vector<SessionKind>& session_kinds() {
       {"lost", "exo2's stored pose is from another place in the room"},
       {"swapped", "the two exterior cameras' stored poses are exchanged"},
       {"averted", "exo2 looks away from the robot"},
-      {"bumped", "exo2 is knocked halfway through; the truth is its first pose"},
+      {"bumped", "exo2 is bumped halfway through; the truth is its first pose"},
       {"zeros", "no pose is stored"},
       {"frozen", "exo2's video repeats its first frame"},
       {"twin", "a second robot works across the table"},

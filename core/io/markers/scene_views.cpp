@@ -1,4 +1,4 @@
-#include "core/markers/jobs/views.h"
+#include "core/io/markers/scene_views.h"
 
 #include <fmt/format.h>
 

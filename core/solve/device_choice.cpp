@@ -1,12 +1,10 @@
-#include "core/depth/device.h"
-
 #include <fmt/format.h>
 
 #include <charconv>
 
 #include "core/base/error.h"
 #include "core/base/text.h"
-#include "core/depth/device_check.h"
+#include "core/solve/device_check.h"
 
 namespace rigfit {
 namespace {

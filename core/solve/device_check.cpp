@@ -1,4 +1,4 @@
-#include "core/depth/device_check.h"
+#include "core/solve/device_check.h"
 
 #include <fmt/format.h>
 

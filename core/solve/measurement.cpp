@@ -1,4 +1,4 @@
-#include "core/depth/measurement.h"
+#include "core/solve/measurement.h"
 
 #include "core/depth/chamfer_metric.h"
 #include "core/terms/depth/overlap.h"

@@ -1,0 +1,15 @@
+#include <fmt/format.h>
+
+#include "core/base/error.h"
+#include "core/chamfer/chamfer_method.h"
+#include "core/solve/surface_method.h"
+
+namespace rigfit {
+
+const Method& find_method(const std::string& name) {
+  if (name == "surface") return surface::method();
+  if (name == "chamfer") return chamfer::method();
+  throw InputError(fmt::format("\"{}\" is not a method", name), "Give surface or chamfer");
+}
+
+}  // namespace rigfit
