@@ -55,5 +55,16 @@ TEST_CASE("a known camera is not searched for, and places one that does not see 
   CHECK_FALSE(alone[1].is_verified());
 }
 
+TEST_CASE("a misplaced partner does not hide a camera that the robot makes plausible") {
+  const PreparedSession session({.seed = 2, .width = 320});
+  std::vector<SearchRequest> requests(3);
+  requests[2].known = session.truth(2) * pose_from_xyz_rpy({0, 0, 0.1}, {0.5, 0, 0});
+  SearchOptions options;
+  options.convincing.agreeing_share = options.unmistakable.agreeing_share = 1;  // as with very noisy depth
+  const std::vector<SearchSummary> found =
+      find_cameras(session.workspace.within({{}, kNoFrames, {}}), requests, options);
+  check_found(found[0], session.truth(0), robot_near_start);
+}
+
 }  // namespace
 }  // namespace rigfit::test

@@ -145,6 +145,7 @@ SearchSummary find_fixed(const SearchContext& context, const Clues& robot) {
   both.insert(both.end(), scene.comparisons.begin(), scene.comparisons.end());
   std::vector<SearchAttempt> attempts = context.so_far[context.camera].attempts;
   if (both.empty()) return {std::nullopt, attempts};
+  const SearchAttempt alone = attempts.empty() || !robot.vote ? SearchAttempt() : attempts.back();
   const auto rank = [&](SearchAttempt attempt) { return attempts.emplace_back(std::move(attempt)).ranked; };
   const auto conclude = [&](SearchStep step, const std::vector<Candidate>& ranked) {
     return SearchSummary{context.select(step, ranked), attempts};
@@ -153,9 +154,8 @@ SearchSummary find_fixed(const SearchContext& context, const Clues& robot) {
   std::vector<Candidate> near;
   if (context.start) {
     // The scene may yet speak for a pose that the robot alone did not bear out.
-    const SearchAttempt last = attempts.empty() || !robot.vote ? SearchAttempt() : attempts.back();
-    near = rank(compete(context, near_start, both, propose(scene, poll_around(context, *context.start), last.proposals),
-                        last.ranked));
+    near = rank(compete(context, near_start, both,
+                        propose(scene, poll_around(context, *context.start), alone.proposals), alone.ranked));
   }
   const bool fits_nearby = context.meets(context.options.convincing, near);
   if (!context.allows(robot_elsewhere) || robot_bears_out(context, robot, near)) return conclude(near_start, near);
@@ -179,7 +179,10 @@ SearchSummary find_fixed(const SearchContext& context, const Clues& robot) {
   for (const Poll& poll : polls) proposals = propose(scene, poll, std::move(proposals));
   best = rank(compete(context, scene_elsewhere, both, std::move(proposals), best));
   const bool has_moved = !context.start || context.meets(context.options.convincing, best);
-  return has_moved ? conclude(scene_elsewhere, best) : conclude(near_start, near);
+  if (has_moved) return conclude(scene_elsewhere, best);
+  // If the scene fits nowhere, the camera that it came from may be the one that is wrong.
+  const bool scene_fits = context.meets(context.options.plausible, near);
+  return scene_fits ? conclude(near_start, near) : conclude(robot_near_start, alone.ranked);
 }
 
 }  // namespace rigfit::surface
