@@ -58,7 +58,7 @@ TEST_CASE("a known camera is not searched for, and places one that does not see 
 TEST_CASE("a misplaced partner does not hide a camera that the robot makes plausible") {
   const PreparedSession session({.seed = 2, .width = 320});
   std::vector<SearchRequest> requests(3);
-  requests[2].known = session.truth(2) * pose_from_xyz_rpy({0, 0, 0.1}, {0.5, 0, 0});
+  requests[2].known = session.truth(2) * pose_from_xyz_rpy({0, 0, -0.25});  // what it sees then hangs in the air
   SearchOptions options;
   options.convincing.agreeing_share = options.unmistakable.agreeing_share = 1;  // as with very noisy depth
   const std::vector<SearchSummary> found =
