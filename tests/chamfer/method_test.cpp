@@ -51,6 +51,8 @@ TEST_CASE("the method lowers the metric, and vouches for nothing") {
   for (const CameraResult& camera : result.cameras) {
     CHECK(camera.verdict == Verdict::unchecked);
     CHECK(!camera.covariance);
+    CHECK(camera.evidence.depth);
+    CHECK(camera.lens.value().pinhole.fx == session.depth[&camera - result.cameras.data()].read(0).lens.fx);
     CHECK(camera.frames == std::vector{0, 152});
   }
 }
