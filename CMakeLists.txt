@@ -27,8 +27,10 @@ include(cmake/install.cmake)
 
 option(BUILD_TESTING "Build the tests, the benchmarks' programs and the example" ON)
 if(BUILD_TESTING)
-  add_executable(match_pair EXCLUDE_FROM_ALL benchmarks/match_pair.cpp)
-  target_link_libraries(match_pair PRIVATE rigfit_core)
+  foreach(program calibrate_halves match_pair)
+    add_executable(${program} EXCLUDE_FROM_ALL benchmarks/${program}.cpp)
+    target_link_libraries(${program} PRIVATE rigfit_core)
+  endforeach()
 
   # So that the linters see it. Users and the tests build it against an installed tree.
   add_library(example OBJECT examples/calibrate_session.cpp)

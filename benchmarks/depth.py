@@ -200,8 +200,10 @@ def speed(bench: Bench, sessions: list[Path], long_session: Path) -> bool:
 def parser_for(description: str, benchmarks: list[str], first_seed: int) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("benchmark", choices=benchmarks)
-    parser.add_argument("--tools", type=Path, required=True, help="the folder with make_session.py and baseline_icp.py")
-    parser.add_argument("--data", type=Path, required=True, help="the folder with depth/ and droid_recordings/")
+    parser.add_argument("--tools", type=Path, required=True, help="the folder with make_session.py and the baselines")
+    parser.add_argument(
+        "--data", type=Path, required=True, help="the folder with depth/, droid_recordings/ and videos/"
+    )
     parser.add_argument("--python", default=sys.executable, help="a Python that can run those tools")
     parser.add_argument("--rigfit", type=Path, default=Path("build/bin/rigfit"))
     parser.add_argument("--work", type=Path, default=Path("build/benchmarks/depth"), help="keeps the sessions")

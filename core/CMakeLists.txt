@@ -14,8 +14,10 @@ endif()
 # fixed loops, which keeps the values in registers.
 set_source_files_properties(terms/depth/cpu_matcher.cpp prepare/depth_map.cpp geometry/nearest_neighbours.cpp
   depth/stereo/cpu_matcher.cpp depth/stereo/pictures.cpp
+  prepare/pictures/pixel_jobs.cpp prepare/pictures/shrinking.cpp terms/pictures/cpu_picture_summer.cpp
   PROPERTIES COMPILE_OPTIONS -O3
   COMPILE_DEFINITIONS "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_AVX3_DL|HWY_AVX3_ZEN4|HWY_AVX3_SPR|HWY_AVX10_2)")
+set_source_files_properties(prepare/pictures/silhouette.cpp PROPERTIES COMPILE_OPTIONS -ftree-vectorize)
 target_link_libraries(rigfit_solve
   PUBLIC rigfit_options Eigen3::Eigen fmt::fmt
   PRIVATE CUDA::cudart_static embree hwy::hwy TBB::tbb ${CMAKE_DL_LIBS})

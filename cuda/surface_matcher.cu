@@ -1,9 +1,6 @@
-#include <algorithm>
-#include <mutex>
-
 #include "core/terms/depth/match_point.h"
 #include "core/terms/depth/matcher.h"
-#include "cuda/borrowed.h"
+#include "cuda/session_kit.h"
 
 namespace rigfit::surface {
 namespace {
@@ -67,55 +64,18 @@ __global__ __launch_bounds__(kThreads, kBlocksAtOnce) void sum_matches(const Mat
   result[thread] = total;
 }
 
-// What one session needs on a GPU.
-struct Kit {
-  cuda::Stream stream;
-  std::vector<cuda::DeviceBuffer<float>> slabs;
-  cuda::PinnedBuffer<MatchTerm> host_terms;
-  cuda::DeviceBuffer<MatchTerm> terms;
-  cuda::DeviceBuffer<float> sums;
-  cuda::PinnedBuffer<float> host_sums;
-};
-
 class CudaMatcher : public Matcher {
  public:
-  explicit CudaMatcher(int gpu) : gpu_(gpu), own_(gpu) {}
+  explicit CudaMatcher(int gpu) : kit_(gpu) {}
 
-  const float* share(std::span<const float> borrowed) override {
-    constexpr std::size_t kSlabFloats = std::size_t{4} << 20;
-    constexpr std::size_t kAlignment = 32;  // floats in a cache line
-    const std::scoped_lock lock(mutex_);
-    cuda::use_gpu(gpu_);
-    for (; slab_ < own_->slabs.size() && used_ + borrowed.size() > own_->slabs[slab_].size(); ++slab_) used_ = 0;
-    if (slab_ == own_->slabs.size()) own_->slabs.emplace_back(std::max(kSlabFloats, borrowed.size()));
-    own_->slabs[slab_].upload(borrowed, own_->stream, used_);
-    return own_->slabs[slab_].data() +
-           std::exchange(used_, (used_ + borrowed.size() + kAlignment - 1) / kAlignment * kAlignment);
-  }
+  const float* share(std::span<const float> borrowed) override { return kit_.share(borrowed); }
 
   std::vector<float> sum(std::span<const MatchTerm> terms, int columns) override {
-    const std::size_t size = terms.size() * sums_size(columns);
-    const std::scoped_lock lock(mutex_);
-    cuda::use_gpu(gpu_);
-    own_->host_terms.make_room(terms.size());
-    own_->terms.make_room(terms.size());
-    own_->sums.make_room(size);
-    own_->host_sums.make_room(size);
-    std::ranges::copy(terms, own_->host_terms.data());
-    own_->terms.upload(own_->host_terms.first(terms.size()), own_->stream);
-    cuda::launch(sum_matches, unsigned(terms.size()), kThreads, own_->stream, own_->terms.data(), own_->sums.data(),
-                 sums_size(columns));
-    own_->sums.download(own_->host_sums.first(size), own_->stream);
-    own_->stream.wait();
-    return {own_->host_sums.data(), own_->host_sums.data() + size};
+    return kit_.sum(sum_matches, kThreads, terms, sums_size(columns));
   }
 
  private:
-  int gpu_;
-  std::mutex mutex_;
-  cuda::Borrowed<Kit> own_;
-  std::size_t slab_ = 0;
-  std::size_t used_ = 0;  // of that slab
+  cuda::SessionKit kit_;
 };
 
 }  // namespace

@@ -15,14 +15,27 @@
 
 namespace rigfit::lanes {
 
+constexpr int kLanes = 1;
+
 RIGFIT_POINT float choose(bool condition, float yes, float no) { return condition ? yes : no; }
 RIGFIT_POINT bool any(bool condition) { return condition; }
 RIGFIT_POINT float larger(float a, float b) { return a > b ? a : b; }
+RIGFIT_POINT float smaller(float a, float b) { return a < b ? a : b; }
 RIGFIT_POINT float magnitude(float value) { return fabsf(value); }
 RIGFIT_POINT float root(float value) { return sqrtf(value); }
 RIGFIT_POINT float whole_part(float value) { return truncf(value); }
 
 RIGFIT_POINT void load(const float* from, float& value) { value = *from; }
+RIGFIT_POINT void load_bytes(const std::uint8_t* from, float& value) { value = float(*from); }
+RIGFIT_POINT void store(float value, float* to) { *to = value; }
+RIGFIT_POINT void count_from(int first, float& value) { value = float(first); }
+RIGFIT_POINT float total(float value) { return value; }
+RIGFIT_POINT float least(float value) { return value; }
+
+RIGFIT_POINT void load_pairs(const float* from, float& even, float& odd) {
+  even = from[0];
+  odd = from[1];
+}
 
 // `index` is a whole number below 2^24.
 RIGFIT_POINT float gather(const float* table, float index) { return table[int(index)]; }

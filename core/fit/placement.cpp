@@ -44,7 +44,7 @@ void Placement::chain_link(int link, int first, Chain& chain) const {
   const Eigen::Translation3d shift(parameters_->values<3>(part));
   chain.add(pose_block(camera_), first, Matrix6(-Matrix6::Identity()));
   chain.add(part, first, adjoint(camera_from_base_ * base_from_part(link) * shift));
-  chain_delay(into_camera_ * (link_velocities_[link] - camera_velocity_), first, chain);
+  chain_delay(velocity_of(link), first, chain);
 }
 
 void Placement::chain_scene(int first, Chain& chain) const {

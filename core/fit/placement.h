@@ -27,6 +27,9 @@ class Placement {
   void chain_scene(int first, Chain& chain) const;
   void chain_view(const Placement& other, int first, Chain& chain) const;
 
+  // How a link moves in this camera's frame as the exposure is delayed.
+  Vector6 velocity_of(int link) const { return into_camera_ * (link_velocities_[link] - camera_velocity_); }
+
  private:
   Pose base_from_part(int link) const;
   void chain_delay(const Vector6& velocity, int first, Chain& chain) const;

@@ -37,6 +37,8 @@ struct CameraSummary {
   bool settled = true;
   std::optional<Pose> rival;  // a distinctly different pose that fits about as well
 
+  std::optional<CameraLens> lens;  // of its pictures, as fitted
+
   // None where the camera has no such data.
   std::optional<Testimony> depth;
   std::optional<Testimony> pictures;

@@ -16,6 +16,7 @@ struct FrameRange {
 
   bool contains(int frame) const { return first <= frame && frame <= last; }
   bool empty() const { return last < first; }
+  bool operator==(const FrameRange&) const = default;
 };
 constexpr FrameRange kNoFrames{0, -1};
 

@@ -31,6 +31,8 @@ Attempt fit_and_judge(const Workspace& workspace, std::vector<SearchSummary> sea
   for (int camera = 0; camera < int(problem.cameras.size()); ++camera) {
     attempt.judgements.push_back(judge_camera(attempt.fit.cameras[camera], problem.settings.promise_sigmas));
     add_unknowns(problem, state, camera, attempt.judgements.back());
+    CameraResult& result = attempt.judgements.back().result;
+    if (result.pose && attempt.fit.cameras[camera].lens) result.lens = attempt.fit.cameras[camera].lens;
   }
   return attempt;
 }

@@ -12,6 +12,7 @@ namespace {
 // The search leaves the depth uncorrected, so surfaces start up to this far apart.
 const std::vector<Stage> kApproach{{0.024, 3}, {0.016, 3}, {0.010, 3}, {0.006, 3}, {0.003, 3}};
 constexpr PoseGap kUnsettled{5e-4, radians(0.05)};  // a last step that casts doubt on a fit
+constexpr double kUnsettledSigmas = 0.15;           // where that is more
 
 // Outlines can rule out the start in a direction that no surface resists. The looser fit is then nearer the truth.
 bool fits_worse(const JointFit& held, const JointFit& loose) {
@@ -62,8 +63,9 @@ CameraSummary summarise_pose(const Problem& problem, int camera, const FitSummar
   summary.hidden_error = hidden_error(misfit, problem.on_wrist(camera));
   widen(summary.covariance, summary.hidden_error);
   summary.keeps_start = moves_pose(fit.held, fit.parameters, block);
-  const PoseGap move = fit.last_move(block);
-  summary.settled = move.distance < kUnsettled.distance && move.angle < kUnsettled.angle;
+  const PoseGap move = fit.last_move(block), sigma = sigma_of(summary.covariance);
+  summary.settled = move.distance < std::max(kUnsettled.distance, kUnsettledSigmas * sigma.distance) &&
+                    move.angle < std::max(kUnsettled.angle, kUnsettledSigmas * sigma.angle);
   return summary;
 }
 
@@ -78,7 +80,7 @@ std::pair<JointFit, FreeDirections> run(const Problem& problem, const FitSetup& 
   const double misfit = arm_misfit(problem.motion, fit.parameters, uncertainty);
   for (int camera = 0; camera < int(problem.cameras.size()); ++camera) {
     fit.cameras.push_back(summarise_pose(problem, camera, summary, uncertainty, misfit));
-    if (setup.testify) fit.cameras.back().pictures = setup.testify(camera, summary, uncertainty);
+    if (setup.testify) setup.testify(camera, summary, fit.cameras.back());
     if (fit.parameters.find(depth_block(camera))) {
       fit.depth[camera].surprise = uncertainty.surprise(depth_block(camera)).head<kFirstWarp>().maxCoeff();
     }
@@ -132,7 +134,7 @@ JointFit fit_jointly(const Workspace& workspace, const std::vector<SearchSummary
   const bool has_shapes = problem.motion.robot && problem.motion.robot->area() > 0;
   for (std::size_t camera = 0; camera < search.size(); ++camera) {
     CameraSummary& summary = fit.cameras[camera];
-    if (search[camera].found) summary.rival = search[camera].found->rival;
+    if (search[camera].found && !summary.rival) summary.rival = search[camera].found->rival;
     if (fit.depth[camera].views.empty()) continue;
     summary.depth =
         depth_testimony(fit.depth[camera], summary.camera.mount, has_shapes, {problem.settings.max_conflict});

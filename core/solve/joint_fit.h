@@ -16,8 +16,8 @@ struct FitSetup {
   FitOptions options;
   std::vector<std::shared_ptr<Term>> terms;
 
-  // What those terms say of a camera, found or not, just after a fit; none if it has no such data.
-  std::function<std::optional<Testimony>(int camera, const FitSummary&, const Uncertainty&)> testify;
+  // Adds what those terms say of a camera, found or not, to its summary just after a fit.
+  std::function<void(int camera, const FitSummary&, CameraSummary&)> testify;
 };
 
 struct JointFit {

@@ -9,8 +9,11 @@ namespace {
 Plan first_plan(std::size_t cameras, const PictureInput& pictures) {
   Plan plan{std::vector<SearchRequest>(cameras), std::vector<FrameRange>(cameras), std::vector<FrameRange>(cameras),
             std::vector<std::string>(cameras)};
-  for (std::size_t camera = 0; camera < pictures.found.size(); ++camera)
+  for (std::size_t camera = 0; camera < pictures.found.size(); ++camera) {
     plan.search[camera].known = pictures.found[camera];
+    plan.depth_frames[camera] = plan.picture_frames[camera] = pictures.frames[camera];
+  }
+  plan.bumps = pictures.bumps;
   return plan;
 }
 

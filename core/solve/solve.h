@@ -9,6 +9,8 @@ namespace rigfit::surface {
 // What the cameras' pictures bring to a solve.
 struct PictureInput {
   std::vector<std::optional<Pose>> found;  // mount_from_camera for each camera, or empty
+  std::vector<FrameRange> frames;          // likewise; all, or one side of a bump
+  std::vector<Bump> bumps;
   AddPictures add_to_fit;
 };
 

@@ -1,6 +1,8 @@
 #include "core/solve/surface_method.h"
 
 #include "core/base/parallel.h"
+#include "core/prepare/recording.h"
+#include "core/solve/picture_solver.h"
 #include "core/solve/solve.h"
 #include "core/terms/depth/overlap.h"
 
@@ -10,6 +12,7 @@ namespace {
 struct SurfaceJob : Method::Job {
   std::string uuid;
   Problem problem;
+  std::vector<pictures::Footage> footage;  // of the cameras that have pictures
   Solution solution;
 };
 
@@ -28,7 +31,9 @@ class SurfaceMethod : public Method {
   std::unique_ptr<Job> prepare(const Session& session, const Settings& settings) const override {
     auto job = std::make_unique<SurfaceJob>();
     job->uuid = session.uuid;
-    job->problem = prepare_problem(session, settings.surface);
+    Recording recording = read_recording(session, settings.surface);
+    job->problem = std::move(recording.problem);
+    job->footage = std::move(recording.footage);
     return job;
   }
 
@@ -36,7 +41,13 @@ class SurfaceMethod : public Method {
   void solve(std::span<Job* const> batch, const Device& device) const override {
     parallel_for(batch.size(), [&](std::size_t index) {
       auto& job = dynamic_cast<SurfaceJob&>(*batch[index]);
-      job.solution = solve_problem(job.problem, device.gpu ? make_cuda_matcher(*device.gpu) : make_cpu_matcher());
+      std::optional<pictures::PictureSolver> pictures;
+      if (!job.footage.empty()) {
+        pictures.emplace(job.problem, job.footage,
+                         device.gpu ? pictures::make_cuda_summer(*device.gpu) : pictures::make_cpu_summer());
+      }
+      job.solution = solve_problem(job.problem, device.gpu ? make_cuda_matcher(*device.gpu) : make_cpu_matcher(),
+                                   pictures ? pictures->input() : PictureInput());
     });
   }
 

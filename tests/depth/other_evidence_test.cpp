@@ -33,12 +33,14 @@ std::vector<CameraResult> solve_with_first_measured(const PreparedSession& sessi
     if (frames[0].empty()) return;
     if (fits_lens) add_lens(setup.start, 0, 0.03, 0.02);
     setup.terms.push_back(std::make_shared<MeasuredPose>(0, session.truth(0)));
-    setup.testify = [](int camera, const auto&... /*fit*/) {
-      return camera == 0 ? std::optional(Testimony{{.outline = true}, {0}, "its outline"}) : std::nullopt;
+    setup.testify = [](int camera, const FitSummary& /*fit*/, CameraSummary& summary) {
+      if (camera == 0) summary.pictures = Testimony{{.outline = true}, {0}, "its outline"};
     };
   };
   const Pose found = session.truth(0) * pose_from_xyz_rpy({0.004, 0, 0.003});
-  return solve_problem(session.problem, make_cpu_matcher(), {{found, std::nullopt, std::nullopt}, add}).cameras;
+  return solve_problem(session.problem, make_cpu_matcher(),
+                       {{found, std::nullopt, std::nullopt}, std::vector<FrameRange>(3), {}, add})
+      .cameras;
 }
 
 void check_good(const CameraResult& result, const Pose& truth) {

@@ -1,4 +1,5 @@
 #include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
 #include <set>
 
 #include "core/fit/normal_equations.h"
@@ -7,6 +8,8 @@
 #include "core/io/settings_file.h"
 #include "core/simulate/session/simulated_session.h"
 #include "core/terms/depth/surface_term.h"
+#include "core/terms/pictures/track_term.h"
+#include "tests/pictures/filmed_camera.h"
 
 // Every term has a case here: make it at parameters where its residuals are small, and call check_derivatives.
 namespace rigfit::test {
@@ -110,6 +113,27 @@ TEST_CASE("derivatives: depth") {
   // Robust weights and points that change their cell keep this from being exact.
   CHECK(check_derivatives(term, parameters, 1e-3, 0.25) ==
         Kinds{"pose", "delay", "part", "swell", "tool swell", "depth", "lens"});
+}
+
+TEST_CASE("derivatives: tracks") {
+  const FilmedCamera filmed(video_recipe(3), GENERATE(kExo1, kWrist));
+  Parameters parameters = filmed.true_parameters();
+  add_lens(parameters, filmed.footage.camera, 0.03, 0.03);
+  pictures::TrackTerm term(filmed.subject(), *filmed.truth().time_offset);
+  term.follow(parameters);
+  // Robust weights keep this from being exact.
+  CHECK(check_derivatives(term, parameters, 1e-4, 0.25) == Kinds{"pose", "delay", "lens", "track bias"});
+}
+
+TEST_CASE("derivatives: outlines") {
+  const FilmedCamera filmed({.seed = 3, .width = 320, .rows = 12, .noise = 0, .eyes = 2, .glossy = true}, kExo1);
+  Parameters parameters = filmed.true_parameters();
+  add_lens(parameters, kExo1, 0.03, 0.03);
+  pictures::OutlineTerm term(filmed.subject(), stills_of(filmed.footage), parameters, 0,
+                             4);  // noise at which weights hardly change
+  term.loosen(0.05);
+  const Kinds kinds = check_derivatives(term, parameters, 3e-4, 0.25);
+  CHECK(kinds == Kinds{"pose", "delay", "jitter 0", "lens", "part", "swell", "tool swell", "sleeve", "halo"});
 }
 
 }  // namespace

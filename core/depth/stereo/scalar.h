@@ -7,14 +7,7 @@ namespace rigfit::stereo::scalar {
 
 using namespace lanes;
 
-RIGFIT_POINT void store(float value, float* to) { *to = value; }
 RIGFIT_POINT void store_byte(float value, std::uint8_t* to) { *to = std::uint8_t(value); }
-RIGFIT_POINT void count_from(int first, float& value) { value = float(first); }
-
-RIGFIT_POINT void load_pairs(const float* from, float& even, float& odd) {
-  even = from[0];
-  odd = from[1];
-}
 
 RIGFIT_POINT int smaller(int a, int b) { return a < b ? a : b; }
 

@@ -1,15 +1,8 @@
 // The operations of scalar.h on SIMD vectors. Include it inside HWY_NAMESPACE, after lanes_simd-inl.h.
 
-RIGFIT_POINT void store(Simd value, float* to) { hn::StoreU(value.v, Floats(), to); }
-RIGFIT_POINT void count_from(int first, Simd& value) { value = hn::Iota(Floats(), first); }
-
 RIGFIT_POINT void store_byte(Simd value, std::uint8_t* to) {
   const hn::Rebind<std::uint8_t, Floats> narrow;
   hn::StoreU(hn::DemoteTo(narrow, hn::ConvertInRangeTo(Integers(), value.v)), narrow, to);
-}
-
-RIGFIT_POINT void load_pairs(const float* from, Simd& even, Simd& odd) {
-  hn::LoadInterleaved2(Floats(), from, even.v, odd.v);
 }
 
 using Bytes = hn::CappedTag<std::uint8_t, kDisparityStep>;

@@ -74,11 +74,11 @@ std::vector<Pose> sideways_guesses(const Pose& mount, double range) {
   return guesses;
 }
 
-std::optional<Pose> modelled_mount(const Problem& problem, const View& view) {
+std::optional<Pose> modelled_mount(const Problem& problem, int camera, int frame) {
   const Motion& motion = problem.motion;
-  const auto link = motion.robot ? motion.robot->tree.find_link(problem.cameras[view.camera].name) : std::nullopt;
+  const auto link = motion.robot ? motion.robot->tree.find_link(problem.cameras[camera].name) : std::nullopt;
   if (!link || !motion.is_tool(*link)) return std::nullopt;
-  const RobotPosture posture = problem.posture(view, 0);
+  const RobotPosture posture = motion.posture(frame);
   if (posture.base_from_link.empty() || !posture.base_from_link[*link]) return std::nullopt;
   return posture.base_from_ee->inverse() * *posture.base_from_link[*link];
 }

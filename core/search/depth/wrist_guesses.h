@@ -12,7 +12,7 @@ namespace rigfit::surface {
 std::vector<Pose> sideways_guesses(const Pose& mount, double range);
 
 // The pose of the robot's link that has the name of the view's camera, if there is one on the tool.
-std::optional<Pose> modelled_mount(const Problem& problem, const View& view);
+std::optional<Pose> modelled_mount(const Problem& problem, int camera, int frame);
 
 // Rough mounts, from nothing but a wrist camera's views: those that make a large plane level, and those that keep the
 // camera looking at one place as the wrist turns.

@@ -33,7 +33,8 @@ std::vector<SearchAttempt> try_mounts(const SearchContext& context, std::span<co
   using enum SearchStep;
   const SearchOptions& options = context.options;
   const double range = context.problem.priors(context.camera).start.distance;
-  const std::optional<Pose> modelled = modelled_mount(context.problem, context.problem.views[context.views[0]]);
+  const std::optional<Pose> modelled =
+      modelled_mount(context.problem, context.camera, context.problem.views[context.views[0]].frame);
   std::vector<SearchAttempt> attempts;
   if (context.start && context.allows(near_start)) {
     std::vector<Pose> proposals = sideways_guesses(*context.start, range);

@@ -1,0 +1,113 @@
+#include "core/judge/pictures/picture_bump.h"
+
+#include "core/base/statistics.h"
+#include "core/fit/rig_blocks.h"
+#include "core/search/pictures/outline_approach.h"
+
+namespace rigfit::pictures {
+namespace {
+
+std::vector<const Still*> in_time(const Footage& footage) {
+  std::vector<const Still*> stills = stills_of(footage);
+  std::erase_if(stills, [](const Still* still) { return still->eye != 0; });
+  std::ranges::sort(stills, {}, &Still::frame);
+  return stills;
+}
+
+// The share of the edges that are alike in `steady` and `still`, and that have moved in `other`. It takes the larger of
+// upright and level edges' shares, since a shift leaves those along it as they were.
+double moved_edges(const Footage& footage, const Still& steady, const Still& still, const Still& other) {
+  constexpr float kSteep = 24 * kLumaStep;        // across two pixels
+  constexpr float kAlike = 0.25F, kMoved = 0.5F;  // of that slope
+  constexpr int kRows = 45, kFewest = 25;
+  // About a third of a degree, or a pixel.
+  const int gap = std::max(1, int(footage.lens.fx * 0.006));
+  double largest = 0;
+  for (const int step : {gap, gap * footage.width}) {
+    int edges = 0, moved = 0;
+    for (int y = gap; y < footage.height - gap; y += std::max(1, footage.height / kRows) | 1) {
+      for (int pixel = y * footage.width + gap; pixel < (y + 1) * footage.width - gap; pixel += gap) {
+        const auto slope_in = [&](const Still& one) { return one.pixels[pixel + step] - one.pixels[pixel - step]; };
+        const float slope = slope_in(still);
+        if (std::abs(slope) < kSteep) continue;
+        // Against the neighbours' mean, so that a change of exposure does not count.
+        const auto change_in = [&](const Still& one) {
+          const auto bend = [&](const Still& of) {
+            return 2 * of.pixels[pixel] - of.pixels[pixel + step] - of.pixels[pixel - step];
+          };
+          return std::max(std::abs(bend(one) - bend(still)), std::abs(slope_in(one) - slope)) / std::abs(slope);
+        };
+        if (change_in(steady) > kAlike) continue;
+        ++edges;
+        moved += int(change_in(other) > kMoved);
+      }
+    }
+    if (edges >= kFewest) largest = std::max(largest, double(moved) / edges);
+  }
+  return largest;
+}
+
+OutlineMatch sum_of(std::span<const Still* const> stills, const std::map<int, OutlineMatch>& matches) {
+  OutlineMatch sum;
+  for (const Still* still : stills) {
+    const auto match = matches.find(still->frame);
+    if (match != matches.end()) sum = {sum.points + match->second.points, sum.fitting + match->second.fitting};
+  }
+  return sum;
+}
+
+}  // namespace
+
+std::optional<surface::Bump> find_scene_jump(const Footage& footage) {
+  constexpr double kMostEdges = 0.6;
+  const std::vector<const Still*> stills = in_time(footage);
+  std::optional<surface::Bump> clearest;
+  for (int after = 1, count = int(stills.size()); after < count && count > 2 && !footage.on_wrist; ++after) {
+    // Each side's edges must have moved at the far end of the other, and not only behind someone who passes.
+    const auto from = [&](int own, int end, int other, int other_end) {
+      if (own == end) return 1.0;
+      const double near = moved_edges(footage, *stills[end], *stills[own], *stills[other]);
+      return near < kMostEdges ? near
+                               : std::min(near, moved_edges(footage, *stills[end], *stills[own], *stills[other_end]));
+    };
+    double share = from(after - 1, 0, after, count - 1);
+    if (share >= kMostEdges) share = std::min(share, from(after, count - 1, after - 1, 0));
+    if (share >= kMostEdges && (!clearest || share > clearest->gain)) {
+      clearest = {footage.camera, stills[after - 1]->frame, stills[after]->frame, std::nullopt, share};
+    }
+  }
+  return clearest;
+}
+
+std::optional<surface::Bump> find_outline_jump(const Subject& subject, const Parameters& parameters,
+                                               const std::map<int, OutlineMatch>& matches) {
+  constexpr std::size_t kFewest = 2;             // stills on either side
+  constexpr double kPoor = 0.55, kAsGood = 0.8;  // of the better side's match
+  const std::vector<const Still*> all = in_time(subject.footage);
+  const std::span<const Still* const> stills(all);
+  std::span<const Still* const> poor;
+  surface::Bump bump{subject.camera()};
+  double better = 0;
+  for (std::size_t split = kFewest; split + kFewest <= stills.size(); ++split) {
+    const double early = sum_of(stills.first(split), matches).share(),
+                 late = sum_of(stills.subspan(split), matches).share();
+    const double gain = std::abs(early - late) * std::sqrt(double(split * (stills.size() - split)));
+    if (std::min(early, late) > kPoor * std::max(early, late) || gain <= bump.gain) continue;
+    bump = {subject.camera(), stills[split - 1]->frame, stills[split]->frame, std::nullopt, gain};
+    poor = early < late ? stills.first(split) : stills.subspan(split);
+    better = std::max(early, late);
+  }
+  if (poor.empty()) return std::nullopt;
+  const Pose pose = *parameters.pose(pose_block(subject.camera()));
+  const Approach other = approach_outline(
+      subject, poor, parameters_at(subject, {pose, parameters.values<1>(lens_block(subject.camera()))[0]}));
+  const Pose step = pose.inverse() * *other.parameters.pose(pose_block(subject.camera()));
+  const PoseGap size = gap_between(Pose::Identity(), step);
+  if (other.match.share() < kAsGood * better ||
+      (size.distance < kPromise.distance / 2 && size.angle < kPromise.angle / 2))
+    return std::nullopt;
+  bump.step = poor[0] == stills[0] ? step.inverse() : step;
+  return bump;
+}
+
+}  // namespace rigfit::pictures

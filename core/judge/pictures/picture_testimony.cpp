@@ -1,0 +1,111 @@
+#include "core/judge/pictures/picture_testimony.h"
+
+#include "core/terms/pictures/appearance.h"
+
+namespace rigfit::pictures {
+namespace {
+
+// How far any link, or else the flange, gets from where it was in the first still.
+double arm_travel(const Subject& subject) {
+  constexpr double kLever = 0.1;  // metres
+  const Motion& motion = subject.motion;
+  const RobotPosture first = motion.posture(subject.footage.stills[0].frame);
+  double travel = 0;
+  const auto note = [&](const std::optional<Pose>& from, const std::optional<Pose>& to) {
+    if (!from || !to) return;
+    const PoseGap gap = gap_between(*from, *to);
+    travel = std::max(travel, gap.distance + kLever * gap.angle);
+  };
+  for (const auto& [frame, stamp] : subject.footage.stamps) {
+    const RobotPosture now = motion.posture(frame);
+    note(first.base_from_ee, now.base_from_ee);
+    for (int link = 0; link < std::ssize(now.base_from_link); ++link) {
+      if (!motion.is_tool(link)) note(first.base_from_link[link], now.base_from_link[link]);
+    }
+  }
+  return travel;
+}
+
+std::optional<Obstacle> find_standstill(const Footage& footage) {
+  constexpr int kStride = 3;
+  constexpr std::size_t kFewestChanges = 6;
+  constexpr float kLeastNoise = 0.1F;  // levels of luma; a live sensor has more, even after compression
+  const Still& first = footage.stills[0];
+  const auto values = [](const Still& still) {
+    return Eigen::ArrayXf::Map(still.pixels.data(), std::ssize(still.pixels));
+  };
+  bool is_frozen = true;
+  for (const Still& still : footage.stills) {
+    if (still.eye != first.eye) continue;
+    if (changed_pixels(still, first.pixels, footage.width, kStride).size() >= kFewestChanges) return std::nullopt;
+    is_frozen = is_frozen && (values(still) - values(first)).abs().mean() < kLeastNoise * kLumaStep;
+  }
+  return is_frozen || footage.on_wrist ? Obstacle::frozen : Obstacle::nothing_moves;
+}
+
+// What is wrong, and the remedy.
+std::pair<const char*, const char*> words_for(Obstacle obstacle) {
+  switch (obstacle) {
+    case Obstacle::unreadable:
+      return {"none of its pictures could be read", "copy them again"};
+    case Obstacle::no_model:
+      return {"without the robot's shapes and joints, nothing in its pictures is known", "give a URDF with its meshes"};
+    case Obstacle::arm_still:
+      return {"the arm hardly moves, so its pictures cannot tell the robot from the room",
+              "record the arm in several poses"};
+    case Obstacle::frozen:
+      return {"its pictures are frozen, though the arm moves", "check the camera and its video"};
+    default:
+      return {"nothing moves in its pictures, so the arm is out of its view", "turn it to the arm"};
+  }
+}
+
+std::pair<const char*, const char*> words_for_miss(bool on_wrist) {
+  if (on_wrist) {
+    return {"its pictures fit neither the wrist's motion nor the tool's outline",
+            "check that they go with the joints, and record it moving over a scene with objects"};
+  }
+  return {"what moves in its pictures is not this robot, or too little of it",
+          "turn it to the arm, and check that the pictures go with the joints and the robot's model"};
+}
+
+std::string remedy_for(const PictureAccount& account) {
+  const std::string more = account.on_wrist
+                               ? "record the wrist turning about several axes, over a still scene with objects"
+                               : "record with more of the arm in its view, in several poses";
+  return account.lens_given ? more : "give its intrinsics, or " + more;
+}
+
+}  // namespace
+
+std::optional<Obstacle> find_obstacle(const Subject& subject) {
+  constexpr double kLeastTravel = 0.03;  // metres
+  const Footage& footage = subject.footage;
+  if (footage.stills.empty()) return Obstacle::unreadable;
+  const bool has_shapes = subject.motion.robot && subject.motion.robot->area() > 0;
+  if (!has_shapes && !(footage.on_wrist && subject.motion.timed)) return Obstacle::no_model;
+  if (arm_travel(subject) < kLeastTravel) return Obstacle::arm_still;
+  return find_standstill(footage);
+}
+
+Testimony picture_testimony(const PictureAccount& account) {
+  constexpr double kLeastKept = 0.5;  // of the outline's match, once the other evidence has had its say
+  const Evidence& evidence = account.evidence;
+  Testimony testimony{.evidence = evidence, .frames = account.frames, .remedy = remedy_for(account)};
+  std::tie(testimony.misfit, testimony.search_remedy) =
+      account.obstacle ? words_for(*account.obstacle) : words_for_miss(account.on_wrist);
+  const char* outline = account.on_wrist ? "the tool's outline" : "the robot's outline";
+  const char* tracks = account.on_wrist ? "points on the scene" : "points on the arm";
+  testimony.support = evidence.outline && evidence.tracks ? std::string(outline) + " and " + tracks
+                      : evidence.outline                  ? outline
+                      : evidence.tracks                   ? tracks
+                                                          : "";
+  if (evidence.outline && account.outline < kLeastKept * account.searched_outline) {
+    testimony.doubt = std::string(outline) +
+                      " fits one pose, and the other evidence another; check the robot's model and the intrinsics, and "
+                      "that nothing was moved";
+  }
+  return testimony;
+}
+
+}  // namespace rigfit::pictures

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "core/judge/verdict.h"
+#include "core/terms/pictures/subject.h"
+
+namespace rigfit::pictures {
+
+// Why pictures can say nothing that may be trusted, whatever a search makes of them.
+enum class Obstacle { unreadable, no_model, arm_still, frozen, nothing_moves };
+
+std::optional<Obstacle> find_obstacle(const Subject& subject);
+
+// What became of one camera's pictures.
+struct PictureAccount {
+  bool on_wrist = false;
+  bool lens_given = true;
+  std::vector<int> frames;
+  std::optional<Obstacle> obstacle;
+  Evidence evidence;            // none if it was not found
+  double outline = 0;           // OutlineMatch::share after the fit
+  double searched_outline = 0;  // and before it
+};
+
+Testimony picture_testimony(const PictureAccount& account);
+
+}  // namespace rigfit::pictures

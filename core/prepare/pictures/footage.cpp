@@ -1,0 +1,123 @@
+#include "core/prepare/pictures/footage.h"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "core/base/evenly_spaced.h"
+#include "core/depth/frame_choice.h"
+#include "core/prepare/pictures/shrinking.h"
+
+namespace rigfit::pictures {
+namespace {
+
+constexpr int kWidest = 1000;          // pixels; finer ones show the errors of the robot's model and little else
+constexpr double kShortestStep = 0.1;  // seconds between followed frames; shorter steps add only drift and work
+constexpr double kLongestStep = 0.5;
+constexpr int kStretch = 20;  // followed frames; a long video is followed for some stretches only
+constexpr int kMostStretches = 8;
+
+std::vector<int> frames_to_follow(const Motion& motion, const std::vector<int>& frames) {
+  std::vector<int> paced;
+  for (const int frame : frames) {
+    if (paced.empty() || motion.frames[frame].time - motion.frames[paced.back()].time >= kShortestStep) {
+      paced.push_back(frame);
+    }
+  }
+  if (std::ssize(paced) <= kStretch * kMostStretches) return paced;
+  // Stretches go around the postures that differ most, and so not to where the arm rests.
+  std::set<int> followed;
+  for (const int frame : frames_by_pose_variety(motion, paced, 4 * kMostStretches)) {
+    const auto middle = std::ranges::lower_bound(paced, frame) - paced.begin();
+    const auto first =
+        paced.begin() + std::clamp<std::ptrdiff_t>(middle - kStretch / 2, 0, std::ssize(paced) - kStretch);
+    if (std::ssize(followed) <= kStretch * (kMostStretches - 1)) followed.insert(first, first + kStretch);
+  }
+  return {followed.begin(), followed.end()};
+}
+
+// Fingers give way when they touch something, and their reading does not tell. So a wrist camera's stills are mostly
+// those in which they stand as they did at the start.
+std::vector<int> frames_to_keep(const Motion& motion, const std::vector<int>& frames, bool on_wrist, int count) {
+  if (!on_wrist || !motion.robot) return frames_by_pose_variety(motion, frames, count);
+  const auto has_first_grip = [&](int frame) {
+    const std::vector<double>&first = motion.frames[frames[0]].joints, &now = motion.frames[frame].joints;
+    for (int link = 0; link < std::ssize(motion.robot->tree.links) && !now.empty() && !first.empty(); ++link) {
+      const int joint = motion.robot->tree.links[link].variable;
+      if (joint >= 0 && motion.is_tool(link) && std::abs(now[joint] - first[joint]) > 1e-3) return false;
+    }
+    return true;
+  };
+  std::array<std::vector<int>, 2> kinds;
+  for (const int frame : frames) kinds[int(has_first_grip(frame))].push_back(frame);
+  std::vector<int> kept = frames_by_pose_variety(motion, kinds[1], count / 2);
+  std::ranges::copy(frames_by_pose_variety(motion, kinds[0], count / 4), std::back_inserter(kept));
+  return kept;
+}
+
+Footage footage_for(const Session& session, int camera) {
+  const PictureStream& stream = session.pictures[camera];
+  const int factor = (std::max(stream.width, stream.height) + kWidest - 1) / kWidest;
+  return {.camera = camera,
+          .on_wrist = session.cameras[camera].mount == Mount::ee,
+          .given = {stream.lens, stream.width, stream.height},
+          .factor = factor,
+          .width = stream.width / factor,
+          .height = stream.height / factor,
+          .lens = stream.lens.scaled(1.0 / factor, 1.0 / factor),
+          .lens_doubt = stream.lens_doubt,
+          .baseline = stream.baseline.value_or(0),
+          .usual_delay = stream.usual_delay};
+}
+
+}  // namespace
+
+std::vector<const Still*> stills_of(const Footage& footage, std::size_t count) {
+  std::vector<const Still*> stills(std::min(count, footage.stills.size()));
+  for (std::size_t i = 0; i < stills.size(); ++i) stills[i] = &footage.stills[i];
+  return stills;
+}
+
+Footage cut_footage(Footage footage, int first, int last) {
+  std::erase_if(footage.stills, [&](const Still& still) { return still.frame < first || still.frame > last; });
+  std::erase_if(footage.bundles,
+                [&](const Bundle& bundle) { return bundle.frames[0] < first || bundle.frames.back() > last; });
+  return footage;
+}
+
+Footage read_footage(const Session& session, int camera, int stills, const std::vector<int>& also_frames,
+                     const PictureStream::Visitor& also) {
+  const PictureStream& stream = session.pictures[camera];
+  const Motion& motion = session.motion;
+  Footage footage = footage_for(session, camera);
+  std::vector<int> frames;
+  for (const auto& exposure : stream.exposures) frames.push_back(exposure.first);
+  const std::vector<int> followed = motion.timed ? frames_to_follow(motion, frames) : std::vector<int>();
+  const std::vector<int> kept =
+      frames_to_keep(motion, motion.timed ? followed : frames, footage.on_wrist, stream.baseline ? stills / 2 : stills);
+  std::set<int> wanted(followed.begin(), followed.end());
+  wanted.insert(kept.begin(), kept.end());
+  wanted.insert(also_frames.begin(), also_frames.end());
+
+  Tracker tracker(footage.width, footage.height, footage.factor, footage.on_wrist ? kTrackingScene : kTrackingArm);
+  std::optional<double> last_time;
+  stream.read(std::vector(wanted.begin(), wanted.end()), [&](int frame, const Shot& shot) {
+    footage.stamps[frame] = stream.exposures.at(frame);
+    if (std::ranges::binary_search(followed, frame)) {
+      const double time = motion.frames[frame].time;
+      tracker.add(frame, shot.left, last_time && time - *last_time <= kLongestStep);
+      last_time = time;
+    }
+    if (std::ranges::count(kept, frame) > 0) {
+      footage.stills.emplace_back(frame, 0, shrink_colours(shot.left, footage.factor));
+      if (shot.right) footage.stills.emplace_back(frame, 1, shrink_colours(*shot.right, footage.factor));
+    }
+    if (std::ranges::count(also_frames, frame) > 0) also(frame, shot);
+  });
+  footage.bundles = tracker.finish();
+  std::ranges::stable_sort(footage.stills, {},
+                           [&](const Still& still) { return std::ranges::find(kept, still.frame); });
+  return footage;
+}
+
+}  // namespace rigfit::pictures

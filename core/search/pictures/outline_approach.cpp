@@ -1,0 +1,61 @@
+#include "core/search/pictures/outline_approach.h"
+
+#include "core/fit/gauss_newton.h"
+#include "core/fit/rig_blocks.h"
+
+namespace rigfit::pictures {
+namespace {
+
+struct Reaches {
+  double first, last;  // metres
+};
+
+constexpr Reaches kFixedReaches{0.05, 0.004};
+constexpr Reaches kWristReaches{0.02, 0.001};
+constexpr int kMostRounds = 12;
+constexpr double kNarrowing = 0.4;
+
+}  // namespace
+
+Parameters parameters_at(const Subject& subject, const Guess& guess) {
+  const Footage& footage = subject.footage;
+  const SurfaceSettings& settings = subject.settings;
+  Parameters parameters;
+  add_pose(parameters, footage.camera, guess.mount_from_camera, guess.mount_from_camera,
+           (footage.on_wrist ? settings.wrist : settings.fixed).start);
+  if (subject.motion.timed) add_delay(parameters, footage.camera, settings, footage.usual_delay);
+  if (footage.lacks_focal()) {
+    add_lens(parameters, footage.camera, footage.lens_doubt->focal, 1e-6);
+    parameters.at(lens_block(footage.camera)).value = Eigen::VectorXd(Vector3(guess.focal, 0, 0));
+  }
+  return parameters;
+}
+
+Approach approach_outline(const Subject& subject, std::span<const Still* const> stills, Parameters start) {
+  const bool on_wrist = subject.footage.on_wrist;
+  const BlockName pose = pose_block(subject.camera());
+  Parameters parameters = std::move(start);
+  // Each prior holds its block about where it starts. Two fingers hardly tell a turn from a shift, nor a focal length
+  // from a distance, so those are held firmly.
+  for (const Block& block : parameters.blocks()) parameters.at(block.name).mean = block.value;
+  if (on_wrist) parameters.at(pose).sigmas.tail<3>().setConstant(radians(0.7));
+  if (on_wrist && subject.footage.lacks_focal()) parameters.at(lens_block(subject.camera())).sigmas[0] = 0.005;
+
+  const Reaches reaches = on_wrist ? kWristReaches : kFixedReaches;
+  double reach = reaches.first;
+  for (int round = 1;; ++round) {
+    OutlineTerm outline(subject, stills, parameters, reach);
+    const auto step = [&](std::vector<Stage> stages, double last) {
+      const FitOptions options{.approach = std::move(stages), .final_stage = {last}, .max_iterations = 1};
+      parameters = gauss_newton(parameters, std::array<Term*, 1>{&outline}, options).parameters;
+    };
+    const Pose before = *parameters.pose(pose);
+    step({{reach}, {0.85 * reach}}, 0.7 * reach);
+    if (gap_between(before, *parameters.pose(pose)).distance < kNarrowing * reach) reach *= kNarrowing;
+    if (reach > reaches.last && round < kMostRounds) continue;
+    step({{reach}, {0}}, 0);
+    return {parameters, outline.match(parameters)};
+  }
+}
+
+}  // namespace rigfit::pictures

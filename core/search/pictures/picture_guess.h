@@ -1,0 +1,22 @@
+#pragma once
+
+#include <vector>
+
+#include "core/geometry/pose.h"
+
+namespace rigfit::pictures {
+
+struct Guess {
+  Pose mount_from_camera = Pose::Identity();
+  double focal = 0;  // the log of a factor on the focal length
+  double score = 0;
+  bool by_tracks = false;
+};
+
+// The best of those that lie in different places, best first.
+std::vector<Guess> best_distinct(std::vector<Guess> guesses, std::size_t count);
+
+// A camera at `eye` that sees `target` along `ray`. Before its `roll` about that ray, its horizon is level.
+Pose aim_camera(const Vector3& eye, const Vector3& target, const Vector3& ray, double roll);
+
+}  // namespace rigfit::pictures

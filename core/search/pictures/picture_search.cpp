@@ -1,0 +1,99 @@
+#include "core/search/pictures/picture_search.h"
+
+#include <functional>
+
+#include "core/fit/gauss_newton.h"
+#include "core/fit/rig_blocks.h"
+#include "core/search/pictures/change_search.h"
+#include "core/search/pictures/track_search.h"
+
+namespace rigfit::pictures {
+namespace {
+
+// A way to propose poses, best first.
+using Proposer = std::function<std::vector<Guess>()>;
+
+std::vector<Guess> guess_by_tracks(const TrackTerm& term, bool upright) {
+  if (term.tracks().entries().empty()) return {};
+  const Footage& footage = term.subject().footage;
+  return rank_by_tracks(term, footage.on_wrist ? propose_wrist(footage) : propose_fixed(term, upright));
+}
+
+std::vector<Proposer> proposers(const Subject& subject, const TrackTerm& tracks, const std::vector<Pose>& starts) {
+  std::vector<Proposer> all{[&] { return guess_by_tracks(tracks, true); }};
+  for (const Pose& start : starts) all.emplace_back([&] { return std::vector<Guess>{{start}}; });
+  if (subject.footage.on_wrist) return all;
+  // Where only the hand is in view, the larger links explain its tracks from too many places.
+  all.emplace_back([&] { return guess_by_tracks(TrackTerm(subject, subject.footage.usual_delay, 1), true); });
+  all.emplace_back([&] { return search_changes(subject.footage, subject.motion, true); });
+  all.emplace_back([&] { return guess_by_tracks(tracks, false); });
+  all.emplace_back([&] { return search_changes(subject.footage, subject.motion, false); });
+  return all;
+}
+
+void try_guess(const Guess& guess, TrackTerm& tracks, const PictureSearchOptions& options,
+               std::vector<Candidate>& believed) {
+  const Subject& subject = tracks.subject();
+  const bool on_wrist = subject.footage.on_wrist;
+  Parameters start = parameters_at(subject, guess);
+  if (guess.by_tracks) {
+    const FitOptions steps{.approach = {{0.002, 2}, {0.002, 2}}, .final_stage = {0.001, 2}, .max_iterations = 1};
+    start = gauss_newton(start, std::array<Term*, 1>{&tracks}, steps).parameters;
+    const Support support = tracks.support(start);
+    if (support.share() < options.plausible_tracks) return;
+    if (on_wrist && support.tried >= options.fewest_tracks && support.share() >= options.convincing_tracks) {
+      believed.push_back({.parameters = start, .tracks = support.share()});
+    }
+  }
+  const Approach approach = approach_outline(subject, stills_of(subject.footage, options.stills), start);
+  const Candidate candidate{approach.parameters, approach.match.share(), tracks.support(approach.parameters).share(),
+                            true};
+  if (candidate.outline >= (on_wrist ? options.plausible_fingers : options.plausible_outline))
+    believed.push_back(candidate);
+}
+
+// A gripper looks the same from its other side, so tracks that speak for another mount are a rival too.
+PictureSearch select(const Subject& subject, const std::vector<Candidate>& believed) {
+  constexpr double kAsGood = 0.8;
+  if (believed.empty()) return {};
+  PictureSearch search{std::ranges::max(believed, {}, &Candidate::score)};
+  const Candidate& best = *search.found;
+  const auto pose_of = [&](const Candidate& candidate) {
+    return *candidate.parameters.pose(pose_block(subject.camera()));
+  };
+  for (const Candidate& other : believed) {
+    const PoseGap gap = gap_between(pose_of(best), pose_of(other));
+    const bool is_apart =
+        gap.angle > 2 * kFairPromise.angle || (other.on_outline && gap.distance > 2 * kFairPromise.distance);
+    const bool is_as_good =
+        other.on_outline ? other.score() >= kAsGood * best.score() : other.tracks > best.tracks / kAsGood;
+    if (is_apart && is_as_good) search.rival = pose_of(other);
+  }
+  return search;
+}
+
+}  // namespace
+
+PictureSearch search_pictures(const Subject& subject, const std::vector<Pose>& starts,
+                              const PictureSearchOptions& options) {
+  TrackTerm tracks(subject, subject.footage.usual_delay);
+  std::vector<Candidate> believed;
+  for (const Proposer& propose : proposers(subject, tracks, starts)) {
+    const std::vector<Guess> guesses = propose();
+    for (const Guess& guess : guesses) {
+      if (guess.score < options.least_guess * guesses[0].score) break;
+      try_guess(guess, tracks, options, believed);
+      if (!believed.empty() && believed.back().outline >= options.convincing_outline) return select(subject, believed);
+    }
+  }
+  return select(subject, believed);
+}
+
+PictureSearch confirm_in_pictures(const Subject& subject, const Pose& pose, const PictureSearchOptions& options) {
+  TrackTerm tracks(subject, subject.footage.usual_delay);
+  std::vector<Candidate> believed;
+  try_guess({pose}, tracks, options, believed);
+  return select(subject, believed);
+}
+
+}  // namespace rigfit::pictures

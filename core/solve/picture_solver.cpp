@@ -1,0 +1,182 @@
+#include "core/solve/picture_solver.h"
+
+#include <utility>
+
+#include "core/base/parallel.h"
+#include "core/fit/rig_blocks.h"
+#include "core/judge/pictures/picture_bump.h"
+#include "core/search/depth/wrist_guesses.h"
+
+namespace rigfit::pictures {
+namespace {
+
+using surface::FrameRange;
+
+std::vector<Pose> starts_of(const surface::Problem& problem, const Footage& footage) {
+  const int camera = footage.camera;
+  std::vector<Pose> starts;
+  if (problem.cameras[camera].start) starts.push_back(*problem.cameras[camera].start);
+  if (const auto mount =
+          problem.on_wrist(camera) ? surface::modelled_mount(problem, camera, footage.stills[0].frame) : std::nullopt)
+    starts.push_back(*mount);
+  return starts;
+}
+
+// The longer first.
+std::array<FrameRange, 2> sides_of(const Footage& footage, const surface::Bump& bump) {
+  const FrameRange before{.last = bump.last_before}, after{.first = bump.first_after};
+  const auto length = [&](const FrameRange& side) {
+    return std::ranges::count_if(footage.stamps, [&](const auto& stamp) { return side.contains(stamp.first); });
+  };
+  return length(before) >= length(after) ? std::array{before, after} : std::array{after, before};
+}
+
+CameraLens lens_found(const Footage& footage, const Parameters& parameters) {
+  CameraLens lens = footage.given;
+  lens.pinhole = corrected_lens(lens.pinhole, lens.width, parameters.values<3>(lens_block(footage.camera)));
+  if (parameters.find(lens_block(footage.camera))) lens.source = LensSource::refined;
+  if (footage.lens_doubt) lens.source = LensSource::estimated;
+  return lens;
+}
+
+}  // namespace
+
+PictureSolver::PictureSolver(const surface::Problem& problem, std::span<const Footage> footage,
+                             std::unique_ptr<Summer> summer)
+    : problem_(problem), footage_(footage), summer_(std::move(summer)), takes_(footage.size()) {
+  if (problem.motion.robot) meshes_ = edge_meshes(*problem.motion.robot);
+  parallel_for(footage.size(), [&](std::size_t i) { takes_[i] = first_take(footage[i]); });
+}
+
+Subject PictureSolver::subject(const Take& take) const {
+  return {*take.footage, problem_.motion, problem_.settings, meshes_, *summer_};
+}
+
+PictureSolver::Take PictureSolver::take_within(const Footage& footage, const FrameRange& frames) const {
+  Take take{.frames = frames, .footage = &footage};
+  if (frames != FrameRange()) {
+    take.cut = std::make_shared<const Footage>(cut_footage(footage, frames.first, frames.last));
+    take.footage = take.cut.get();
+  }
+  take.obstacle = find_obstacle(subject(take));
+  if (!take.obstacle) take.search = search_pictures(subject(take), starts_of(problem_, footage));
+  if (take.search.found) take.fit = fit_pictures(subject(take), *take.search.found);
+  return take;
+}
+
+// A robot on a cart takes its cameras along, so a jump of the scene is a bump only if the robot bears it out.
+std::optional<PictureSolver::Take> PictureSolver::side_of_jump(const Footage& footage, surface::Bump jump) const {
+  const auto [longer, shorter] = sides_of(footage, jump);
+  Take side = take_within(footage, longer);
+  if (side.fit) {
+    const Footage rest = cut_footage(footage, shorter.first, shorter.last);
+    const BlockName block = pose_block(footage.camera);
+    const Pose pose = *side.search.found->parameters.pose(block);
+    if (const auto other = confirm_in_pictures(subject({.footage = &rest}), pose).found) {
+      const Pose step = pose.inverse() * *other->parameters.pose(block);
+      const PoseGap size = gap_between(Pose::Identity(), step);
+      if (size.distance < kPromise.distance && size.angle < kPromise.angle) return std::nullopt;
+      jump.step = longer.first == 0 ? step : step.inverse();
+    }
+  }
+  side.bump = jump;
+  return side;
+}
+
+// All its frames, or the longer side of a bump.
+PictureSolver::Take PictureSolver::first_take(const Footage& footage) const {
+  if (const std::optional<surface::Bump> jump = find_scene_jump(footage)) {
+    if (std::optional<Take> side = side_of_jump(footage, *jump)) return std::move(*side);
+  }
+  Take whole = take_within(footage, {});
+  if (!whole.fit || !whole.fit->outline) return whole;
+  const Parameters& fitted = whole.fit->parameters;
+  const std::optional<surface::Bump> bump =
+      find_outline_jump(subject(whole), fitted, whole.fit->outline->matches(fitted));
+  if (!bump) return whole;
+  Take side = take_within(footage, sides_of(footage, *bump)[0]);
+  side.bump = bump;
+  return side;
+}
+
+surface::PictureInput PictureSolver::input() {
+  const std::size_t cameras = problem_.cameras.size();
+  surface::PictureInput input{.found = std::vector<std::optional<Pose>>(cameras),
+                              .frames = std::vector<FrameRange>(cameras)};
+  input.add_to_fit = [this](const std::vector<FrameRange>& frames, surface::FitSetup& setup) {
+    add_to_fit(frames, setup);
+  };
+  for (const Take& take : takes_) {
+    const int camera = take.footage->camera;
+    // Tracks alone leave a mount too vague for depth to start from.
+    if (take.fit && (take.fit->outline || problem_.views_of[camera].empty()))
+      input.found[camera] = take.fit->parameters.pose(pose_block(camera));
+    input.frames[camera] = take.frames;
+    if (take.bump) input.bumps.push_back(*take.bump);
+  }
+  return input;
+}
+
+void PictureSolver::add_to_fit(const std::vector<FrameRange>& frames, surface::FitSetup& setup) {
+  for (std::size_t i = 0; i < takes_.size(); ++i) {
+    const FrameRange& wanted = frames[footage_[i].camera];
+    if (!wanted.empty() && wanted != takes_[i].frames) takes_[i] = take_within(footage_[i], wanted);
+    if (!setup.start.pose(pose_block(footage_[i].camera))) continue;
+    if (!wanted.empty()) join(takes_[i], setup);
+    // Depth that came with a guessed lens is only as good as that guess.
+    if (footage_[i].lens_doubt) setup.start.add(lens_prior(subject(takes_[i])));
+  }
+  // Edges are looked for anew in every step, which keeps a fit from coming wholly to rest.
+  if (!setup.terms.empty()) {
+    setup.options.settled = {2e-4, radians(0.015)};
+    setup.options.max_iterations = std::min(setup.options.max_iterations, 10);
+    if (problem_.views.empty()) setup.options.approach = {{0.002}};
+  }
+  setup.testify = [this, frames](int camera, const FitSummary& fit, CameraSummary& summary) {
+    const auto take = std::ranges::find(takes_, camera, [](const Take& one) { return one.footage->camera; });
+    if (take == takes_.end()) return;
+    summary.lens = lens_found(*take->footage, fit.parameters);
+    if (!frames[camera].empty()) testify(*take, fit, summary);
+  };
+}
+
+void PictureSolver::join(Take& take, surface::FitSetup& setup) const {
+  const int camera = take.footage->camera;
+  if (!take.fit && !take.obstacle && !std::exchange(take.tried_depth_pose, true)) {
+    take.search = confirm_in_pictures(subject(take), *setup.start.pose(pose_block(camera)));
+    if (take.search.found) take.fit = fit_pictures(subject(take), *take.search.found);
+  }
+  if (!take.fit) return;
+  if (problem_.motion.timed)
+    add_delay(setup.start, camera, problem_.settings, time_offset_of(take.fit->parameters, camera));
+  setup.start.add(take.fit->lens);
+  // Its own fit has found the robot's small errors as far as it sees them, and a wrist camera sees the tool's best.
+  for (const Block& block : take.fit->parameters.blocks()) {
+    setup.start.add(block);
+    if (take.footage->on_wrist && block.name.kind == "part") setup.start.at(block.name).value = block.value;
+  }
+  if (take.fit->tracks) setup.terms.push_back(take.fit->tracks);
+  if (take.fit->outline) setup.terms.push_back(take.fit->outline);
+}
+
+void PictureSolver::testify(const Take& take, const FitSummary& fit, CameraSummary& summary) const {
+  const Footage& footage = *take.footage;
+  PictureAccount account{.on_wrist = footage.on_wrist, .lens_given = !footage.lens_doubt, .obstacle = take.obstacle};
+  for (const Still& still : footage.stills) {
+    if (still.eye == 0) account.frames.push_back(still.frame);
+  }
+  std::ranges::sort(account.frames);
+  if (take.fit && summary.pose) {
+    account.evidence = {.tracks = take.fit->tracks != nullptr, .outline = take.fit->outline != nullptr};
+    if (take.fit->outline) {
+      account.outline = take.fit->outline->match(fit.parameters).share();
+      account.searched_outline = take.fit->outline->match(take.fit->parameters).share();
+    }
+    summary.rival = take.search.rival;
+  } else if (summary.pose) {
+    return;  // its depth placed it, and its pictures have nothing to add
+  }
+  summary.pictures = picture_testimony(account);
+}
+
+}  // namespace rigfit::pictures

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <deque>
+
+#include "core/judge/pictures/picture_testimony.h"
+#include "core/solve/picture_fit.h"
+#include "core/solve/solve.h"
+
+namespace rigfit::pictures {
+
+// Finds each camera in its own pictures, and then brings their terms to every joint fit. It borrows its inputs.
+class PictureSolver {
+ public:
+  PictureSolver(const surface::Problem& problem, std::span<const Footage> footage, std::unique_ptr<Summer> summer);
+
+  // It refers to this solver.
+  surface::PictureInput input();
+
+ private:
+  // One camera's pictures within some frames.
+  struct Take {
+    surface::FrameRange frames;
+    std::shared_ptr<const Footage> cut;  // null where it is all of them
+    const Footage* footage = nullptr;
+    std::optional<Obstacle> obstacle;
+    PictureSearch search;
+    std::optional<PictureFit> fit;
+    std::optional<surface::Bump> bump;
+    bool tried_depth_pose = false;
+  };
+
+  Subject subject(const Take& take) const;
+  Take first_take(const Footage& footage) const;
+  std::optional<Take> side_of_jump(const Footage& footage, surface::Bump jump) const;
+  Take take_within(const Footage& footage, const surface::FrameRange& frames) const;
+  void add_to_fit(const std::vector<surface::FrameRange>& frames, surface::FitSetup& setup);
+  void join(Take& take, surface::FitSetup& setup) const;
+  void testify(const Take& take, const FitSummary& fit, CameraSummary& summary) const;
+
+  const surface::Problem& problem_;
+  std::span<const Footage> footage_;
+  std::vector<EdgeMesh> meshes_;
+  std::unique_ptr<Summer> summer_;
+  std::vector<Take> takes_;  // one for each footage
+};
+
+}  // namespace rigfit::pictures

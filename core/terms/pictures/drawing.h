@@ -1,0 +1,50 @@
+#pragma once
+
+#include <deque>
+
+#include "core/terms/pictures/subject.h"
+
+namespace rigfit::pictures {
+
+// One part's outline in one still. Its batch lacks only what the parameters give.
+struct Stroke {
+  const Still* still = nullptr;
+  int link = 0;  // that leads the part
+  int points = 0;
+  double depth = 0;
+  bool moves = false;  // the part is elsewhere in other stills, or is a wrist camera's tool
+  OutlineBatch batch;
+};
+
+// The robot's outline in some stills, with the colours and backgrounds that tell its two sides apart. An outline slides
+// only slowly over the robot as the camera moves, so one drawing serves for many steps of a fit.
+class Drawing {
+ public:
+  // Where `parameters` puts the robot, which may be off by `reach` metres.
+  Drawing(const Subject& subject, std::span<const Still* const> stills, const Parameters& parameters, double reach);
+  Drawing(const Drawing&) = delete;
+  Drawing& operator=(const Drawing&) = delete;
+
+  const std::vector<Stroke>& strokes() const { return strokes_; }
+
+ private:
+  using LinkPoses = std::vector<std::optional<Pose>>;  // eye_from_link
+
+  struct Sheet {
+    const Still* still = nullptr;
+    LinkPoses links;
+    Silhouette silhouette;
+  };
+
+  void add_strokes(const Sheet& sheet);
+  void mark_moving(std::span<const Sheet> sheets);
+  void learn_colours(std::span<const Sheet> sheets, const Canvas& canvas, double reach);
+  void learn_background(std::span<Sheet> sheets, int eye, int margin);
+  const float* keep(std::vector<float> values);
+
+  Subject subject_;
+  std::deque<std::vector<float>> kept_;
+  std::vector<Stroke> strokes_;
+};
+
+}  // namespace rigfit::pictures

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "core/fit/term.h"
+#include "core/terms/pictures/drawing.h"
+#include "core/terms/pictures/picture_factors.h"
+
+namespace rigfit::pictures {
+
+// How much of an outline lies on the robot's edge, beyond what any line in those pictures would.
+struct OutlineMatch {
+  double points = 0;
+  double fitting = 0;
+
+  // Too few points count as a poor match, since they fit by chance.
+  double share() const { return fitting / std::max(points, 150.0); }
+};
+
+// The robot's outline against the edges in a camera's stills.
+class OutlineTerm : public Term {
+ public:
+  // See Drawing. No stage looks further than `reach`. `noise` is the first estimate, as a multiple of the usual.
+  OutlineTerm(const Subject& subject, std::span<const Still* const> stills, const Parameters& parameters, double reach,
+              double noise = 1);
+
+  // Lets the robot's parts, the edges' halo and each frame's time vary in later fits. `jitter` is in seconds.
+  void loosen(double jitter) { jitter_ = jitter; }
+
+  void add_blocks(Parameters& parameters) const override;
+  std::vector<Factor> linearise(const Parameters& parameters, const Stage& stage) override;
+  void reweigh() override;
+
+  // By frame, of the parts that move: a second robot's base would fit as well as this one's.
+  std::map<int, OutlineMatch> matches(const Parameters& parameters) const;
+  OutlineMatch match(const Parameters& parameters) const;
+
+ private:
+  using Placements = std::map<int, Placement>;  // by frame
+
+  Placements place(const Parameters& parameters) const;
+  std::vector<OutlineBatch> batches(const Parameters& parameters, const Placements& placements, double reach) const;
+  std::vector<double> weights(std::span<const Support> supports) const;
+
+  Subject subject_;
+  Drawing drawing_;
+  double reach_;
+  std::optional<double> jitter_;
+  Support support_;
+  double noise_;
+};
+
+}  // namespace rigfit::pictures

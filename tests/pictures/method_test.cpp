@@ -1,0 +1,143 @@
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
+#include <catch2/matchers/catch_matchers_string.hpp>
+
+#include "core/base/parallel.h"
+#include "core/depth/calibration.h"
+#include "tests/pictures/filmed_camera.h"
+
+namespace rigfit::test {
+namespace {
+
+using Catch::Matchers::ContainsSubstring;
+
+Calibration calibrate(const Session& session, const Device& device = {}) {
+  return find_method("surface").calibrate(session, load_settings().values, device);
+}
+
+bool is_trusted(const CameraResult& camera) {
+  return camera.verdict == Verdict::good || camera.verdict == Verdict::fair;
+}
+
+// It is trusted, keeps its promise, and is no further off than its sigmas and `limit` allow.
+void check_camera(const Calibration& found, const SimulatedSession& simulated, int camera, const PoseGap& limit) {
+  const CameraResult& result = found.cameras[camera];
+  CAPTURE(camera, result.reason);
+  REQUIRE(is_trusted(result));
+  const PoseGap error = gap_between(*result.pose, *simulated.truth.cameras[camera].pose),
+                sigma = sigma_of(*result.covariance);
+  CHECK(error.distance < std::min(limit.distance, 2.2 * sigma.distance));
+  CHECK(error.angle < std::min(limit.angle, 2.2 * sigma.angle));
+}
+
+constexpr PoseGap kClose{0.008, radians(0.6)};
+
+TEST_CASE("one-eyed videos place every camera with no start, and give each one's delay") {
+  const SimulatedSession simulated = simulate_session(video_recipe(GENERATE(31, 32), GENERATE("zeros", "twin")));
+  const Calibration found = calibrate(simulated.session);
+  for (int camera = 0; camera < 3; ++camera) {
+    check_camera(found, simulated, camera, kClose);
+    const CameraResult& result = found.cameras[camera];
+    CHECK(std::abs(*result.time_offset - *simulated.truth.cameras[camera].time_offset) < 0.006);
+    CHECK((result.evidence.outline && !result.evidence.depth));
+    CHECK(result.lens->source == LensSource::refined);
+  }
+}
+
+TEST_CASE("with no intrinsics, the sigmas cover what is not known of the lenses") {
+  SessionRecipe recipe = video_recipe(33);
+  recipe.lens_given = false;
+  const SimulatedSession simulated = simulate_session(recipe);
+  const Calibration found = calibrate(simulated.session);
+  for (int camera = 0; camera < 3; ++camera) {
+    check_camera(found, simulated, camera, {0.015, radians(2)});
+    CHECK(found.cameras[camera].lens->source == LensSource::estimated);
+  }
+}
+
+TEST_CASE("a wrong focal length is found, whether it was given or is a mere guess") {
+  const auto [factor, doubt] =
+      GENERATE(table<double, std::optional<LensDoubt>>({{1.04, std::nullopt}, {1.45, LensDoubt{0.3, 0.002}}}));
+  SimulatedSession simulated = simulate_session(video_recipe(34));
+  PictureStream& stream = simulated.session.pictures[kExo1];
+  const double truth = stream.lens.fx;
+  stream.lens.fx *= factor;
+  stream.lens.fy *= factor;
+  stream.lens_doubt = doubt;
+  const Calibration found = calibrate(simulated.session);
+  check_camera(found, simulated, kExo1, {0.012, radians(0.8)});
+  CHECK(std::abs(found.cameras[kExo1].lens->pinhole.fx / truth - 1) < 0.012);
+}
+
+TEST_CASE("a camera that is not upright is found") {
+  SessionRecipe recipe = video_recipe(35);
+  recipe.bump = {kExo1, 0, pose_from_xyz_rpy({0, 0, 0}, {0, 0, radians(170)})};
+  SimulatedSession simulated = simulate_session(recipe);
+  simulated.truth.cameras[kExo1].pose = *simulated.truth.cameras[kExo1].pose * recipe.bump.step;
+  check_camera(calibrate(simulated.session), simulated, kExo1, kClose);
+}
+
+TEST_CASE("pairs of a glossy arm use both their depth and their outlines") {
+  const bool stills = GENERATE(false, true);
+  const SimulatedSession simulated = simulate_session({.seed = 36,
+                                                       .kind = "zeros",
+                                                       .width = 480,
+                                                       .rows = stills ? 8 : 24,
+                                                       .eyes = 2,
+                                                       .glossy = true,
+                                                       .stills = stills,
+                                                       .row_seconds = 0.2});
+  const Calibration found = calibrate(simulated.session);
+  for (const int camera : {kExo1, kExo2}) {
+    check_camera(found, simulated, camera, {0.004, radians(0.3)});
+    CHECK(found.cameras[camera].verdict == Verdict::good);
+    CHECK((found.cameras[camera].evidence.depth && found.cameras[camera].evidence.outline));
+  }
+}
+
+TEST_CASE("a camera whose pictures cannot tell is not trusted, its reason says why, and the others are solved") {
+  const auto [kind, words] = GENERATE(table<std::string, std::string>(
+      {{"frozen", "frozen"}, {"averted", "out of its view"}, {"decoy", "not this robot"}, {"still", "hardly moves"}}));
+  const SimulatedSession simulated = simulate_session(video_recipe(37, kind));
+  const Calibration found = calibrate(simulated.session);
+  CHECK(!is_trusted(found.cameras[kExo2]));
+  CHECK_THAT(found.cameras[kExo2].reason, ContainsSubstring(words));
+  if (kind == "still") {
+    CHECK(std::ranges::none_of(found.cameras, is_trusted));
+  } else {
+    check_camera(found, simulated, kWrist, kClose);
+  }
+}
+
+TEST_CASE("pictures that go with other joints are not trusted") {
+  SimulatedSession simulated = simulate_session(video_recipe(38, "good"));
+  simulated.session.motion = simulate_session(video_recipe(39)).session.motion;
+  const Calibration found = calibrate(simulated.session);
+  CHECK(!is_trusted(found.cameras[kExo1]));
+  CHECK(!is_trusted(found.cameras[kExo2]));
+}
+
+TEST_CASE("a camera that is bumped in a video is weak, with its pose for the longer part") {
+  const int camera = GENERATE(kExo2, kWrist);
+  SessionRecipe recipe = video_recipe(40);
+  recipe.bump = {camera, 34, pose_from_xyz_rpy({0.012, 0.004, 0}, {0, radians(1.5), 0})};
+  const SimulatedSession simulated = simulate_session(recipe);
+  const CameraResult result = calibrate(simulated.session).cameras[camera];
+  CAPTURE(camera, result.reason);
+  CHECK(result.verdict == Verdict::weak);
+  CHECK(result.finding == Finding::bumped);
+  CHECK(result.frames.back() < recipe.bump.row);
+  CHECK(gap_between(*result.pose, *simulated.truth.cameras[camera].pose).distance < kClose.distance);
+}
+
+TEST_CASE("poses from pictures do not depend on the number of threads") {
+  const SimulatedSession simulated = simulate_session(video_recipe(41));
+  std::array<Calibration, 2> found;
+  with_threads(1, [&] { found[0] = calibrate(simulated.session); });
+  with_threads(3, [&] { found[1] = calibrate(simulated.session); });
+  for (int camera = 0; camera < 3; ++camera)
+    CHECK(found[0].cameras[camera].pose->matrix() == found[1].cameras[camera].pose->matrix());
+}
+
+}  // namespace
+}  // namespace rigfit::test

@@ -1,0 +1,87 @@
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
+
+#include "core/judge/pictures/picture_bump.h"
+#include "core/judge/pictures/picture_testimony.h"
+#include "core/search/pictures/change_search.h"
+#include "core/search/pictures/picture_search.h"
+#include "core/search/pictures/track_search.h"
+#include "core/solve/picture_fit.h"
+#include "tests/pictures/filmed_camera.h"
+
+namespace rigfit::test {
+namespace {
+
+using namespace pictures;
+
+TEST_CASE("tracks alone bring a camera near, with no start") {
+  const int camera = GENERATE(kExo1, kWrist);
+  const FilmedCamera filmed(video_recipe(21), camera);
+  const TrackTerm term(filmed.subject(), filmed.footage.usual_delay);
+  const std::vector<Guess> ranked =
+      rank_by_tracks(term, camera == kWrist ? propose_wrist(filmed.footage) : propose_fixed(term, true));
+  const PoseGap error = gap_between(ranked.at(0).mount_from_camera, *filmed.truth().pose);
+  CHECK(error.distance < 0.06);
+  CHECK(error.angle < radians(5));
+}
+
+TEST_CASE("what differs between stills brings a camera near enough for the outline") {
+  const FilmedCamera filmed({.seed = 22, .kind = "zeros", .width = 320, .rows = 9, .eyes = 1, .stills = true}, kExo1);
+  const Guess best = search_changes(filmed.footage, filmed.simulated.session.motion, true).at(0);
+  const Approach approach =
+      approach_outline(filmed.subject(), stills_of(filmed.footage), parameters_at(filmed.subject(), best));
+  CHECK(filmed.error_of(approach.parameters).distance < 0.008);
+  CHECK(approach.match.share() > PictureSearchOptions().convincing_outline);
+}
+
+TEST_CASE("an outline matches where the robot is, and not three centimetres beside it") {
+  const FilmedCamera filmed(video_recipe(23), kExo2);
+  const auto match_at = [&](double aside) {
+    Parameters parameters = filmed.true_parameters();
+    parameters.at(pose_block(kExo2)).value = *filmed.truth().pose * pose_from_xyz_rpy({aside, aside, 0});
+    return OutlineTerm(filmed.subject(), stills_of(filmed.footage), parameters, 0.004).match(parameters).share();
+  };
+  CHECK(match_at(0) > PictureSearchOptions().convincing_outline);
+  CHECK(match_at(0.03) < PictureSearchOptions().plausible_outline / 2);
+}
+
+TEST_CASE("a second robot is not taken for this one, even from a start that faces it") {
+  const FilmedCamera filmed(video_recipe(24, "decoy"), kExo2);
+  REQUIRE(filmed.footage.bundles.size() > 5);
+  CHECK(!search_pictures(filmed.subject(), {*filmed.truth().pose}).found);
+}
+
+TEST_CASE("what keeps pictures from saying anything is told apart") {
+  const auto [kind, camera, expected] = GENERATE(table<std::string, int, std::optional<Obstacle>>({
+      {"zeros", kExo2, std::nullopt},
+      {"frozen", kExo2, Obstacle::frozen},
+      {"still", kExo2, Obstacle::arm_still},
+      {"still", kWrist, Obstacle::arm_still},
+      {"averted", kExo2, Obstacle::nothing_moves},
+  }));
+  SessionRecipe recipe = video_recipe(25, kind);
+  recipe.rows = 12;
+  CAPTURE(kind, camera);
+  CHECK(find_obstacle(FilmedCamera(recipe, camera).subject()) == expected);
+}
+
+TEST_CASE("a jump of the scene is placed between the right frames, and an arm's motion is none") {
+  SessionRecipe recipe = video_recipe(26);
+  recipe.rows = 24;
+  recipe.bump = {kExo2, GENERATE(5, 15), pose_from_xyz_rpy({0.004, 0, 0}, {0, radians(0.9), 0})};
+  const std::optional<surface::Bump> jump = find_scene_jump(FilmedCamera(recipe, kExo2).footage);
+  REQUIRE(jump);
+  CHECK(jump->last_before == recipe.bump.row - 1);
+  CHECK(jump->first_after == recipe.bump.row);
+  CHECK(!find_scene_jump(FilmedCamera(recipe, kExo1).footage));
+}
+
+TEST_CASE("a given focal length is held unless the data speaks against it") {
+  CHECK(focal_prior(0.003, 0.001, 0.004) < 0.0035);
+  CHECK(focal_prior(0.003, 0.03, 0.004) > 0.024);
+  // Data that cannot tell leaves the doubt that there was: one lens in eleven is 2.5% off.
+  CHECK(std::abs(focal_prior(0.003, 0, 1) - std::hypot(0.003, 0.025 / std::sqrt(11))) < 1e-4);
+}
+
+}  // namespace
+}  // namespace rigfit::test
