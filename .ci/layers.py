@@ -22,14 +22,12 @@ STANDS_ON = {
     "core/chamfer/solve.cpp": ["cuda/"],
     "core/solve/": ["core/judge/", "cuda/"],
     "core/markers/": ["core/robot/"],
-    "core/simulate/scene/": ["core/markers/"],
-    "core/io/": ["core/depth/", "core/simulate/scene/"],
+    "core/io/": ["core/depth/", "core/markers/"],
     "core/simulate/": ["core/io/"],
     "core/bake/": ["core/io/"],
     "core/report/": ["core/io/", "core/terms/"],
-    "core/markers/jobs/": ["core/report/"],
-    "core/markers/module.cpp": ["core/markers/jobs/"],
-    "service/": ["core/solve/", "core/simulate/", "core/markers/jobs/"],
+    "core/pipeline/": ["core/solve/", "core/simulate/", "core/report/"],
+    "service/": ["core/pipeline/"],
 }
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]((?:core|cuda|service|tests)/[^">]+)')
 

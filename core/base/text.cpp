@@ -7,6 +7,12 @@
 
 namespace rigfit {
 
+std::string plain_key(std::string_view key) {
+  std::string plain = lower_case(std::string(key));
+  std::erase_if(plain, [](char letter) { return letter == '_' || letter == '-'; });
+  return plain;
+}
+
 std::size_t edit_distance(const std::string& a, const std::string& b) {
   std::vector<std::size_t> row(b.size() + 1);
   std::iota(row.begin(), row.end(), 0);

@@ -7,6 +7,9 @@ namespace rigfit {
 
 std::string lower_case(std::string text);
 
+// In lower case, without `_` and `-`.
+std::string plain_key(std::string_view key);
+
 // How many letters must be added, removed or replaced to turn one word into the other.
 std::size_t edit_distance(const std::string& a, const std::string& b);
 

@@ -126,12 +126,6 @@ class Builder : public nlohmann::json_sax<Json> {
   std::size_t depth_ = 0;
 };
 
-std::string plain_key(std::string_view key) {
-  std::string plain = lower_case(std::string(key));
-  std::erase_if(plain, [](char letter) { return letter == '_' || letter == '-'; });
-  return plain;
-}
-
 bool may_be_misspelt(const std::string& key, const std::string& right) {
   const std::string given = plain_key(key);
   const std::string meant = plain_key(right);

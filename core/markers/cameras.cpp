@@ -40,13 +40,14 @@ std::vector<double> errors_px(const std::vector<Anchor>& anchors, const Pose& wo
   return errors;
 }
 
-// PnP, then Levenberg-Marquardt.
+// PnP, then Levenberg-Marquardt. SQPnP tests its rank against a fixed threshold, which suits millimetres.
 std::optional<Pose> resect(const std::vector<Anchor>& anchors) {
   std::vector<cv::Point3d> points;
   std::vector<cv::Point2d> rays;
   for (const Anchor& anchor : anchors) {
     for (std::size_t i = 0; i < anchor.points.size(); ++i) {
-      points.emplace_back(anchor.points[i].x(), anchor.points[i].y(), anchor.points[i].z());
+      const Vector3 point = anchor.points[i] / kMillimetre;
+      points.emplace_back(point.x(), point.y(), point.z());
       rays.emplace_back(anchor.ray(i).x(), anchor.ray(i).y());
     }
   }
@@ -60,6 +61,7 @@ std::optional<Pose> resect(const std::vector<Anchor>& anchors) {
   } catch (const cv::Exception&) {
     return std::nullopt;  // SQPnP asserts that neither the points nor the rays are degenerate
   }
+  shift *= kMillimetre;
   const Pose pose = pose_from_step({shift[0], shift[1], shift[2], turn[0], turn[1], turn[2]}).inverse();
   return pose.matrix().allFinite() ? std::optional(pose) : std::nullopt;
 }
@@ -101,7 +103,7 @@ CameraPose checked_against_board(CameraPose given, const std::vector<Anchor>& an
   CameraPose own = resect_without_strays(anchors, PoseSource::board);
   if (!own.world_from_camera || kStrayFactor * own.error_px > given.error_px) return given;
   own.remark = fmt::format("has a given pose {:.0f} mm from where the board puts it, so the board's is used",
-                           gap_between(*own.world_from_camera, *given.world_from_camera).distance);
+                           gap_between(*own.world_from_camera, *given.world_from_camera).distance / kMillimetre);
   return own;
 }
 

@@ -1,12 +1,11 @@
 #pragma once
 
-#include <Eigen/Core>
 #include <array>
 #include <vector>
 
-namespace rigfit::markers {
+#include "core/geometry/lens.h"
 
-using Vector2 = Eigen::Vector2d;
+namespace rigfit::markers {
 
 // Clockwise on the screen. A marker's starts at its own top left.
 using Quad = std::array<Vector2, 4>;

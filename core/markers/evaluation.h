@@ -14,7 +14,7 @@ struct Landmark {
 // A fingertip is the far end of each outermost link. Its wrist is the second-last revolute joint on the way there.
 std::vector<Landmark> landmarks_of(const Robot& robot);
 
-// In millimetres; nothing if a joint that moves the point has no value.
+// Nothing if a joint that moves the point has no value.
 std::optional<double> landmark_error(const Robot& robot, const Landmark& landmark,
                                      const std::vector<std::optional<double>>& joints,
                                      const std::vector<double>& truth);

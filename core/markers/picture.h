@@ -5,6 +5,10 @@
 
 namespace rigfit::markers {
 
+constexpr int kMinPhotoSide = 128;
+constexpr int kMaxPhotoSide = 16384;
+constexpr std::int64_t kMaxPhotoPixels = 120'000'000;
+
 // Grey levels, row after row.
 struct Picture {
   int width = 0;

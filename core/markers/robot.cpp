@@ -1,7 +1,13 @@
 #include "core/markers/robot.h"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cmath>
+
+#include "core/base/error.h"
+#include "core/base/text.h"
 
 namespace rigfit::markers {
 
@@ -32,12 +38,27 @@ bool Robot::on_board(const Marker& marker) const {
   return link < 0;
 }
 
-std::vector<int> variables_moving(const KinematicTree& tree, int link) {
-  if (link < 0) return {};
-  std::vector<int> variables = variables_moving(tree, tree.links[link].parent);
-  const int own = tree.links[link].variable;
-  if (own >= 0 && std::ranges::count(variables, own) == 0) variables.push_back(own);
-  return variables;
+std::optional<Method> find_method(const std::string& name) {
+  const auto found =
+      std::ranges::find_if(kMethodNames, [&](std::string_view known) { return plain_key(known) == plain_key(name); });
+  return found == kMethodNames.end() ? std::nullopt : std::optional(Method(found - kMethodNames.begin()));
+}
+
+void choose_method(const std::string& name, Robot& robot) {
+  if (name.empty()) return;
+  const std::optional<Method> method = find_method(name);
+  if (!method)
+    throw InputError(fmt::format("there is no method \"{}\"", name),
+                     fmt::format("Give one of {}", fmt::join(kMethodNames, ", ")));
+  robot.settings.method = *method;
+}
+
+void require_ids_in_dictionary(const Robot& robot) {
+  if (robot.markers.back().id < int(robot.dictionary->codes.size())) return;
+  throw InputError(robot.file,
+                   fmt::format("has the marker id {}, which the dictionary {} lacks", robot.markers.back().id,
+                               robot.dictionary->name),
+                   "Correct the id or vision_config.MarkerType");
 }
 
 std::vector<Block> blocks_of(const KinematicTree& tree, const std::set<int>& marked) {

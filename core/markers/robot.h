@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <filesystem>
 #include <map>
 #include <set>
 #include <string>
@@ -8,10 +9,12 @@
 #include <vector>
 
 #include "core/markers/detect/dictionary.h"
-#include "core/robot/kinematic_tree.h"
+#include "core/robot/articulation.h"
 
-// Lengths are in millimetres and angles in radians, whatever units robot.json uses.
+// Lengths are in metres and angles in radians, whatever units robot.json uses.
 namespace rigfit::markers {
+
+constexpr double kMillimetre = 1e-3;
 
 enum class Method { reprojection, hybrid, global_ba, sequential_fk, sequential_vector };
 constexpr std::array<std::string_view, 5> kMethodNames{"reprojection", "hybrid", "global_ba", "sequential_fk",
@@ -25,9 +28,9 @@ struct PoseSettings {
   bool centres_only = false;
   bool use_normals = true;
   bool adaptive_normal_weight = true;
-  double normal_weight = 100;
+  double normal_weight = 100 * kMillimetre;
   Loss loss = Loss::huber;
-  double loss_scale = 8;
+  double loss_scale = 8 * kMillimetre;
   int max_iterations = 200;
   int min_cameras_per_marker = 2;
 };
@@ -47,7 +50,7 @@ struct Marker {
 
 struct Unit {
   std::string name;
-  double size = 1;  // in millimetres or radians
+  double size = 1;  // in metres or radians
 };
 
 struct Box {
@@ -72,10 +75,11 @@ struct Staging {
 };
 
 struct Robot {
+  std::filesystem::path file;  // only named in messages
   KinematicTree tree;
   std::vector<Marker> markers;  // by id
   const Dictionary* dictionary = nullptr;
-  Unit length{"mm", 1};
+  Unit length{"mm", kMillimetre};
   Unit angle{"deg", radians(1)};
   PoseSettings settings;
   Staging staging;
@@ -91,8 +95,13 @@ struct Robot {
   bool has_board() const;
 };
 
-// The variables that move a link, from the root outwards, each once.
-std::vector<int> variables_moving(const KinematicTree& tree, int link);
+std::optional<Method> find_method(const std::string& name);
+
+// Replaces the robot's method, unless the name is empty.
+void choose_method(const std::string& name, Robot& robot);
+
+// Only photos need this: corners from another detector may have any ids.
+void require_ids_in_dictionary(const Robot& robot);
 
 // Variables that are solved together, and the links whose markers show them.
 struct Block {
@@ -104,7 +113,9 @@ struct Block {
 std::vector<Block> blocks_of(const KinematicTree& tree, const std::set<int>& marked);
 
 // A millimetre or a degree: what a trusted value promises.
-inline double promise_of(const Variable& variable) { return variable.type == JointType::linear ? 1 : radians(1); }
+inline double promise_of(const Variable& variable) {
+  return variable.type == JointType::linear ? kMillimetre : radians(1);
+}
 
 // a - b, the short way round for an angle.
 double difference(const Variable& variable, double a, double b);

@@ -17,6 +17,9 @@ struct JointState {
   std::string reason;                // for `low` and `none`: the cause, and what to do
   std::vector<double> alternatives;  // other values that fit as well
 
+  std::string name;
+  Unit unit;  // robot.json's, to show the figures in
+
   bool trusted() const { return confidence >= Confidence::medium; }
 };
 

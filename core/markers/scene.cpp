@@ -19,13 +19,9 @@ std::vector<Sighting> sightings_in(const Robot& robot, const std::vector<View>& 
   const std::set<int> repeated = repeated_ids(robot, views);
   std::vector<Sighting> sightings;
   for (int view = 0; view < int(views.size()); ++view) {
-    std::vector<Vector2> pixels;
     for (const Detection& detection : views[view].found.markers) {
-      pixels.insert(pixels.end(), detection.corners.begin(), detection.corners.end());
-    }
-    const std::vector<std::optional<Lens::Ray>> all_rays = views[view].lens.unproject(pixels);
-    for (std::size_t next = 0; const Detection& detection : views[view].found.markers) {
-      const auto rays = std::span(all_rays).subspan(4 * next++, 4);
+      std::array<std::optional<Lens::Ray>, 4> rays;
+      for (int i = 0; i < 4; ++i) rays[i] = views[view].lens.unproject(detection.corners[i]);
       const std::optional<int> marker = robot.find_marker(detection.id);
       if (!marker || repeated.contains(detection.id) ||
           !std::ranges::all_of(rays, &std::optional<Lens::Ray>::has_value)) {

@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "core/markers/detection.h"
-#include "core/markers/lens.h"
 #include "core/markers/robot.h"
 
 namespace rigfit::markers {
@@ -46,6 +45,7 @@ struct Scene {
   std::vector<View> views;
   std::vector<ObservedMarker> centres;
   std::vector<ObservedMarker> marker_poses;
+  double detection_seconds = 0;  // with the photos' decoding
 };
 
 // One of the robot's markers in one view, with the lens undone.

@@ -36,7 +36,7 @@ Point triangulate_point(const std::vector<View>& views, const Group& group, int 
       const Pose& camera = *views[seen->view].camera.world_from_camera;
       Eigen::Matrix<double, 3, 2> planes =
           camera.linear().leftCols<2>() - camera.linear().col(2) * ray_of(*seen).transpose();
-      if (weighed) planes *= views[seen->view].lens.focal.mean() / (camera.inverse() * point.position).z();
+      if (weighed) planes *= views[seen->view].lens.focal().mean() / (camera.inverse() * point.position).z();
       normal += planes * planes.transpose();
       right += planes * (planes.transpose() * camera.translation());
     }

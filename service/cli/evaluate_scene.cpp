@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/io/json_output.h"
-#include "core/markers/module.h"
+#include "core/pipeline/markers/module.h"
 #include "service/cli/commands.h"
 
 namespace rigfit {

@@ -5,7 +5,7 @@
 #include <memory>
 
 #include "core/base/error.h"
-#include "core/markers/module.h"
+#include "core/pipeline/markers/module.h"
 #include "service/cli/commands.h"
 
 namespace rigfit {
@@ -19,13 +19,13 @@ struct Arguments {
 
 const std::vector<std::string> kStageNames{"1", "2", "3", "3b", "4"};
 
-void print_joint(const markers::JointSummary& joint, std::size_t name_width) {
-  const int decimals = joint.unit == "mm" || joint.unit == "deg" ? 3 : 6;
-  const std::string value = joint.value
-                                ? fmt::format("{:11.{}f} ± {:.{}f}", *joint.value, decimals, joint.sigma, decimals)
-                                : fmt::format("{:>11}{:{}}", "unknown", "", decimals + 5);
-  fmt::println("{:{}} {} {:3}  {}{}{}", joint.name, name_width, value, joint.unit, joint.confidence,
-               joint.reason.empty() ? "" : ": ", joint.reason);
+void print_joint(const markers::JointState& joint, std::size_t name_width) {
+  const int decimals = joint.unit.name == "mm" || joint.unit.name == "deg" ? 3 : 6;
+  const std::string value = joint.value ? fmt::format("{:11.{}f} ± {:.{}f}", *joint.value / joint.unit.size, decimals,
+                                                      joint.sigma / joint.unit.size, decimals)
+                                        : fmt::format("{:>11}{:{}}", "unknown", "", decimals + 5);
+  fmt::println("{:{}} {} {:3}  {}{}{}", joint.name, name_width, value, joint.unit.name,
+               markers::kConfidenceNames[int(joint.confidence)], joint.reason.empty() ? "" : ": ", joint.reason);
 }
 
 ExitStatus pose(Arguments arguments) {
@@ -38,12 +38,12 @@ ExitStatus pose(Arguments arguments) {
   const markers::PoseOutcome outcome = markers::jobs().pose(arguments.job);
   for (const std::string& warning : outcome.warnings) spdlog::warn("{}", warning);
   std::size_t name_width = 1;
-  for (const markers::JointSummary& joint : outcome.joints) name_width = std::max(name_width, joint.name.size());
-  for (const markers::JointSummary& joint : outcome.joints) print_joint(joint, name_width);
+  for (const markers::JointState& joint : outcome.state.joints) name_width = std::max(name_width, joint.name.size());
+  for (const markers::JointState& joint : outcome.state.joints) print_joint(joint, name_width);
   spdlog::info("reading and detection took {:.3f} s; the results are in {}", outcome.detection_seconds,
                outcome.folder.string());
   if (arguments.report) add_report(outcome.folder / "robot_state.json");
-  return outcome.trusted ? ExitStatus::done : ExitStatus::untrusted;
+  return outcome.state.trusted() ? ExitStatus::done : ExitStatus::untrusted;
 }
 
 }  // namespace

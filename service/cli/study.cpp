@@ -5,7 +5,7 @@
 #include <limits>
 #include <memory>
 
-#include "core/markers/module.h"
+#include "core/pipeline/markers/module.h"
 #include "service/cli/commands.h"
 
 namespace rigfit {

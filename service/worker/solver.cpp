@@ -16,7 +16,7 @@
 #include "core/io/read_faults.h"
 #include "core/io/settings_file.h"
 #include "core/io/write_faults.h"
-#include "core/markers/module.h"
+#include "core/pipeline/markers/module.h"
 #include "core/report/module.h"
 #include "service/batch.h"
 #include "service/jobs/footprint.h"
@@ -117,11 +117,12 @@ void solve_scene(Run& run) {
   run.inputs.add(*robot);
   const markers::PoseOutcome outcome = markers::jobs().pose(
       {.scenes = {job.input}, .robot = *robot, .out = job.recipe.out, .method = job.recipe.method});
-  run.note_result(outcome.folder / "robot_state.json", outcome.trusted);
+  run.note_result(outcome.folder / "robot_state.json", outcome.state.trusted());
   for (const std::string& warning : outcome.warnings) run.answer.text += "\n  " + warning;
-  for (const markers::JointSummary& joint : outcome.joints) {
+  for (const markers::JointState& joint : outcome.state.joints) {
     if (!joint.reason.empty())
-      run.answer.text += fmt::format("\n  {} {}: {}", joint.name, joint.confidence, joint.reason);
+      run.answer.text +=
+          fmt::format("\n  {} {}: {}", joint.name, markers::kConfidenceNames[int(joint.confidence)], joint.reason);
   }
 }
 

@@ -111,8 +111,8 @@ void read_array(const fs::path& file) {
 }
 
 void read_lens(const fs::path& file) {
-  const markers::Lens lens = markers::read_lens(file);
-  expect(lens.focal.allFinite() && lens.centre.allFinite() && lens.likely_size().allFinite(), "a lens's numbers");
+  const Lens lens = markers::read_lens(file);
+  expect(lens.matrix().allFinite() && lens.likely_size().allFinite(), "a lens's numbers");
 }
 
 void read_robot(const fs::path& file) {

@@ -21,7 +21,7 @@ def complaint(path: str, header: str) -> str:
 class LayersTest(unittest.TestCase):
     def test_includes_down_the_layers_pass(self) -> None:
         self.assertEqual(complaint("core/judge/a.cpp", "core/base/error.h"), "")
-        self.assertEqual(complaint("core/markers/jobs/a.cpp", "core/io/files.h"), "")
+        self.assertEqual(complaint("core/pipeline/markers/a.cpp", "core/io/files.h"), "")
         self.assertEqual(complaint("tests/a.cpp", "service/cli/a.h"), "")
 
     def test_includes_up_or_across_fail(self) -> None:
@@ -29,6 +29,8 @@ class LayersTest(unittest.TestCase):
             ("core/fit/a.h", "core/terms/depth/matcher.h"),
             ("core/io/a.cpp", "core/solve/solve.h"),
             ("core/markers/a.cpp", "core/io/files.h"),
+            ("core/markers/a.cpp", "core/report/box_plot.h"),
+            ("core/io/markers/a.cpp", "core/simulate/scene/stage.h"),
             ("core/base/a.cpp", "service/cli/a.h"),
             ("service/a.cpp", "tests/support/program.h"),
         ):

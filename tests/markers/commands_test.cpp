@@ -4,7 +4,7 @@
 #include "core/io/files.h"
 #include "core/io/json_input.h"
 #include "core/io/markers/photo_file.h"
-#include "core/markers/module.h"
+#include "core/pipeline/markers/module.h"
 #include "tests/markers/fixtures.h"
 #include "tests/support/program.h"
 #include "tests/support/scratch_folder.h"
@@ -116,9 +116,34 @@ TEST_CASE("from simulated photos to right joints, whole or stage by stage") {
   // A stage 1 file in the scene stands in for the photo, which is then not read.
   fs::copy(bench.folder / "one/scene/render_a_aruco_detection.json", bench.scene);
   const PoseOutcome outcome = jobs().pose({{bench.scene}, bench.robot, bench.folder / "library"});
-  CHECK(outcome.trusted);
+  CHECK(outcome.state.trusted());
   CHECK(std::ranges::count(outcome.files_read, bench.scene / "render_a.jpg") == 0);
   CHECK(outcome.files_read.size() == 2 + 2 * 6);
+}
+
+TEST_CASE("pictures in memory give the joints that their files do, and faulty ones are refused") {
+  const Bench bench;
+  const Robot robot = jobs().read_robot(JsonInput::read(bench.robot));
+  Capture capture;
+  for (const CapturedView& camera : jobs().read_scene(bench.scene, {}).cameras)
+    capture.cameras.push_back({camera.name, camera.lens, [picture = camera.picture()] { return picture; }});
+  const RobotState on_files = jobs().pose({{bench.scene}, bench.robot, bench.folder / "out"}).state;
+  const RobotState state = jobs().find_pose(robot, {capture}, {});
+  CHECK(std::ranges::equal(state.joints, on_files.joints, {}, &JointState::value, &JointState::value));
+  CHECK((state.joints.at(3).name == "reach" && std::abs(state.joints[3].value.value() - 0.05) < 1e-4));
+
+  const auto refusal = [&](const CapturedView& added) {
+    Capture faulty = capture;
+    faulty.cameras.push_back(added);
+    return jobs().find_pose(robot, {faulty}, {});
+  };
+  const CapturedView& a = capture.cameras[0];
+  CHECK_THROWS_WITH(refusal(a), ContainsSubstring("two cameras are called \"a\""));
+  CHECK_THROWS_WITH(refusal({"z", a.lens}), ContainsSubstring("camera z's picture is 0x0"));
+  CHECK_THROWS_WITH(refusal({"z", a.lens, [] { return Picture{1280, 720, {0}}; }}), ContainsSubstring("in 1 bytes"));
+  CHECK_THROWS_WITH(refusal({"z", a.lens, a.picture, {}, Pose(2 * Matrix3::Identity())}),
+                    ContainsSubstring("not rigid"));
+  CHECK_THROWS_WITH(jobs().find_pose(robot, {Capture()}, {}), ContainsSubstring("has no picture"));
 }
 
 TEST_CASE("faults of photos and settings are handled or named") {

@@ -47,7 +47,7 @@ TEST_CASE_METHOD(Workshop, "a camera that sees no board is located from the robo
   hide_board(scene.views[1]);
   expect_right("");
   CHECK(gap_between(*solve(robot, scene).cameras[1].world_from_camera, staged.cameras[1].world_from_camera).distance <
-        15);
+        0.015);
 }
 
 TEST_CASE_METHOD(Workshop, "without the board or given poses nothing is known") {
@@ -66,7 +66,7 @@ TEST_CASE_METHOD(Workshop, "a photo of another instant is left out, unless there
 
 TEST_CASE_METHOD(Workshop, "a wrong given pose gives way to the board, or to the other cameras") {
   give_poses();
-  scene.views[3].camera.world_from_camera->translate(Vector3(25, 0, 0));
+  scene.views[3].camera.world_from_camera->translate(Vector3(0.025, 0, 0));
   expect_right("given_pose_rejected: camera d has a given pose 25 mm");
   for (View& view : scene.views) hide_board(view);
   const RobotState state = solve(robot, scene);
@@ -77,7 +77,7 @@ TEST_CASE_METHOD(Workshop, "a wrong given pose gives way to the board, or to the
 TEST_CASE_METHOD(Workshop, "a misplaced marker is left out") {
   for (const double millimetres : {3.0, 40.0}) {
     robot = example_arm();
-    robot.markers[*robot.find_marker(59)].link_from_marker.translate(Vector3(millimetres, 0, 0));
+    robot.markers[*robot.find_marker(59)].link_from_marker.translate(Vector3(millimetres / 1000, 0, 0));
     expect_right("marker_left_out: marker 59 on LeftJaw");
   }
 }
@@ -85,12 +85,12 @@ TEST_CASE_METHOD(Workshop, "a misplaced marker is left out") {
 TEST_CASE_METHOD(Workshop, "thirty misplaced markers on a large board are left out, and no others") {
   for (int i = 0; i < 256; ++i) {
     robot.markers.push_back(
-        {100 + i, 0, pose_from_xyz_rpy(40 * Vector3(i % 16 - 8, i >> 4, -1) - Vector3(0, 320, 0)), 30, true});
+        {100 + i, 0, pose_from_xyz_rpy(0.04 * Vector3(i % 16 - 8, i >> 4, -1) - Vector3(0, 0.32, 0)), 0.03, true});
   }
   staged = stage_scene(robot, SceneKind::webcam, 5, staged.joints);
   std::vector<int> misplaced;
   for (int id = 100; misplaced.size() < 30; id += 7) {
-    robot.markers[*robot.find_marker(id)].link_from_marker.translate(Vector3(3, 0, 0));
+    robot.markers[*robot.find_marker(id)].link_from_marker.translate(Vector3(0.003, 0, 0));
     misplaced.push_back(id);
   }
   const RobotState state = solve(robot, observe(staged));
@@ -128,9 +128,9 @@ TEST_CASE_METHOD(Workshop, "an id that appears twice is left out") {
 }
 
 TEST_CASE_METHOD(Workshop, "focal lengths that are 15% off are named and corrected") {
-  scene.views[0].lens.focal *= 1.15;
+  scene.views[0].lens.zoom(1.15, 1.15);
   expect_right("+15% off");
-  for (View& view : std::span(scene.views).subspan(1)) view.lens.focal *= 0.85;
+  for (View& view : std::span(scene.views).subspan(1)) view.lens.zoom(0.85, 0.85);
   expect_right("focal_length: camera f");
 }
 
@@ -139,7 +139,7 @@ TEST_CASE_METHOD(Workshop, "focal lengths that are off along one axis only are c
   for (const double stretch : {0.97, 0.985, 1.01, 1.02}) {
     for (std::size_t first = 0; first < 3; ++first) {
       scene.views = {whole.views[first], whole.views[first + 3]};
-      for (View& view : scene.views) view.lens.focal.x() *= stretch;
+      for (View& view : scene.views) view.lens.zoom(stretch, 1);
       CAPTURE(stretch, first);
       CHECK(worst_trusted_error(robot, solve(robot, scene), staged) < 0.25);
     }
@@ -177,9 +177,9 @@ TEST_CASE("no single fault at random ends in a trusted wrong value") {
     const double amount = std::exp(random.uniform(0, 4));
     if (seed % 3 == 0) {
       Pose& placement = robot.markers[*robot.find_marker(40 + int(random.index(24)))].link_from_marker;
-      placement.translate(amount * Vector3::Unit(Eigen::Index(random.index(3))));
+      placement.translate(amount / 1000 * Vector3::Unit(Eigen::Index(random.index(3))));
     } else if (seed % 3 == 1) {
-      scene.views[0].lens.focal *= 1 + amount / 200;
+      scene.views[0].lens.zoom(1 + amount / 200, 1 + amount / 200);
     } else {
       std::swap(scene.views[0].found.markers.back().id, scene.views[0].found.markers[random.index(20)].id);
     }

@@ -1,5 +1,6 @@
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
+#include <opencv2/calib3d.hpp>
 
 #include "core/io/markers/lens_file.h"
 #include "core/io/markers/npz_file.h"
@@ -23,11 +24,11 @@ TEST_CASE("mounts, joints and markers compose as documented, in any units and or
       "Root": {"parent": null}}})");
   // The mount turns x to y, and the joint's roll turns its y axis up.
   const Marker& marker = robot.markers.at(0);
-  const Pose pose = robot.tree.link_poses<double>(std::vector{20.0})[marker.link] * marker.link_from_marker;
-  CHECK(pose.translation().isApprox(Vector3(0, 40, 120)));
+  const Pose pose = robot.tree.link_poses<double>(std::vector{0.02})[marker.link] * marker.link_from_marker;
+  CHECK(pose.translation().isApprox(Vector3(0, 0.04, 0.12)));
   CHECK(pose.linear().col(2).isApprox(Vector3(-1, 0, 0)));
-  CHECK((pose * marker.corner(0)).isApprox(Vector3(0, 30, 130)));
-  CHECK(robot.tree.variables[0].upper == 50);
+  CHECK((pose * marker.corner(0)).isApprox(Vector3(0, 0.03, 0.13)));
+  CHECK(robot.tree.variables[0].upper == 0.05);
   CHECK_THAT(robot.unknown_keys.at(0), ContainsSubstring("\"colour\" of marker 7"));
 }
 
@@ -77,7 +78,7 @@ TEST_CASE("a lens reads the same from every format") {
   const std::vector<double> distortion{-0.1, 0.02, 0, 0.001, 0};
   const auto check = [&](const std::filesystem::path& file) {
     const Lens lens = read_lens(file);
-    CHECK((lens.focal == Vector2(900, 901) && lens.centre == Vector2(640, 350)));
+    CHECK((lens.focal() == Vector2(900, 901) && lens.centre() == Vector2(640, 350)));
     CHECK(lens.distortion == distortion);
   };
   for (const auto& [matrix, coefficients] : {std::pair("camera_matrix", "dist_coeffs"),
@@ -110,29 +111,46 @@ TEST_CASE("a lens keeps its skew, its model and its size") {
   const auto lens_with = [&](const std::string& line) {
     return read_lens(folder.write("lens.yaml", "K: [500, 8, 640, 0, 400, 360, 0, 0, 1]\nD: [0, 0, 0, 0]\n" + line));
   };
-  const std::vector<Vector2> ray{{0, 1}};
-  CHECK(lens_with("fisheye_model: false").project(ray)[0].isApprox(Vector2(648, 760)));
-  CHECK(lens_with("").fitted_to(2560, 1440)->project(ray)[0].isApprox(Vector2(1296.5, 1520.5)));
+  const Vector2 ray(0, 1);
+  CHECK(lens_with("fisheye_model: false").project(ray).isApprox(Vector2(648, 760)));
+  CHECK(lens_with("").fitted_to(2560, 1440)->project(ray).isApprox(Vector2(1296.5, 1520.5)));
   for (const char* line : {"fisheye_model: 1", "fisheye_model: true", "fisheye: True", "distortion_model: equidistant"})
-    CHECK(lens_with(line).project(ray)[0].isApprox(Vector2(640, 360) + radians(45) * Vector2(8, 400)));
+    CHECK(lens_with(line).project(ray).isApprox(Vector2(640, 360) + radians(45) * Vector2(8, 400)));
   CHECK_THROWS_WITH(lens_with("fisheye_model: kannala"), ContainsSubstring("Set fisheye_model to the number 1"));
   CHECK(lens_with("cameraResolution: [ 1280, 720 ]").calibrated_size == Vector2(1280, 720));
 }
 
 TEST_CASE("a lens is scaled to a photo of its shape, and refused for another") {
-  const Lens lens{{900, 900}, {660, 345}, {0, 0, 0, 0}};
-  CHECK(lens.fitted_to(1280, 720)->focal.x() == 900);
-  CHECK(lens.fitted_to(1920, 1080)->focal.x() == 1350);
-  CHECK(lens.fitted_to(640, 360)->centre == Vector2(329.75, 172.25));
+  const Lens lens{{900, 900, 660, 345}, {0, 0, 0, 0}};
+  CHECK(lens.fitted_to(1280, 720)->pinhole.fx == 900);
+  CHECK(lens.fitted_to(1920, 1080)->pinhole.fx == 1350);
+  CHECK(lens.fitted_to(640, 360)->centre() == Vector2(329.75, 172.25));
   CHECK_FALSE(lens.fitted_to(720, 1280));
   CHECK_FALSE(lens.fitted_to(640, 480));
 }
 
+TEST_CASE("every model of lens projects as OpenCV's does") {
+  const std::vector<double> terms{-0.2, 0.07,  0.004,  -0.003, 0.02,  0.1,  -0.03,
+                                  0.01, 0.005, -0.002, 0.003,  0.001, 0.05, -0.08};
+  const cv::Matx33d k(900, 0, 640, 0, 870, 350, 0, 0, 1);
+  const std::vector<cv::Point3d> points{{0, 0, 1}, {0.7, -0.4, 1}, {-0.2, 0.5, 1}};
+  for (const auto& [count, fisheye] :
+       {std::pair(4, true), {4, false}, {5, false}, {8, false}, {12, false}, {14, false}}) {
+    const Lens lens = lens_from({k.val, k.val + 9}, {terms.begin(), terms.begin() + count}, fisheye, "lens");
+    std::vector<cv::Point2d> pixels;
+    if (fisheye) cv::fisheye::projectPoints(points, pixels, cv::Vec3d(), cv::Vec3d(), k, lens.distortion);
+    if (!fisheye) cv::projectPoints(points, cv::Vec3d(), cv::Vec3d(), k, lens.distortion, pixels);
+    CAPTURE(count, fisheye);
+    for (std::size_t i = 0; i < points.size(); ++i)
+      CHECK((lens.project({points[i].x, points[i].y}) - Vector2(pixels[i].x, pixels[i].y)).norm() < 1e-9);
+  }
+}
+
 TEST_CASE("undoing a strong distortion gives back the ray") {
-  for (const Lens& lens : {Lens{{600, 600}, {640, 360}, {-0.38, 0.09, 0.002, -0.001, 0.08}},
-                           Lens{{400, 400}, {640, 360}, {0.1, -0.05, 0, 0}, true}}) {
-    const std::vector<Vector2> rays{{0.9, -0.5}};
-    CHECK(lens.unproject(lens.project(rays))[0].value().direction.isApprox(rays[0], 1e-7));
+  for (const Lens& lens : {Lens{{600, 600, 640, 360}, {-0.38, 0.09, 0.002, -0.001, 0.08}},
+                           Lens{{400, 400, 640, 360}, {0.1, -0.05, 0, 0}, true}}) {
+    const Vector2 ray(0.9, -0.5);
+    CHECK(lens.unproject(lens.project(ray)).value().direction.isApprox(ray, 1e-7));
   }
 }
 

@@ -27,18 +27,17 @@ Robot with_cameras(Robot robot, int count) {
   for (int i = 0; i < count; ++i) {
     const double angle = radians(360) * i / count;
     robot.staging.cameras.push_back(
-        {std::to_string(i), {1350 * std::cos(angle), 1350 * std::sin(angle), 1100}, {0, 0, 260}});
+        {std::to_string(i), {1.35 * std::cos(angle), 1.35 * std::sin(angle), 1.1}, {0, 0, 0.26}});
   }
   return robot;
 }
 
 Quad true_corners(const StagedMarker& staged, const StagedCamera& camera) {
-  Quad rays;
-  for (int i = 0; i < 4; ++i) {
-    rays[i] = (camera.world_from_camera.inverse() * (staged.world_from_marker * staged.marker.corner(i))).hnormalized();
-  }
-  const std::vector<Vector2> pixels = camera.lens.project(rays);
-  return {pixels[0], pixels[1], pixels[2], pixels[3]};
+  const Pose camera_from_marker = camera.world_from_camera.inverse() * staged.world_from_marker;
+  Quad pixels;
+  for (int i = 0; i < 4; ++i)
+    pixels[i] = camera.lens.project((camera_from_marker * staged.marker.corner(i)).hnormalized());
+  return pixels;
 }
 
 Scene observe(const StagedScene& staged, double noise_px) {
@@ -69,7 +68,7 @@ void erase_markers(View& view, const std::function<bool(int id)>& chosen) {
 double joint_error(const Robot& robot, const RobotState& state, const StagedScene& staged, std::size_t variable) {
   if (!state.joints[variable].value) return HUGE_VAL;
   const double error = *state.joints[variable].value - staged.joints[variable];
-  return std::abs(robot.tree.variables[variable].type == JointType::linear ? error
+  return std::abs(robot.tree.variables[variable].type == JointType::linear ? 1000 * error
                                                                            : std::remainder(degrees(error), 360));
 }
 

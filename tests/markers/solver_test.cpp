@@ -41,19 +41,22 @@ TEST_CASE("the bundle's derivatives match finite differences") {
   Random random(1);
   for (double& term : at.cameras[seen.view]) term = random.normal(0, 0.02);
   for (double& term : at.markers[seen.marker]) term = random.normal(0, 0.3);
+  at.markers[seen.marker].head<3>() *= kMillimetre;
 
   std::vector<double> by_joints(kResiduals * at.joints.size());
   std::vector<double> by_camera(kResiduals * kCameraTerms);
   std::vector<double> by_marker(kResiduals * kMarkerTerms);
-  const Residuals here = Bundle(problem, at).residuals(seen, {by_joints.data(), by_camera.data(), by_marker.data()});
+  Bundle(problem, at).residuals(seen, {by_joints.data(), by_camera.data(), by_marker.data()});
   const auto check_block = [&](double* terms, const std::vector<double>& derivatives) {
     const std::size_t count = derivatives.size() / kResiduals;
     for (std::size_t term = 0; term < count; ++term) {
       const double before = std::exchange(terms[term], terms[term] + 1e-7);
       const Residuals there = Bundle(problem, at).residuals(seen);
+      terms[term] = before - 1e-7;
+      const Residuals here = Bundle(problem, at).residuals(seen);
       terms[term] = before;
       for (int row = 0; row < kResiduals; ++row) {
-        CHECK(std::abs((there[row] - here[row]) / 1e-7 - derivatives[row * count + term]) < 1e-3);
+        CHECK(std::abs((there[row] - here[row]) / 2e-7 - derivatives[row * count + term]) < 1e-3);
       }
     }
   };
@@ -65,8 +68,8 @@ TEST_CASE("the bundle's derivatives match finite differences") {
 TEST_CASE("eliminating the cameras gives what eliminating the markers does") {
   const Robot robot = with_cameras(example_arm(), 29);
   Robot padded = robot;
-  padded.markers.push_back({99, 0, Pose::Identity(), 30});  // unseen, it only makes the markers the larger side
-  padded.markers.push_back({100, 0, Pose::Identity(), 30});
+  padded.markers.push_back({99, 0, Pose::Identity(), 0.03});  // unseen, it only makes the markers the larger side
+  padded.markers.push_back({100, 0, Pose::Identity(), 0.03});
   for (const Robot& own : {robot, padded}) {
     const Unknowns sizes{{}, std::vector<CameraTerms>(29), std::vector<MarkerTerms>(own.markers.size())};
     REQUIRE(sizes.eliminates_cameras() == (own.markers.size() == robot.markers.size()));
@@ -81,7 +84,8 @@ TEST_CASE("eliminating the cameras gives what eliminating the markers does") {
   const RobotState other = solve(padded, scene);
   CHECK(worst_error(robot, one, staged) < 0.5);
   for (std::size_t i = 0; i < one.joints.size(); ++i) {
-    CHECK(std::abs(one.joints[i].value.value() - other.joints[i].value.value()) < 1e-6);
+    CHECK(std::abs(one.joints[i].value.value() - other.joints[i].value.value()) <
+          (i == kReach || i == kGrip ? 1e-9 : 1e-6));
     CHECK(std::abs(one.joints[i].sigma / other.joints[i].sigma - 1) < 1e-5);
   }
 }
@@ -269,7 +273,7 @@ TEST_CASE("markers with no spin may be glued on at any angle") {
 TEST_CASE("a value beyond its limits is given as it is, and not trusted") {
   Robot robot = example_arm();
   const StagedScene staged = stage_scene(robot, SceneKind::webcam, 1, robot.staging.poses[1].second);
-  robot.tree.variables[kReach].upper = 30;
+  robot.tree.variables[kReach].upper = 0.03;
   const RobotState state = solve(robot, observe(staged));
   CHECK(joint_error(robot, state, staged, kReach) < 0.1);
   CHECK_THAT(state.joints[kReach].reason, ContainsSubstring("limits"));

@@ -5,6 +5,7 @@
 #include <memory>
 #include <mutex>
 
+#include "core/geometry/lens.h"
 #include "core/io/planes.h"
 
 namespace rigfit {
@@ -19,27 +20,21 @@ struct Source {
   std::uint8_t right, down;
 };
 
-std::array<double, 2> distorted(double x, double y, const Distortion& distortion) {
-  const auto [k1, k2, p1, p2, k3, k4, k5, k6] = distortion;
-  const double r2 = x * x + y * y;
-  const double radial = (1 + r2 * (k1 + r2 * (k2 + r2 * k3))) / (1 + r2 * (k4 + r2 * (k5 + r2 * k6)));
-  return {x * radial + 2 * p1 * x * y + p2 * (r2 + 2 * x * x), y * radial + p1 * (r2 + 2 * y * y) + 2 * p2 * x * y};
-}
-
 std::pair<std::uint16_t, std::uint8_t> split(double place, int side) {
   const auto fixed = int(std::lrint(kWhole * std::fmin(std::fmax(place, 0), side - 1)));
   const int pixel = std::min(fixed / kWhole, side - 2);
   return {pixel, fixed - pixel * kWhole};
 }
 
-std::vector<Source> sources_of(const Pinhole& lens, const Distortion& distortion, int width, int height) {
+std::vector<Source> sources_of(const Lens& lens, int width, int height) {
+  const auto [fx, fy, cx, cy] = lens.pinhole;
   std::vector<Source> sources;
   sources.reserve(std::size_t(width) * height);
   for (int v = 0; v < height; ++v) {
     for (int u = 0; u < width; ++u) {
-      const auto [across, up] = distorted((u - lens.cx) / lens.fx, (v - lens.cy) / lens.fy, distortion);
-      const auto [x, right] = split(lens.fx * across + lens.cx, width);
-      const auto [y, down] = split(lens.fy * up + lens.cy, height);
+      const Vector2 place = lens.project({(u - cx) / fx, (v - cy) / fy});
+      const auto [x, right] = split(place.x(), width);
+      const auto [y, down] = split(place.y(), height);
       sources.push_back({x, y, right, down});
     }
   }
@@ -75,7 +70,7 @@ class Undistorter {
     std::vector<Source>& sources = sources_by_size_[{plane.width, plane.height}];
     if (sources.empty()) {
       const Pinhole lens = lens_.scaled(double(plane.width) / width_, double(plane.height) / height_);
-      sources = sources_of(lens, distortion_, plane.width, plane.height);
+      sources = sources_of({lens, {distortion_.begin(), distortion_.end()}}, plane.width, plane.height);
     }
     return sources;
   }

@@ -131,22 +131,6 @@ bool is_fisheye(const LensFile& file, std::size_t coefficients) {
 
 }  // namespace
 
-Lens lens_from(const std::vector<double>& k, const std::vector<double>& distortion, bool fisheye,
-               const fs::path& file) {
-  if (k.size() != 9 || k[0] < 1 || k[4] < 1 || k[2] < 1 || k[5] < 1 || k[3] != 0 || k[6] != 0 || k[7] != 0 ||
-      k[8] != 1) {
-    throw InputError(file, "has a camera matrix of another form",
-                     "Give [[fx, 0, cx], [0, fy, cy], [0, 0, 1]], in pixels");
-  }
-  const std::vector<std::size_t> counts =
-      fisheye ? std::vector<std::size_t>{4} : std::vector<std::size_t>{4, 5, 8, 12, 14};
-  if (std::ranges::count(counts, distortion.size()) == 0) {
-    throw InputError(file, fmt::format("has {} distortion coefficients", distortion.size()),
-                     fmt::format("Give {}, in OpenCV's order", fmt::join(counts, " or ")));
-  }
-  return {.focal = {k[0], k[4]}, .centre = {k[2], k[5]}, .distortion = distortion, .fisheye = fisheye, .skew = k[1]};
-}
-
 Lens read_lens(const fs::path& path) {
   const LensFile file = extension_of(path) == ".npz" ? LensFile{path, read_small_npz(path)} : read_yaml(path);
   const std::vector<double> k = file.get({"camera_matrix", "mtx", "K", "camMatrix", "color_K"}, "camera matrix");
@@ -154,7 +138,7 @@ Lens read_lens(const fs::path& path) {
       file.get({"dist_coeffs", "dist", "D", "distCoef", "color_D", "distortion_coefficients"},
                "list of distortion coefficients");
   Lens lens = lens_from(k, distortion, is_fisheye(file, distortion.size()), path);
-  lens.calibrated_size = calibrated_size(file, lens.centre);
+  lens.calibrated_size = calibrated_size(file, lens.centre());
   return lens;
 }
 

@@ -2,13 +2,9 @@
 
 #include <filesystem>
 
-#include "core/markers/lens.h"
+#include "core/geometry/lens.h"
 
 namespace rigfit::markers {
-
-// Refuses, in the name of `file`, what OpenCV's models cannot take. `k` is the camera matrix, row after row.
-Lens lens_from(const std::vector<double>& k, const std::vector<double>& distortion, bool fisheye,
-               const std::filesystem::path& file);
 
 // From an .npz file, or OpenCV's or ROS's YAML.
 Lens read_lens(const std::filesystem::path& path);

@@ -7,10 +7,6 @@
 
 namespace rigfit::markers {
 
-constexpr int kMinPhotoSide = 128;
-constexpr int kMaxPhotoSide = 16384;
-constexpr std::int64_t kMaxPhotoPixels = 120'000'000;
-
 struct Photo {
   Picture picture;      // as stored
   int orientation = 1;  // its EXIF tag

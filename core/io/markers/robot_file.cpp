@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/io/markers/robot_sections.h"
 
@@ -18,8 +17,8 @@ namespace {
 constexpr std::size_t kMaxLinks = 256;
 constexpr std::size_t kMaxVariables = 64;
 constexpr std::size_t kMaxMarkers = 2000;
-constexpr double kSmallestMarker = 2;
-constexpr double kLargestMarker = 2000;
+constexpr double kSmallestMarker = 2 * kMillimetre;
+constexpr double kLargestMarker = 2;
 constexpr const char* kSettingsKey = "pose_estimation";
 constexpr const char* kUnitsRemedy =
     "Check for metres given as millimetres, or the reverse: units.length holds for every length";
@@ -80,8 +79,8 @@ void check_against_others(const JsonInput& input, const Marker& marker, const Ro
     const double apart = (other.link_from_marker.translation() - marker.link_from_marker.translation()).norm();
     if (apart < std::min(marker.size, other.size) / 2 &&
         other.link_from_marker.linear().col(2).dot(marker.link_from_marker.linear().col(2)) > 0.9) {
-      input.fail(fmt::format("lies {:.3g} mm from marker {}, though both are about {:.3g} mm wide", apart, other.id,
-                             marker.size),
+      input.fail(fmt::format("lies {:.3g} mm from marker {}, though both are about {:.3g} mm wide", apart / kMillimetre,
+                             other.id, marker.size / kMillimetre),
                  kUnitsRemedy);
     }
   }
@@ -94,7 +93,7 @@ void read_marker(const JsonInput& input, int link, const JsonInput& vision, Robo
                 pose_from_xyz_rpy(vector_or_zero(input, input["position"].key(), robot.length)),
                 size.number() * robot.length.size, spin.has_value()};
   if (marker.size < kSmallestMarker || marker.size > kLargestMarker) {
-    size.fail(fmt::format("makes a marker {:.6g} mm wide", marker.size), kUnitsRemedy);
+    size.fail(fmt::format("makes a marker {:.6g} mm wide", marker.size / kMillimetre), kUnitsRemedy);
   }
   marker.link_from_marker.linear() =
       facing(direction_of(input["normal"])) *
@@ -161,7 +160,7 @@ void note_misspelt_settings(const JsonInput& document, Robot& robot) {
 }  // namespace
 
 Robot read_robot(const JsonInput& document) {
-  Robot robot;
+  Robot robot{document.file()};
   robot.length = read_unit(document["units"]["length"], JointType::linear);
   robot.angle = read_unit(document["units"]["rotation"], JointType::revolute);
   const JsonInput vision = document["vision_config"];
@@ -181,14 +180,6 @@ Robot read_robot(const JsonInput& document) {
   if (const std::optional<JsonInput> section = document.find(kSettingsKey)) read_settings(*section, robot);
   note_misspelt_settings(document, robot);
   return robot;
-}
-
-void require_ids_in_dictionary(const Robot& robot, const std::filesystem::path& file) {
-  if (robot.markers.back().id < int(robot.dictionary->codes.size())) return;
-  throw InputError(file,
-                   fmt::format("has the marker id {}, which the dictionary {} lacks", robot.markers.back().id,
-                               robot.dictionary->name),
-                   "Correct the id or vision_config.MarkerType");
 }
 
 JsonInput example_robot() { return JsonInput::parse(example_arm_text(), "example_arm.json"); }

@@ -5,11 +5,9 @@
 
 #include <algorithm>
 
-#include "core/base/error.h"
 #include "core/base/text.h"
-#include "core/io/markers/photo_file.h"
 #include "core/io/markers/robot_file.h"
-#include "core/io/markers/scene_folder.h"
+#include "core/markers/find_pose.h"
 
 namespace rigfit::markers {
 namespace {
@@ -25,11 +23,6 @@ Value one_of(const JsonInput& input, const std::vector<std::pair<std::string, Va
     names.push_back(name);
   }
   input.fail(fmt::format("is \"{}\"", input.text()), fmt::format("Give one of {}", fmt::join(names, ", ")));
-}
-
-std::optional<Method> find_method(const std::string& name) {
-  const auto found = std::ranges::find_if(kMethodNames, [&](std::string_view known) { return same_key(known, name); });
-  return found == kMethodNames.end() ? std::nullopt : std::optional(Method(found - kMethodNames.begin()));
 }
 
 Method method_of(const JsonInput& input) {
@@ -48,15 +41,6 @@ std::vector<double> test_pose(const JsonInput& input, const Robot& robot) {
 }
 
 }  // namespace
-
-void choose_method(const std::string& name, Robot& robot) {
-  if (name.empty()) return;
-  const std::optional<Method> method = find_method(name);
-  if (!method)
-    throw InputError(fmt::format("there is no method \"{}\"", name),
-                     fmt::format("Give one of {}", fmt::join(kMethodNames, ", ")));
-  robot.settings.method = *method;
-}
 
 void note_unknown_keys(const JsonInput& object, const std::vector<std::string>& known, const std::string& place,
                        Robot& robot) {
@@ -79,9 +63,9 @@ Vector3 vector_or_zero(const JsonInput& object, const std::string& key, const Un
 }
 
 Unit read_unit(const JsonInput& name, JointType of) {
-  const Unit mm{"mm", 1};
-  const Unit cm{"cm", 10};
-  const Unit m{"m", 1000};
+  const Unit mm{"mm", kMillimetre};
+  const Unit cm{"cm", 10 * kMillimetre};
+  const Unit m{"m", 1};
   const Unit degree{"deg", radians(1)};
   const Unit radian{"rad", 1};
   if (of == JointType::linear)
@@ -107,7 +91,7 @@ void read_settings(const JsonInput& section, Robot& robot) {
         one_of<bool>(*value, {{"corner_pose", false}, {"center_point", true}, {"centre_point", true}});
   }
   if (const auto value = setting("use_normals")) settings.use_normals = value->flag();
-  if (const auto value = setting("normal_weight")) settings.normal_weight = value->number(0, 1e6);
+  if (const auto value = setting("normal_weight")) settings.normal_weight = value->number(0, 1e6) * kMillimetre;
   if (const auto value = setting("adaptive_normal_weight")) settings.adaptive_normal_weight = value->flag();
   if (const auto value = setting("robust_loss")) {
     settings.loss = one_of<Loss>(*value, {{"huber", Loss::huber},
@@ -116,7 +100,7 @@ void read_settings(const JsonInput& section, Robot& robot) {
                                           {"linear", Loss::linear},
                                           {"none", Loss::linear}});
   }
-  if (const auto value = setting("huber_delta_mm")) settings.loss_scale = value->number(1e-3, 1e6);
+  if (const auto value = setting("huber_delta_mm")) settings.loss_scale = value->number(1e-3, 1e6) * kMillimetre;
   if (const auto value = setting("max_iterations")) settings.max_iterations = value->integer(1, 100000);
   if (const auto value = setting("min_cameras_per_marker")) {
     settings.min_cameras_per_marker = std::max(2, value->integer(1, kMaxCameras));  // one ray gives no point

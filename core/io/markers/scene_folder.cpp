@@ -10,6 +10,7 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/io/files.h"
+#include "core/markers/find_pose.h"
 
 namespace rigfit::markers {
 namespace {

@@ -8,8 +8,6 @@
 
 namespace rigfit::markers {
 
-constexpr int kMaxCameras = 64;  // over all scenes that are solved together
-
 constexpr const char* kDetectionSuffix = "_aruco_detection.json";
 constexpr const char* kCameraPoseSuffix = "_camera_pose.json";
 

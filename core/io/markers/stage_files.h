@@ -3,6 +3,8 @@
 #include <filesystem>
 #include <map>
 
+#include "core/io/json_input.h"
+#include "core/io/json_output.h"
 #include "core/markers/robot_state.h"
 
 namespace rigfit::markers {
@@ -11,6 +13,10 @@ constexpr const char* kCentresFile = "aruco_positions_initial.json";
 constexpr const char* kMarkerPosesFile = "aruco_marker_poses.json";
 constexpr const char* kRobotStateFile = "robot_state.json";
 constexpr const char* kRobotCopyFile = "robot_as_solved.json";  // so that the viewer needs only the result's folder
+
+// The files hold lengths in millimetres.
+Pose read_pose_mm(const JsonInput& input);
+Json pose_mm_json(Pose pose);
 
 // The scene's files that a stage file rests on: their digests by name. Empty for a file that does not say.
 using MadeFrom = std::map<std::string, std::string>;

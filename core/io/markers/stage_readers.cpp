@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include "core/io/json_input.h"
-#include "core/io/markers/photo_file.h"
 #include "core/io/markers/stage_files.h"
+#include "core/markers/picture.h"
 
 namespace rigfit::markers {
 namespace {
@@ -36,6 +36,12 @@ Detection read_detection(const JsonInput& input, const Vector2& size) {
 
 }  // namespace
 
+Pose read_pose_mm(const JsonInput& input) {
+  Pose pose = input.pose();
+  pose.translation() *= kMillimetre;
+  return pose;
+}
+
 MadeFrom read_made_from(const std::filesystem::path& file) {
   MadeFrom made_from;
   if (const std::optional<JsonInput> sources = JsonInput::read(file).find("made_from")) {
@@ -62,7 +68,7 @@ CameraPose read_camera_pose(const std::filesystem::path& file) {
   CameraPose camera{.source = PoseSource::given, .error_px = number_or_zero(input, "reprojection_error_px")};
   if (const std::optional<JsonInput> remark = input.find("remark")) camera.remark = remark->text();
   if (camera.remark.empty() || input.find("T_world_camera_mm"))
-    camera.world_from_camera = input["T_world_camera_mm"].pose();
+    camera.world_from_camera = read_pose_mm(input["T_world_camera_mm"]);
   if (const std::optional<JsonInput> source = input.find("source"); source && source->is_text()) {
     if (source->text() == "board") camera.source = PoseSource::board;
     if (source->text() == "markers") camera.source = PoseSource::markers;
@@ -73,14 +79,15 @@ CameraPose read_camera_pose(const std::filesystem::path& file) {
 std::vector<ObservedMarker> read_observed_markers(const std::filesystem::path& file, bool with_poses) {
   std::vector<ObservedMarker> markers;
   for (const JsonInput& input : JsonInput::read(file)["markers"].elements()) {
-    ObservedMarker& marker = markers.emplace_back(input["id"].integer(0, kMaxMarkerId), input["position_mm"].vector3());
+    ObservedMarker& marker =
+        markers.emplace_back(input["id"].integer(0, kMaxMarkerId), kMillimetre * input["position_mm"].vector3());
     for (const JsonInput& camera : input["cameras"].elements()) marker.cameras.push_back(camera.text());
     marker.error_px = number_or_zero(input, "reprojection_error_px");
     if (!with_poses) continue;
     marker.normal = input["normal"].vector3().normalized();
     marker.normal_sigma = radians(number_or_zero(input, "normal_sigma_deg"));
     const Eigen::MatrixXd corners = input["corners_mm"].matrix(4, 3);
-    for (int i = 0; i < 4; ++i) marker.corners[i] = corners.row(i);
+    for (int i = 0; i < 4; ++i) marker.corners[i] = kMillimetre * corners.row(i);
   }
   return markers;
 }

@@ -19,9 +19,9 @@ Json list_of(const Vector& vector, int decimals) {
 }
 
 template <class Points>
-Json corners_json(const Points& corners) {
+Json corners_json(const Points& corners, double unit = 1) {
   Json list = Json::array();
-  for (const auto& corner : corners) list.push_back(list_of(corner, 5));
+  for (const auto& corner : corners) list.push_back(list_of((corner / unit).eval(), 5));
   return list;
 }
 
@@ -42,7 +42,7 @@ Json detection_json(const Detection& detection, const Vector2& last_pixel) {
 
 Json camera_json(const std::optional<Pose>& world_from_camera, const Lens& lens, double error_px) {
   Json json;
-  json["T_world_camera_mm"] = world_from_camera ? pose_json(*world_from_camera) : Json();
+  json["T_world_camera_mm"] = world_from_camera ? pose_mm_json(*world_from_camera) : Json();
   json["reprojection_error_px"] = world_from_camera ? Json(rounded(error_px, 4)) : Json();
   json["camera_matrix"] = matrix_json(lens.matrix());
   json["dist_coeffs"] = lens.distortion;
@@ -50,9 +50,10 @@ Json camera_json(const std::optional<Pose>& world_from_camera, const Lens& lens,
   return json;
 }
 
-Json joint_json(const JointState& joint, const Unit& unit) {
+Json joint_json(const JointState& joint) {
+  const Unit& unit = joint.unit;
   const auto in_unit = [&](double value) {
-    return rounded(value / unit.size, unit.size > 1 || unit.name == "rad" ? 8 : 5);
+    return rounded(value / unit.size, unit.name == "mm" || unit.name == "deg" ? 5 : 8);
   };
   Json json;
   json["value"] = joint.value ? Json(in_unit(*joint.value)) : Json();
@@ -71,6 +72,11 @@ void write_stage(const fs::path& file, Json& json, const MadeFrom& made_from) {
 }
 
 }  // namespace
+
+Json pose_mm_json(Pose pose) {
+  pose.translation() /= kMillimetre;
+  return pose_json(pose);
+}
 
 void write_detections(const fs::path& file, const Detections& found, const Dictionary& dictionary,
                       const MadeFrom& made_from) {
@@ -103,11 +109,11 @@ void write_observed_markers(const fs::path& file, const Robot& robot, const std:
     Json& entry = list.emplace_back();
     entry["id"] = marker.id;
     entry["link"] = robot.tree.links[robot.markers[*robot.find_marker(marker.id)].link].name;
-    entry["position_mm"] = list_of(marker.position, 5);
+    entry["position_mm"] = list_of(Vector3(marker.position / kMillimetre), 5);
     if (with_poses) {
       entry["normal"] = list_of(marker.normal, 8);
       entry["normal_sigma_deg"] = rounded(degrees(marker.normal_sigma), 5);
-      entry["corners_mm"] = corners_json(marker.corners);
+      entry["corners_mm"] = corners_json(marker.corners, kMillimetre);
     }
     entry["cameras"] = marker.cameras;
     entry["reprojection_error_px"] = rounded(marker.error_px, 4);
@@ -119,10 +125,7 @@ void write_robot_state(const fs::path& file, const Robot& robot, const RobotStat
   Json json;
   json["format"] = kFormat;
   json["method"] = kMethodNames[int(state.method)];
-  for (std::size_t i = 0; i < state.joints.size(); ++i) {
-    const Variable& variable = robot.tree.variables[i];
-    json["joints"][variable.name] = joint_json(state.joints[i], robot.unit_of(variable));
-  }
+  for (const JointState& joint : state.joints) json["joints"][joint.name] = joint_json(joint);
   Json& warnings = json["warnings"] = Json::array();
   for (const Warning& warning : state.warnings) {
     warnings.emplace_back()["kind"] = warning.kind;

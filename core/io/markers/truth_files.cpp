@@ -3,37 +3,11 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <nlohmann/json.hpp>
-
 #include "core/base/error.h"
 #include "core/io/files.h"
-#include "core/io/json_output.h"
 #include "core/io/markers/robot_sections.h"
 
 namespace rigfit::markers {
-
-void write_truth(const std::filesystem::path& folder, const Robot& robot, const StagedScene& scene) {
-  Json camera_file;
-  for (const StagedMarker& staged : scene.markers) {
-    Json& marker = camera_file["markers"].emplace_back();
-    marker["id"] = staged.marker.id;
-    marker["link"] = robot.tree.links[staged.marker.link].name;
-    marker["position_mm"] = matrix_json(staged.world_from_marker.translation().transpose())[0];
-    marker["normal"] = matrix_json(staged.world_from_marker.linear().col(2).transpose())[0];
-  }
-  for (const StagedCamera& camera : scene.cameras) {
-    camera_file["T_world_camera_mm"] = pose_json(camera.world_from_camera);
-    write_json(folder / ("render_" + camera.name + ".json"), camera_file);
-  }
-  Json pose;
-  pose["kind"] = kSceneKindNames[int(scene.kind)];
-  for (std::size_t i = 0; i < scene.joints.size(); ++i) {
-    const Variable& variable = robot.tree.variables[i];
-    pose["position"][variable.name] = rounded(scene.joints[i] / robot.unit_of(variable).size, 9);
-    pose["units"][variable.name] = robot.unit_of(variable).name;
-  }
-  write_json(folder / kTruthFile, pose);
-}
 
 double in_base_units(const JsonInput& value, const JsonInput& unit, const Variable& variable) {
   return value.number() * read_unit(unit, variable.type).size;
@@ -69,7 +43,7 @@ std::vector<ObservedMarker> read_true_markers(const std::filesystem::path& folde
     std::vector<ObservedMarker> markers;
     for (const JsonInput& marker : truth["markers"].elements()) {
       markers.push_back({.id = marker["id"].integer(0, kMaxMarkerId),
-                         .position = marker["position_mm"].vector3(),
+                         .position = kMillimetre * marker["position_mm"].vector3(),
                          .normal = marker["normal"].vector3()});
     }
     return markers;

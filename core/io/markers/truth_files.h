@@ -2,14 +2,10 @@
 
 #include "core/io/json_input.h"
 #include "core/markers/scene.h"
-#include "core/simulate/scene/stage.h"
 
 namespace rigfit::markers {
 
 constexpr const char* kTruthFile = "pose.json";
-
-// pose.json, and a render_<camera>.json for each camera.
-void write_truth(const std::filesystem::path& folder, const Robot& robot, const StagedScene& scene);
 
 // Refuses an object that lacks a member for one of the robot's variables.
 void require_joints(const JsonInput& by_joint, const Robot& robot, const std::string& remedy);
@@ -20,7 +16,7 @@ std::vector<double> read_true_joints(const std::filesystem::path& file, const Ro
 // From the first render_<camera>.json in the folder. A real recording has none.
 std::vector<ObservedMarker> read_true_markers(const std::filesystem::path& folder);
 
-// A joint value in millimetres or radians, where `unit` names its own.
+// A joint value in metres or radians, where `unit` names its own.
 double in_base_units(const JsonInput& value, const JsonInput& unit, const Variable& variable);
 
 }  // namespace rigfit::markers

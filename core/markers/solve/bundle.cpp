@@ -5,7 +5,7 @@
 namespace rigfit::markers {
 namespace {
 
-constexpr double kNearestDepth = 1;
+constexpr double kNearestDepth = kMillimetre;
 constexpr double kUsualSidePx = 30;
 constexpr double kCrowdedWidthPx = 18;
 
@@ -60,9 +60,8 @@ void Bundle::update(const Unknowns& at) {
 Lens Bundle::lens(int view) const {
   Lens lens = problem_.views[view].lens;
   const CameraTerms& terms = at_.cameras[view];
-  lens.focal.array() *= zoom_along_axes(terms) + terms[kLocalZoom];
-  lens.skew *= zoom_along_axes(terms).x() + terms[kLocalZoom];
-  lens.centre += terms.segment<2>(kCentre) + terms[kLocalZoom] * (lens.centre - middles_[view]);
+  const Eigen::Array2d zoom = zoom_along_axes(terms) + terms[kLocalZoom];
+  lens.zoom(zoom.x(), zoom.y(), terms.segment<2>(kCentre) + terms[kLocalZoom] * (lens.centre() - middles_[view]));
   return lens;
 }
 
@@ -71,7 +70,7 @@ Residuals Bundle::residuals(const Sighting& seen, const Derivatives& derivatives
   const Corrected& camera = cameras_[seen.view];
   const Corrected& marker = markers_[seen.marker];
   const CameraTerms& terms = at_.cameras[seen.view];
-  const Pose& world_from_link = articulation_.world_from_link[problem_.link_of(seen)];
+  const Pose& world_from_link = articulation_.base_from_link[problem_.link_of(seen)];
   const auto& twists = articulation_.twists[problem_.link_of(seen)];
   const Vector2 zoom = zoom_along_axes(terms);
   const double bias_sign = seen.inverted ? 1 : -1;  // light spreads into dark
@@ -86,7 +85,7 @@ Residuals Bundle::residuals(const Sighting& seen, const Derivatives& derivatives
     Vector3 ahead = camera.pose.linear().transpose() * sight;
     ahead.z() = std::max(ahead.z(), kNearestDepth);
     const Vector2 ray = ahead.hnormalized();
-    const Vector2 observed = seen.pixels[corner] - problem_.views[seen.view].lens.centre;
+    const Vector2 observed = seen.pixels[corner] - problem_.views[seen.view].lens.centre();
     const Vector2 unzoomed = observed + seen.pixels_per_unit[corner] * (ray - seen.rays[corner]);
     const Vector2 from_middle = seen.pixels[corner] - middles_[seen.view];
     const Vector2 miss =

@@ -178,7 +178,12 @@ std::vector<JointState> judge_joints(const Problem& problem, const Reprojection&
                                      const std::vector<Target>& triangulated) {
   const Judge judge(problem, fit, triangulated);
   std::vector<JointState> joints(problem.robot.tree.variables.size());
-  for (int i = 0; i < int(joints.size()); ++i) joints[i] = judge.judge(i, solved.values[i], solved.methods[i]);
+  for (int i = 0; i < int(joints.size()); ++i) {
+    const Variable& variable = problem.robot.tree.variables[i];
+    joints[i] = judge.judge(i, solved.values[i], solved.methods[i]);
+    joints[i].name = variable.name;
+    joints[i].unit = problem.robot.unit_of(variable);
+  }
   return joints;
 }
 

@@ -14,7 +14,7 @@ namespace {
 constexpr double kWrongScale = 0.03;
 constexpr double kClearSigmas = 4;
 constexpr double kWrongSpacing = 0.01;
-constexpr double kMinSpacing = 50;
+constexpr double kMinSpacing = 50 * kMillimetre;
 constexpr double kLoosestNoisePx = 2;
 constexpr double kMaxShareLeftOut = 0.2;
 constexpr const char* kNoPoseFits =
@@ -103,8 +103,8 @@ bool mend_lenses(Problem& problem, const Unknowns& survey) {
         {"focal_length",
          fmt::format("camera {}: the lens file's focal length, {:.0f} px, is {:+.0f}% off the {:.0f} px that "
                      "the photo shows, which is used instead. Calibrate it again at this zoom and resolution",
-                     view.name, view.lens.focal.x(), 100 * (view.lens.focal.x() / lens.focal.x() - 1),
-                     lens.focal.x())});
+                     view.name, view.lens.focal().x(), 100 * (view.lens.focal().x() / lens.focal().x() - 1),
+                     lens.focal().x())});
     view.lens = lens;
     if (view.camera.source != PoseSource::given) view.camera.world_from_camera = bundle.world_from_camera(i);
     mended = true;

@@ -50,7 +50,7 @@ class TargetCost {
 
  private:
   void evaluate(const Target& target, double* residuals, double* jacobian) const {
-    const Pose pose = articulation_.world_from_link[target.link] * target.link_from_marker;
+    const Pose pose = articulation_.base_from_link[target.link] * target.link_from_marker;
     const Vector3 normal = pose.linear().col(2);
     const Vector3 x_axis = pose.linear().col(0);
     const int nearer = normal.dot(target.normals[1] - target.normals[0]) > 0 ? 1 : 0;

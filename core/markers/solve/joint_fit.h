@@ -21,7 +21,7 @@ struct Target {
 
 struct FitOptions {
   Loss loss = Loss::huber;
-  double scale = 8;
+  double scale = 0;
   int max_iterations = 200;
   double settled_cost = 1e-7;
 };

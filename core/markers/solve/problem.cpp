@@ -39,19 +39,4 @@ bool Problem::update_sightings() {
   return !sightings.empty();
 }
 
-void Articulation::update(const KinematicTree& tree, std::span<const double> values) {
-  world_from_link = tree.link_poses(values);
-  twists.resize(tree.links.size());
-  for (std::size_t i = 0; i < tree.links.size(); ++i) {
-    const Link& link = tree.links[i];
-    if (link.parent < 0) twists[i].setZero(6, Eigen::Index(values.size()));
-    if (link.parent >= 0) twists[i] = twists[link.parent];
-    if (link.joint == JointType::fixed) continue;
-    const Vector3 axis = link.multiplier * (world_from_link[i].linear() * link.axis);
-    auto twist = twists[i].col(link.variable);
-    twist.head<3>() += link.joint == JointType::linear ? axis : world_from_link[i].translation().cross(axis);
-    if (link.joint == JointType::revolute) twist.tail<3>() += axis;
-  }
-}
-
 }  // namespace rigfit::markers

@@ -30,13 +30,4 @@ struct Problem {
   bool update_sightings();
 };
 
-// The links' poses, and how each variable moves them.
-struct Articulation {
-  std::vector<Pose> world_from_link;
-  // A column for each variable: the velocity of the link's point at the world's origin, then its angular velocity.
-  std::vector<Eigen::Matrix<double, 6, Eigen::Dynamic>> twists;
-
-  void update(const KinematicTree& tree, std::span<const double> values);
-};
-
 }  // namespace rigfit::markers

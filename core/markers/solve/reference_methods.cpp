@@ -7,7 +7,7 @@ namespace rigfit::markers {
 namespace {
 
 constexpr double kGoodNormalSigma = radians(0.25);
-constexpr double kMinLever = 20;  // millimetres across the axis
+constexpr double kMinLever = 20 * kMillimetre;  // across the axis
 
 class Methods {
  public:
@@ -71,7 +71,7 @@ class Methods {
     Vector3 observations = Vector3::Zero();
     for (const Target& target : targets) {
       if (!at.twists[target.link].col(variable).isApprox(twist)) return std::nullopt;
-      const Vector3 model = axis.cross(at.world_from_link[target.link] * target.link_from_marker.translation());
+      const Vector3 model = axis.cross(at.base_from_link[target.link] * target.link_from_marker.translation());
       const Vector3 observed = axis.cross(target.position);
       sum += double(targets.size()) * turn_between(model, observed);
       models += model;

@@ -9,11 +9,11 @@ namespace {
 
 // Sigmas along or about each axis: in all, 0.5 mm and 0.5 degrees for a marker and 1.5 mm for a given camera's
 // aim at a metre.
-constexpr double kPlacement = 0.3;
+constexpr double kPlacement = 0.3 * kMillimetre;
 constexpr double kTiltSigma = radians(0.35);
 constexpr double kSpinSigma = radians(0.5);
 constexpr double kSizeSigma = 0.005;
-constexpr double kGivenPosition = 0.7;
+constexpr double kGivenPosition = 0.7 * kMillimetre;
 constexpr double kGivenTurn = radians(0.03);
 constexpr double kGivenRoll = radians(0.15);  // about the optical axis, which hardly changes the aim
 constexpr double kFocalSigma = 0.01;
@@ -21,7 +21,7 @@ constexpr double kCentreSigma = 0.002;  // of the focal length
 constexpr double kStretchSigma = 0.001;
 constexpr double kHeld = 1e-3;  // a factor on a sigma that all but fixes its term
 constexpr double kEdgeBiasPx = 0.5;
-constexpr double kFreeLength = 1e4;
+constexpr double kFreeLength = 10;
 constexpr double kFreeAngle = 100;
 constexpr double kFreeScale = 0.2;
 constexpr double kFreeCentre = 0.05;
@@ -37,11 +37,11 @@ CameraTerms camera_sigma(const View& view, bool free_lens) {
   CameraTerms sigma;
   if (given) {  // the pose has absorbed the lens's errors, all but the local one
     sigma << Vector3::Constant(kGivenPosition), kGivenTurn, kGivenTurn, kGivenRoll,
-        free_lens ? kFreeScale : kHeld * kFocalSigma, kHeld * kCentreSigma * view.lens.focal, kEdgeBiasPx, kFocalSigma,
-        kHeld * kStretchSigma;
+        free_lens ? kFreeScale : kHeld * kFocalSigma, kHeld * kCentreSigma * view.lens.focal(), kEdgeBiasPx,
+        kFocalSigma, kHeld * kStretchSigma;
   } else {
     sigma << Vector3::Constant(kFreeLength), Vector3::Constant(kFreeAngle), free_lens ? kFreeScale : kFocalSigma,
-        (free_lens ? kFreeCentre : kCentreSigma) * view.lens.focal, kEdgeBiasPx, kHeld * kFocalSigma,
+        (free_lens ? kFreeCentre : kCentreSigma) * view.lens.focal(), kEdgeBiasPx, kHeld * kFocalSigma,
         free_lens ? kFreeStretch : kStretchSigma;
   }
   return sigma;

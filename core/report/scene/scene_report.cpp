@@ -70,7 +70,7 @@ std::vector<SolvedView> read_views(const JsonInput& state, const std::vector<Cam
                           camera["dist_coeffs"].numbers(camera["dist_coeffs"].elements().size()),
                           camera["fisheye"].flag(), state.file());
     std::ranges::stable_sort(view.found.markers, {}, &Detection::id);
-    if (const auto pose = camera.find("T_world_camera_mm")) view.world_from_camera = pose->pose();
+    if (const auto pose = camera.find("T_world_camera_mm")) view.world_from_camera = read_pose_mm(*pose);
   }
   return views;
 }
@@ -82,9 +82,10 @@ double seen_spin(const Marker& marker, const Pose& world_from_marker, const std:
     const auto seen = std::ranges::lower_bound(view.found.markers, marker.id, {}, &Detection::id);
     if (!view.world_from_camera || seen == view.found.markers.end() || seen->id != marker.id) continue;
     const Pose marker_from_camera = world_from_marker.inverse() * *view.world_from_camera;
-    const auto rays = view.lens.unproject(seen->corners);
-    for (int corner = 0; corner < 4 && std::ranges::all_of(rays, &std::optional<Lens::Ray>::has_value); ++corner) {
-      const Vector3 way = marker_from_camera.linear() * rays[corner]->direction.homogeneous();
+    for (int corner = 0; corner < 4; ++corner) {
+      const std::optional<Lens::Ray> ray = view.lens.unproject(seen->corners[corner]);
+      if (!ray) continue;
+      const Vector3 way = marker_from_camera.linear() * ray->direction.homogeneous();
       const Vector3 hit = marker_from_camera.translation() - marker_from_camera.translation().z() / way.z() * way;
       const Vector3 model = marker.corner(corner);
       turn += area_of(seen->corners) * std::complex(hit.x(), hit.y()) * std::complex(model.x(), -model.y());
@@ -122,13 +123,13 @@ Json corners_json(std::span<const Vector2> corners) {
 }
 
 Json reprojected_json(const Marker& marker, const Pose& world_from_marker, const SolvedView& view) {
-  Quad rays;
+  Quad pixels;
   for (int corner = 0; corner < 4; ++corner) {
     const Vector3 ahead = view.world_from_camera->inverse() * (world_from_marker * marker.corner(corner));
     if (ahead.z() <= 0) return nullptr;
-    rays[corner] = ahead.hnormalized();
+    pixels[corner] = view.lens.project(ahead.hnormalized());
   }
-  return corners_json(view.lens.project(rays));
+  return corners_json(pixels);
 }
 
 Json photo_json(const Robot& robot, const std::vector<std::optional<Pose>>& poses, const SolvedView& view,

@@ -11,7 +11,7 @@ namespace {
 constexpr int kGridPx = 8;    // rays are interpolated between pixels this far apart, which errs by 0.003 px
 constexpr int kSamples = 21;  // a Fibonacci lattice in each pixel on or near a marker
 constexpr int kLatticeStep = 13;
-constexpr double kPaperThickness = 0.1;
+constexpr double kPaperThickness = 0.1 * kMillimetre;
 constexpr float kWhite = 0.85F;
 constexpr float kBlack = 0.05F;
 constexpr float kBackground = 0.2F;
@@ -19,13 +19,12 @@ constexpr float kBackground = 0.2F;
 class RayGrid {
  public:
   RayGrid(const Lens& lens, int width, int height) : columns_(width / kGridPx + 3) {
-    std::vector<Vector2> pixels;
     for (int row = 0; row < height / kGridPx + 3; ++row) {
-      for (int column = 0; column < columns_; ++column)
-        pixels.emplace_back(kGridPx * (column - 1), kGridPx * (row - 1));
+      for (int column = 0; column < columns_; ++column) {
+        const std::optional<Lens::Ray> ray = lens.unproject({kGridPx * (column - 1), kGridPx * (row - 1)});
+        rays_.push_back(ray ? ray->direction : Vector2(1e3, 0));
+      }
     }
-    for (const std::optional<Lens::Ray>& ray : lens.unproject(pixels))
-      rays_.push_back(ray ? ray->direction : Vector2(1e3, 0));
   }
 
   Vector3 at(double x, double y) const {

@@ -8,7 +8,8 @@ namespace rigfit::markers {
 namespace {
 
 constexpr double kFocalPerWidth = 0.9;
-constexpr double kUnlimitedTravel = 100;  // to either side, for a linear joint with no limits
+constexpr double kUnlimitedTravel = 0.1;  // to either side, for a linear joint with no limits
+constexpr double kSlip = 0.3 * kMillimetre;
 constexpr int kPoseAttempts = 200;
 constexpr int kRingCameras = 6;
 constexpr double kRingPerExtent = 1.6;
@@ -57,14 +58,13 @@ StagedCamera place_camera(const TestCamera& planned, const Staging& staging, Sce
   const Vector3 eye = planned.position + normal_vector(random, 0.03 * distance);
   const Vector3 target = planned.target + normal_vector(random, 0.01 * distance);
   StagedCamera camera{planned.name, look_at(eye, target, random.normal(0, 0.05))};
-  camera.lens = {Vector2::Constant(kFocalPerWidth * staging.width),
-                 Vector2(staging.width - 1, staging.height - 1) / 2,
-                 {0, 0, 0, 0, 0}};
+  const double focal = kFocalPerWidth * staging.width;
+  camera.lens = {{focal, focal, (staging.width - 1) / 2.0, (staging.height - 1) / 2.0}, {0, 0, 0, 0, 0}};
   camera.blur_px = 0.5;
   camera.noise = 1;
   if (kind != SceneKind::clean) {
-    camera.lens.focal *= random.normal(1, 0.05);
-    camera.lens.centre += normal_vector(random, 0.005 * staging.width).head<2>();
+    const double zoom = random.normal(1, 0.05);
+    camera.lens.zoom(zoom, zoom, normal_vector(random, 0.005 * staging.width).head<2>());
     camera.lens.distortion = {random.normal(-0.12, 0.04), random.normal(0.05, 0.02), random.normal(0, 5e-4),
                               random.normal(0, 5e-4), 0};
     camera.blur_px = random.uniform(0.7, 1.2);
@@ -72,7 +72,8 @@ StagedCamera place_camera(const TestCamera& planned, const Staging& staging, Sce
     camera.gamma = 2.2;
   }
   camera.calibrated_lens = camera.lens;
-  camera.calibrated_lens.focal *= random.normal(1, kind == SceneKind::worn ? 0.005 : 0);
+  const double drift = random.normal(1, kind == SceneKind::worn ? 0.005 : 0);
+  camera.calibrated_lens.zoom(drift, drift);
   camera.seed = random.index(1 << 30);
   return camera;
 }
@@ -92,7 +93,8 @@ int awkwardness(const Robot& robot, const std::vector<double>& joints, const std
     for (const StagedCamera& camera : cameras) {
       const Vector3 ahead = camera.world_from_camera.inverse() * centre;
       count +=
-          (ahead.head<2>().cwiseAbs().cwiseProduct(camera.lens.focal) - ahead.z() * camera.lens.centre).maxCoeff() > 0;
+          (ahead.head<2>().cwiseAbs().cwiseProduct(camera.lens.focal()) - ahead.z() * camera.lens.centre()).maxCoeff() >
+          0;
     }
   }
   return count;
@@ -127,7 +129,7 @@ StagedScene stage_scene(const Robot& robot, SceneKind kind, std::uint64_t seed, 
   for (StagedMarker& staged : scene.markers) {
     Random own(seed ^ std::uint64_t(staged.marker.id + 1) << 32);  // so that a seed gives one robot in any pose
     const double wear = kind == SceneKind::worn ? 1 : 0;
-    const Vector3 slip{own.normal(0, 0.3 * wear), own.normal(0, 0.3 * wear), 0};
+    const Vector3 slip{own.normal(0, kSlip * wear), own.normal(0, kSlip * wear), 0};
     const double spin = staged.marker.spin_known ? own.normal(0, radians(0.5) * wear) : own.uniform(0, radians(360));
     staged.world_from_marker = staged.world_from_marker * pose_from_xyz_rpy(slip, {0, 0, spin});
   }

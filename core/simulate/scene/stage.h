@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/markers/lens.h"
+#include "core/geometry/lens.h"
 #include "core/markers/robot.h"
 
 namespace rigfit::markers {

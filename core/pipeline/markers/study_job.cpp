@@ -10,8 +10,8 @@
 #include "core/io/markers/scene_views.h"
 #include "core/io/markers/truth_files.h"
 #include "core/markers/detect/detector.h"
-#include "core/markers/jobs/jobs.h"
 #include "core/markers/study.h"
+#include "core/pipeline/markers/jobs.h"
 #include "core/report/box_plot.h"
 #include "core/simulate/scene/render.h"
 
@@ -26,10 +26,7 @@ std::map<int, StudyTally> study_folders(const StudyJob& job) {
   for (const std::filesystem::path& scene : job.scenes) {
     const std::vector<CameraFiles> cameras = list_cameras(scene);
     const std::vector<double> truth = read_true_joints(scene / kTruthFile, robot);
-    std::vector<View> views = detect_views(robot, cameras);
-    check_dictionary(robot, job.robot, cameras, views);
-    add_given_poses(cameras, views);
-    study_subsets(robot, views, truth, by_count);
+    study_subsets(robot, detect_scene(robot, read_capture(scene, cameras)).views, truth, by_count);
   }
   return by_count;
 }

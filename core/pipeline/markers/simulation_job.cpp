@@ -2,6 +2,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <nlohmann/json.hpp>
 #include <ranges>
 
 #include "core/base/error.h"
@@ -14,7 +15,7 @@
 #include "core/io/markers/scene_folder.h"
 #include "core/io/markers/stage_files.h"
 #include "core/io/markers/truth_files.h"
-#include "core/markers/jobs/jobs.h"
+#include "core/pipeline/markers/jobs.h"
 #include "core/simulate/scene/render.h"
 
 namespace rigfit::markers {
@@ -33,13 +34,37 @@ std::vector<double> test_pose(const Robot& robot, const std::string& name) {
                    fmt::format("Add it to robot_test_poses, which has [{}]", fmt::join(std::views::keys(poses), ", ")));
 }
 
+// pose.json, and a render_<camera>.json for each camera.
+void write_truth(const fs::path& folder, const Robot& robot, const StagedScene& scene) {
+  Json camera_file;
+  for (const StagedMarker& staged : scene.markers) {
+    Json& marker = camera_file["markers"].emplace_back();
+    marker["id"] = staged.marker.id;
+    marker["link"] = robot.tree.links[staged.marker.link].name;
+    marker["position_mm"] = matrix_json(staged.world_from_marker.translation().transpose() / kMillimetre)[0];
+    marker["normal"] = matrix_json(staged.world_from_marker.linear().col(2).transpose())[0];
+  }
+  for (const StagedCamera& camera : scene.cameras) {
+    camera_file["T_world_camera_mm"] = pose_mm_json(camera.world_from_camera);
+    write_json(folder / ("render_" + camera.name + ".json"), camera_file);
+  }
+  Json pose;
+  pose["kind"] = kSceneKindNames[int(scene.kind)];
+  for (std::size_t i = 0; i < scene.joints.size(); ++i) {
+    const Variable& variable = robot.tree.variables[i];
+    pose["position"][variable.name] = rounded(scene.joints[i] / robot.unit_of(variable).size, 9);
+    pose["units"][variable.name] = robot.unit_of(variable).name;
+  }
+  write_json(folder / kTruthFile, pose);
+}
+
 }  // namespace
 
 Robot robot_to_simulate(const fs::path& file) {
   const JsonInput document = document_of(file);
   Robot robot = read_robot(document);
   read_staging(document, robot);
-  require_ids_in_dictionary(robot, file);
+  require_ids_in_dictionary(robot);
   return robot;
 }
 

@@ -6,8 +6,10 @@
 #include <vector>
 
 #include "core/base/module.h"
+#include "core/io/json_input.h"
+#include "core/markers/find_pose.h"
 
-// The marker jobs from files to files, as the command line and queue workers call them. All throw InputError for input
+// The marker jobs, as the command line, queue workers and the public API call them. All throw InputError for input
 // that the user must mend, and use the threads that with_threads() allows.
 namespace rigfit::markers {
 
@@ -26,20 +28,10 @@ struct PoseJob {
   bool is_direct = false;
 };
 
-struct JointSummary {
-  std::string name;
-  std::optional<double> value;
-  double sigma = 0;
-  std::string unit;
-  std::string confidence;
-  std::string reason;
-};
-
 struct PoseOutcome {
-  std::filesystem::path folder;  // of the first scene's results
-  bool trusted = true;           // no joint is `low` or `none`
-  std::vector<JointSummary> joints;
-  std::vector<std::string> warnings;
+  std::filesystem::path folder;                   // of the first scene's results
+  RobotState state;                               // empty unless stage 4 ran
+  std::vector<std::string> warnings;              // the state's, and those about files
   std::vector<std::filesystem::path> files_read;  // inputs only, with the folders that were listed
   double detection_seconds = 0;                   // reading the photos and finding the markers
 };
@@ -106,6 +98,11 @@ struct StudyRow {
 };
 
 struct Jobs {
+  Robot (*read_robot)(const JsonInput& document);
+  Capture (*read_scene)(const std::filesystem::path& folder, const std::vector<std::string>& cameras);  // all if empty
+  RobotState (*find_pose)(Robot, const std::vector<Capture>&, const PoseOptions&);
+
+  // From files to files.
   PoseOutcome (*pose)(const PoseJob&);
   void (*simulate)(const SimulationJob&);
   Evaluation (*evaluate)(const EvaluationJob&);

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include <chrono>
+#include <deque>
 #include <future>
 
 #include "core/base/error.h"
@@ -15,9 +15,9 @@
 #include "core/io/staged_files.h"
 #include "core/io/unsolved.h"
 #include "core/markers/cameras.h"
-#include "core/markers/jobs/jobs.h"
 #include "core/markers/joints.h"
 #include "core/markers/triangulation.h"
+#include "core/pipeline/markers/jobs.h"
 
 namespace rigfit::markers {
 namespace {
@@ -60,18 +60,16 @@ class Writes {
   std::vector<std::future<void>> pending_;  // after it, so that they end before it cleans up
 };
 
-// Takes one scene up to stage 3b: each stage is either run and written, or read from the file of an earlier run.
-class SceneRun {
+// One scene's files, and its stages' in its result folder.
+class SceneFiles {
  public:
-  SceneRun(const PoseJob& job, const Robot& robot, const fs::path& scene, Writes& writes, InputLog& log,
-           PoseOutcome& outcome)
+  SceneFiles(const PoseJob& job, const Robot& robot, const fs::path& scene, InputLog& log, PoseOutcome& outcome)
       : job_(job),
         robot_(robot),
-        writes_(writes),
+        scene_(scene),
         cameras_(list_cameras(scene, job.cameras)),
-        sources_(scene, cameras_, log),
-        scene_{folder_name(scene)} {
-    if (fs::weakly_canonical(job.out / scene_.name) == fs::canonical(scene)) {
+        sources_(scene, cameras_, log) {
+    if (fs::weakly_canonical(job.out / folder_name(scene)) == fs::canonical(scene)) {
       throw InputError(scene, "would be its own result folder, and inputs are never written to", "Give another --out");
     }
     outcome.files_read.push_back(scene);
@@ -82,60 +80,56 @@ class SceneRun {
       }
     }
     std::ranges::copy(sources_.check_given_stages(), std::back_inserter(outcome.warnings));
-    folder_ = claim_result_folder(job.out, scene_.name, scene);
+    folder_ = claim_result_folder(job.out, folder_name(scene), scene);
   }
 
   const fs::path& folder() const { return folder_; }
-  const Scene& scene() const { return scene_; }
   const MadeFrom& made_from() const { return sources_.of_all(); }
 
-  // Returns the seconds that reading and detection took.
-  double detect() {
-    std::vector<CameraFiles> sources = cameras_;
-    for (CameraFiles& camera : sources) {
+  Capture capture() const {
+    std::vector<CameraFiles> cameras = cameras_;
+    for (CameraFiles& camera : cameras) {
       if (!runs(Stage::detect) && camera.detections.empty())
         camera.detections = earlier(camera.stem + kDetectionSuffix, "1", {camera});
     }
-    const auto start = std::chrono::steady_clock::now();
-    scene_.views = detect_views(robot_, sources);
-    const std::chrono::duration<double> seconds = std::chrono::steady_clock::now() - start;
-    check_dictionary(robot_, job_.robot, sources, scene_.views);
-    add_given_poses(cameras_, scene_.views);
-    for (std::size_t i = 0; runs(Stage::detect) && i < cameras_.size(); ++i) {
-      writes_.start(write_detections, folder_ / (cameras_[i].stem + kDetectionSuffix), scene_.views[i].found,
-                    *robot_.dictionary, sources_.of_detections(cameras_[i]));
-    }
-    return seconds.count();
+    return read_capture(scene_, cameras);
   }
 
-  void locate() {
-    if (runs(Stage::locate)) locate_cameras(robot_, scene_.views);
-    for (std::size_t i = 0; i < cameras_.size(); ++i) {
+  // Runs the job's one stage, unless it is the last, on what earlier runs have left.
+  Scene run_stage(const Capture& capture) const {
+    Scene scene = detect_scene(robot_, capture);
+    if (runs(Stage::locate)) locate_cameras(robot_, scene.views);
+    for (std::size_t i = 0; job_.stage > Stage::locate && i < cameras_.size(); ++i) {
       const std::string name = cameras_[i].stem + kCameraPoseSuffix;
-      if (runs(Stage::locate)) {
-        writes_.start(write_camera_pose, folder_ / name, scene_.views[i], sources_.of_all());
-      } else if (cameras_[i].pose.empty() || fs::exists(folder_ / name)) {
-        scene_.views[i].camera = read_camera_pose(earlier(name, "2", cameras_));
-      }
+      if (cameras_[i].pose.empty() || fs::exists(folder_ / name))
+        scene.views[i].camera = read_camera_pose(earlier(name, "2", cameras_));
     }
+    if (runs(Stage::centres)) scene.centres = triangulate_centres(robot_, scene.views);
+    if (runs(Stage::marker_poses)) scene.marker_poses = triangulate_marker_poses(robot_, scene.views);
+    const PoseSettings& settings = robot_.settings;
+    if (runs(Stage::joints) && (settings.method != Method::reprojection || !settings.method_by_link.empty())) {
+      if (settings.centres_only) scene.centres = earlier_markers(kCentresFile, "3", false);
+      if (!settings.centres_only) scene.marker_poses = earlier_markers(kMarkerPosesFile, "3b", true);
+    }
+    return scene;
   }
 
-  void triangulate() {
-    if (runs(Stage::centres)) {
-      scene_.centres = triangulate_centres(robot_, scene_.views);
-      writes_.start(write_observed_markers, folder_ / kCentresFile, std::cref(robot_), scene_.centres, false,
-                    sources_.of_all());
+  void write_stages(const Scene& scene, Writes& writes) const {
+    for (std::size_t i = 0; i < cameras_.size(); ++i) {
+      const std::string stem = folder_ / cameras_[i].stem;
+      if (runs(Stage::detect)) {
+        writes.start(write_detections, stem + kDetectionSuffix, scene.views[i].found, *robot_.dictionary,
+                     sources_.of_detections(cameras_[i]));
+      }
+      if (runs(Stage::locate)) writes.start(write_camera_pose, stem + kCameraPoseSuffix, scene.views[i], made_from());
     }
+    if (runs(Stage::centres))
+      writes.start(write_observed_markers, folder_ / kCentresFile, std::cref(robot_), scene.centres, false,
+                   made_from());
     if (runs(Stage::marker_poses)) {
-      scene_.marker_poses = triangulate_marker_poses(robot_, scene_.views);
-      writes_.start(write_observed_markers, folder_ / kMarkerPosesFile, std::cref(robot_), scene_.marker_poses, true,
-                    sources_.of_all());
+      writes.start(write_observed_markers, folder_ / kMarkerPosesFile, std::cref(robot_), scene.marker_poses, true,
+                   made_from());
     }
-    const PoseSettings& settings = robot_.settings;
-    if (job_.stage != Stage::joints || (settings.method == Method::reprojection && settings.method_by_link.empty()))
-      return;
-    if (settings.centres_only) scene_.centres = earlier_markers(kCentresFile, "3", false);
-    if (!settings.centres_only) scene_.marker_poses = earlier_markers(kMarkerPosesFile, "3b", true);
   }
 
  private:
@@ -165,39 +159,11 @@ class SceneRun {
 
   const PoseJob& job_;
   const Robot& robot_;
-  Writes& writes_;
+  fs::path scene_;
   std::vector<CameraFiles> cameras_;
   SceneSources sources_;
-  Scene scene_;
   fs::path folder_;
 };
-
-std::vector<int> turned_variables(const PoseJob& job, const Robot& robot) {
-  if (job.turned.empty() != (job.scenes.size() == 1)) {
-    throw InputError("several scenes and --turned go together",
-                     "Give one scene, or several of one pose and the joints that were turned between them");
-  }
-  std::set<int> turned;
-  for (const std::string& name : job.turned) {
-    const std::optional<int> variable = robot.tree.find_variable(name);
-    if (!variable)
-      throw InputError(job.robot, fmt::format("has no variable \"{}\"", name), "Check the names after --turned");
-    turned.insert(*variable);
-  }
-  return {turned.begin(), turned.end()};
-}
-
-void summarise(const Robot& robot, const RobotState& state, PoseOutcome& outcome) {
-  outcome.trusted = state.trusted();
-  for (const Warning& warning : state.warnings) outcome.warnings.push_back(warning.message);
-  for (std::size_t i = 0; i < state.joints.size(); ++i) {
-    const JointState& joint = state.joints[i];
-    const Unit& unit = robot.unit_of(robot.tree.variables[i]);
-    outcome.joints.push_back(
-        {robot.tree.variables[i].name, joint.value ? std::optional(*joint.value / unit.size) : std::nullopt,
-         joint.sigma / unit.size, unit.name, std::string(kConfidenceNames[int(joint.confidence)]), joint.reason});
-  }
-}
 
 void free_folder(const PoseJob& job, PoseOutcome& outcome) {
   const fs::path& scene = job.scenes.at(0);
@@ -229,41 +195,43 @@ PoseOutcome solve_scenes(const PoseJob& job) {
   const JsonInput robot_file = JsonInput::read(job.robot);
   Robot robot = read_robot(robot_file);
   choose_method(job.method, robot);
-  const std::vector<int> turned = turned_variables(job, robot);
+  const std::vector<int> turned = turned_variables(robot, job.turned, job.scenes.size());
   PoseOutcome outcome{.files_read = {job.robot}};
   free_folder(job, outcome);
-  Writes writes;
-  std::vector<Scene> scenes;
+  std::deque<SceneFiles> files;
   std::vector<fs::path> unsolved;
-  Sources sources{job.robot, job.scenes, job.turned};
-  std::size_t cameras = 0;
-  for (const fs::path& folder : job.scenes) {
-    SceneRun run(job, robot, folder, writes, log, outcome);
-    if (scenes.empty()) outcome.folder = run.folder();
-    if (scenes.empty()) sources.made_from = run.made_from();
-    unsolved.push_back(run.folder());
-    outcome.detection_seconds += run.detect();
-    if (job.stage != Stage::detect) run.locate();
-    run.triangulate();
-    scenes.push_back(run.scene());
-    cameras += scenes.back().views.size();
-    if (cameras > kMaxCameras) {
-      throw InputError(folder, fmt::format("takes the photos beyond the limit of {}", kMaxCameras),
-                       "Give fewer scenes or cameras");
-    }
+  std::vector<Capture> captures;
+  for (const fs::path& scene : job.scenes) {
+    unsolved.push_back(files.emplace_back(job, robot, scene, log, outcome).folder());
+    captures.push_back(files.back().capture());
+    check_cameras(captures);
   }
-  if (job.stage.value_or(Stage::joints) == Stage::joints) {
-    const RobotState state = solve_joints(robot, scenes, turned);
-    writes.start(write_robot_state, outcome.folder / kRobotStateFile, std::cref(robot), state, sources);
+  outcome.folder = unsolved[0];
+  Writes writes;
+  const auto on_scene = [&](std::size_t index, const Scene& scene) {
+    outcome.detection_seconds += scene.detection_seconds;
+    files[index].write_stages(scene, writes);
+  };
+  if (job.stage) {
+    std::vector<Scene> scenes;
+    for (std::size_t i = 0; i < files.size(); ++i) on_scene(i, scenes.emplace_back(files[i].run_stage(captures[i])));
+    if (job.stage == Stage::joints) outcome.state = solve_joints(robot, scenes, turned);
+  } else {
+    outcome.state = find_pose(robot, captures, {.turned = job.turned, .on_scene = on_scene});
+  }
+  const bool is_solved = !outcome.state.joints.empty();
+  if (is_solved) {
+    writes.start(write_robot_state, outcome.folder / kRobotStateFile, std::cref(robot), outcome.state,
+                 Sources{job.robot, job.scenes, job.turned, files[0].made_from()});
     writes.start(write_json, outcome.folder / kRobotCopyFile, std::cref(robot_file.raw()));
     DigestCache digests;
     writes.start(write_file_atomically, outcome.folder / kSourceRecordFile,
                  SourceRecord(job.scenes[0], log, {}, digests).text());
-    summarise(robot, state, outcome);
+    for (const Warning& warning : outcome.state.warnings) outcome.warnings.push_back(warning.message);
     std::erase(unsolved, outcome.folder);
   }
   writes.commit(outcome.folder, unsolved, outcome.warnings);
-  if (!outcome.joints.empty()) clear_unsolved(job.out, fs::weakly_canonical(job.scenes[0]));
+  if (is_solved) clear_unsolved(job.out, fs::weakly_canonical(job.scenes[0]));
   return outcome;
 }
 

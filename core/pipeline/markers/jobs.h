@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/markers/module.h"
+#include "core/pipeline/markers/module.h"
 #include "core/simulate/scene/stage.h"
 
 namespace rigfit::markers {

@@ -5,7 +5,7 @@
 #include "core/io/markers/truth_files.h"
 #include "core/io/recorded_source.h"
 #include "core/markers/evaluation.h"
-#include "core/markers/jobs/jobs.h"
+#include "core/pipeline/markers/jobs.h"
 
 namespace rigfit::markers {
 namespace {
@@ -21,7 +21,7 @@ std::vector<MarkerError> marker_errors(const fs::path& observed_file, const fs::
     if (!truth.contains(observed.id)) continue;
     const ObservedMarker& known = truth[observed.id];
     errors.push_back(
-        {observed.id, (observed.position - known.position).norm(),
+        {observed.id, (observed.position - known.position).norm() / kMillimetre,
          degrees(std::atan2(observed.normal.cross(known.normal).norm(), observed.normal.dot(known.normal)))});
   }
   return errors;
@@ -51,7 +51,8 @@ Evaluation run_evaluation(const EvaluationJob& job) {
       error.sigma = in_base_units(joint["sigma"], joint["unit"], variable) / promise_of(variable);
   }
   for (const Landmark& landmark : landmarks_of(robot)) {
-    evaluation.points.emplace_back(landmark.name, landmark_error(robot, landmark, joints, truth));
+    const std::optional<double> error = landmark_error(robot, landmark, joints, truth);
+    evaluation.points.emplace_back(landmark.name, error ? std::optional(*error / kMillimetre) : std::nullopt);
   }
   evaluation.markers =
       marker_errors(fs::absolute(job.result).parent_path() / kMarkerPosesFile, fs::absolute(job.truth).parent_path());
