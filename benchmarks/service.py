@@ -136,6 +136,9 @@ def solved_dataset(data: Path, out: Path, size: int) -> None:
             session, result = templates[index % originals]
             session.copy_to(place(index))
             result.copy_to(out / place(index).name)
+            owner = out / place(index).name / ".input"
+            owner.unlink()
+            owner.write_text(str(place(index)))
             row: dict[str, Any] = rows[session.folder] | {"path": str(place(index))}
             name = place(index).name.encode()
             row["result"] = row["result"].replace(Path(session.folder).name.encode(), name)
@@ -143,6 +146,7 @@ def solved_dataset(data: Path, out: Path, size: int) -> None:
                 name + bytes(4), name + struct.pack("I3s", 3, b"%03d" % (index % SCENES))
             )
             state.execute(f"INSERT INTO inputs VALUES ({','.join('?' * len(row))})", list(row.values()))
+    rigfit("nightly", data, "--out", out)  # the links have changed every status time, so this one goes by content
 
 
 def scale(folder: Path, args: argparse.Namespace) -> bool:

@@ -60,7 +60,8 @@ bool has_left_its_path(const Freshness& result) {
 }  // namespace
 
 Freshness freshness_of(const fs::path& result_file, DigestCache& shared) {
-  const std::string input = input_of_result(folder_of(result_file));
+  const fs::path folder = folder_of(result_file);
+  const std::string input = input_of_result(folder);
   const auto with = [&](Standing standing, const std::string& reason) {
     return Freshness{.file = result_file, .input = input, .standing = standing, .reason = reason};
   };
@@ -71,7 +72,7 @@ Freshness freshness_of(const fs::path& result_file, DigestCache& shared) {
   if (std::error_code error; !fs::exists(input, error)) {
     return with(Standing::gone, "was made from " + input + ", which is no longer there");
   }
-  std::optional<SourceRecord> record = SourceRecord::read(folder_of(result_file));
+  std::optional<SourceRecord> record = SourceRecord::read(folder);
   if (!record) return with(Standing::current, "");
   const SourceRecord::Changes changes = record->compare_with(input, SourceRecord::Extent::files_read, shared);
   if (!changes.altered.empty()) return with(Standing::changed, older_than(changes.altered[0]));

@@ -1,5 +1,6 @@
 #include "core/io/source_record.h"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/stat.h>
 
@@ -9,6 +10,7 @@
 #include "core/base/module.h"
 #include "core/base/parallel.h"
 #include "core/io/fields.h"
+#include "core/io/stamp_at.h"
 
 namespace rigfit {
 namespace fs = std::filesystem;
@@ -29,9 +31,10 @@ std::string name_from(const fs::path& input, const fs::path& path) {
   return error ? whole : folder / whole.filename();
 }
 
-fs::path path_of(const std::string& name, const fs::path& input, const Relocation& relocation) {
+// As text, since taking paths apart would cost more than looking at their files.
+std::string path_of(const std::string& name, const fs::path& input, const Relocation& relocation) {
   if (name.starts_with('/')) return relocation.follow(name);
-  return name == "." ? input : input / name;
+  return name == "." ? input.native() : input.native() + '/' + name;
 }
 
 template <class Number>
@@ -104,8 +107,8 @@ SourceRecord::Changes SourceRecord::compare_with(const fs::path& input, Extent e
   bool has_new_stamps = false;
   for (Source& source : sources_) {
     if (extent == Extent::files_read && source.role != Role::file) continue;
-    const fs::path path = path_of(source.name, input, relocation);
-    const FileStamp stamp = stamp_of(path);
+    const std::string path = path_of(source.name, input, relocation);
+    const FileStamp stamp = stamp_at(AT_FDCWD, path.c_str());
     if (stamp == source.stamp) continue;
     const bool is_resized = S_ISREG(stamp.mode) && stamp.size != source.stamp.size;
     const Digest digest = is_resized ? kUnknownDigest : digest_at(source.name, path, stamp, shared);
@@ -115,7 +118,7 @@ SourceRecord::Changes SourceRecord::compare_with(const fs::path& input, Extent e
     } else if (source.role != Role::file) {
       changes.others = true;
     } else {
-      (is_resized || digest != kUnknownDigest ? changes.altered : changes.missing).push_back(path);
+      (is_resized || digest != kUnknownDigest ? changes.altered : changes.missing).emplace_back(path);
     }
   }
   if (has_new_stamps && !changes.any()) save_new_stamps();

@@ -183,9 +183,9 @@ Json causes_in_summary(const fs::path& folder) {
 
 }  // namespace
 
-std::vector<fs::path> unreplaced_results(const fs::path& folder) {
+std::vector<fs::path> without_replaced(const std::vector<fs::path>& results) {
   std::vector<fs::path> files;
-  for (const Entry& entry : read_entries(find_results(folder))) {
+  for (const Entry& entry : read_entries(results)) {
     if (entry.standing != Standing::replaced) files.emplace_back(entry.file);
   }
   return files;

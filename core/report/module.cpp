@@ -1,5 +1,6 @@
 #include "core/report/module.h"
 
+#include <algorithm>
 #include <mutex>
 
 #include "core/base/error.h"
@@ -32,7 +33,9 @@ fs::path report_result(const fs::path& file, const ReadOptions& reading) {
 }
 
 void report_results_under(const fs::path& folder, bool again, const Progress& progress) {
-  std::vector<fs::path> files = unreplaced_results(folder);
+  std::vector<fs::path> files = find_results(folder);
+  if (!again && std::ranges::all_of(files, has_report)) return;
+  files = without_replaced(files);
   if (!again) std::erase_if(files, has_report);
   // The reports link to it only if it is there.
   if (!files.empty() && !has_dataset_page(folder)) write_dataset_page(folder);

@@ -59,6 +59,8 @@ OwnFormats own_formats(const Arguments& arguments, const Results& results) {
 // Returns whether all were written that --format has named, and none was refused its place.
 bool write_own_files(const Arguments& arguments, const Results& results) {
   const OwnFormats formats = own_formats(arguments, results);
+  const bool has_earlier = input_exists(arguments.out / "wrist") || input_exists(arguments.out / "ros");
+  if (!formats.wrist && !formats.ros && !has_earlier) return true;
   std::vector<OwnFiles> all(results.size());
   parallel_for(results.size(), [&](std::size_t i) { all[i] = update_own_files(arguments.out, results[i], formats); });
   // The exports of single results may well be gathered in one folder.
