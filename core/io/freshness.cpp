@@ -80,7 +80,7 @@ Freshness freshness_of(const fs::path& result_file, DigestCache& shared) {
   return with(Standing::gone, "was made from " + changes.missing[0].string() + ", which is no longer there");
 }
 
-void mark_replaced(const std::vector<Freshness*>& results) {
+void mark_replaced_among(const std::vector<Freshness*>& results) {
   keep_latest(results, &Freshness::input, [](const Freshness&) { return true; });
   keep_latest(results, &Freshness::uuid, has_left_its_path);
 }

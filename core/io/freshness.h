@@ -33,7 +33,15 @@ struct Freshness {
 Freshness freshness_of(const std::filesystem::path& result_file, DigestCache& shared);
 
 // Leaves one result for each input, and one for each episode that has left its old path.
-void mark_replaced(const std::vector<Freshness*>& results);
+void mark_replaced_among(const std::vector<Freshness*>& results);
+
+template <class Result>
+void mark_replaced(std::vector<Result>& results) {
+  std::vector<Freshness*> all;
+  all.reserve(results.size());
+  for (Freshness& result : results) all.push_back(&result);
+  mark_replaced_among(all);
+}
 
 // For after a result has been written from the files in the log.
 void record_sources(const std::filesystem::path& result_file, const std::filesystem::path& input, const InputLog& log,

@@ -99,9 +99,7 @@ std::vector<Entry> read_entries(const std::vector<fs::path>& files) {
   std::vector<Entry> entries(files.size());
   DigestCache digests;
   parallel_for(files.size(), [&](std::size_t i) { entries[i] = read_entry(files[i], digests); });
-  std::vector<Freshness*> all;
-  for (Entry& entry : entries) all.push_back(&entry);
-  mark_replaced(all);
+  mark_replaced(entries);
   return entries;
 }
 

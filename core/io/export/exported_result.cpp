@@ -47,9 +47,7 @@ void read_result(ExportedResult& result, const std::vector<Verdict>& verdicts, D
 }
 
 void leave_out_outdated(std::vector<ExportedResult>& results) {
-  std::vector<Freshness*> all;
-  for (ExportedResult& result : results) all.push_back(&result);
-  mark_replaced(all);
+  mark_replaced(results);
   for (ExportedResult& result : results) {
     if (!result.is_outdated()) continue;
     result.views.clear();

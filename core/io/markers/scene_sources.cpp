@@ -47,7 +47,7 @@ std::optional<fs::path> SceneSources::changed_since(const fs::path& stage_file,
                                                     const std::vector<CameraFiles>& cameras) const {
   const MadeFrom made_from = read_made_from(stage_file);
   for (const auto& [name, digest] : made_from) {
-    const fs::path file = scene_ / fs::path(name).filename();
+    fs::path file = scene_ / fs::path(name).filename();
     if (digest != (digests_.contains(name) ? digests_.at(name) : digest_text(file))) return file;
   }
   for (const CameraFiles& camera : made_from.empty() ? cameras : std::vector<CameraFiles>()) {
