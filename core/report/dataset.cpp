@@ -8,6 +8,7 @@
 #include <map>
 #include <nlohmann/json.hpp>
 #include <set>
+#include <utility>
 
 #include "core/base/error.h"
 #include "core/base/parallel.h"
@@ -207,7 +208,9 @@ fs::path write_dataset_page(const fs::path& folder) {
     std::erase_if(entries, [](const Entry& entry) { return entry.file.empty() && !input_exists(entry.input); });
   }
   std::vector<std::string> rows(entries.size());
-  parallel_for(entries.size(), [&](std::size_t i) { rows[i] = row_of(entries[i], folder, dataset, is_away); });
+  // Each entry's memory is freed for the rows that follow.
+  parallel_for(entries.size(),
+               [&](std::size_t i) { rows[i] = row_of(std::exchange(entries[i], {}), folder, dataset, is_away); });
   const Json about{{"name", folder_name(folder)},
                    {"dataset", dataset.string()},
                    {"isAway", is_away},
