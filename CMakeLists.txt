@@ -22,6 +22,9 @@ add_custom_target(product)
 add_subdirectory(cuda)
 add_subdirectory(core)
 add_subdirectory(service)
+if(NOT RIGFIT_SANITISERS)  # an ordinary Python cannot load an instrumented library
+  add_subdirectory(python)
+endif()
 
 include(cmake/install.cmake)
 

@@ -7,7 +7,9 @@ from pathlib import Path
 # What each layer stands on directly, which must come before it here. A file belongs to the longest name that starts
 # its path. Files in no layer, such as tests, may include anything, but all of core/ must be in one.
 STANDS_ON = {
-    "core/base/": [],
+    "include/rigfit/": [],
+    "python/": ["include/rigfit/"],
+    "core/base/": ["include/rigfit/"],
     "cuda/gpus.h": [],
     "core/geometry/": ["core/base/"],
     "core/robot/": ["core/geometry/"],
@@ -27,12 +29,14 @@ STANDS_ON = {
     "core/bake/": ["core/io/"],
     "core/report/": ["core/io/", "core/terms/"],
     "core/pipeline/": ["core/solve/", "core/simulate/", "core/report/"],
+    "core/api/": ["core/pipeline/"],
     "service/": ["core/pipeline/"],
 }
-INCLUDE = re.compile(r'\s*#\s*include\s*["<]((?:core|cuda|service|tests)/[^">]+)')
+INCLUDE = re.compile(r'\s*#\s*include\s*["<]((?:core|cuda|python|rigfit|service|tests)/[^">]+)')
 
 
 def layer_of(path: str) -> str | None:
+    path = f"include/{path}" if path.startswith("rigfit/") else path
     return max((name for name in STANDS_ON if path.startswith(name)), key=len, default=None)
 
 

@@ -2,7 +2,7 @@
 #include <fmt/format.h>
 
 #include "core/depth/calibration.h"
-#include "core/io/depth/session_reader.h"
+#include "core/io/datasets.h"
 #include "core/io/settings_file.h"
 
 int main(int count, char** words) try {

@@ -4,8 +4,8 @@
 #include <ctime>
 
 #include "core/depth/stereo/stereo.h"
-#include "core/io/depth/depth_png.h"
 #include "core/io/files.h"
+#include "core/io/streams/depth_png.h"
 
 int main(int count, char** words) try {
   using namespace rigfit;

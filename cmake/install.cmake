@@ -5,12 +5,10 @@ include(CMakePackageConfigHelpers)
 install(TARGETS rigfit DESTINATION bin)
 install(DIRECTORY ${RIGFIT_SHARE_DIRECTORY} DESTINATION share)
 
-# Eigen aligns by the instruction set, so a caller's -march would otherwise change the layout of our types.
-target_compile_definitions(rigfit_core INTERFACE $<INSTALL_INTERFACE:EIGEN_MAX_ALIGN_BYTES=16>)
 target_compile_features(rigfit_core INTERFACE $<INSTALL_INTERFACE:cxx_std_20>)
 set_target_properties(rigfit_core PROPERTIES EXPORT_NAME rigfit)
-install(TARGETS rigfit_core EXPORT rigfit-targets DESTINATION lib INCLUDES DESTINATION include/rigfit)
-install(DIRECTORY core cuda DESTINATION include/rigfit FILES_MATCHING PATTERN *.h PATTERN pages EXCLUDE PATTERN tools EXCLUDE)
+install(TARGETS rigfit_core EXPORT rigfit-targets DESTINATION lib INCLUDES DESTINATION include)
+install(DIRECTORY include/rigfit DESTINATION include)
 install(EXPORT rigfit-targets NAMESPACE rigfit:: DESTINATION lib/cmake/rigfit)
 write_basic_package_version_file(rigfit-config-version.cmake COMPATIBILITY SameMinorVersion)
 install(FILES cmake/rigfit-config.cmake ${PROJECT_BINARY_DIR}/rigfit-config-version.cmake DESTINATION lib/cmake/rigfit)
@@ -34,6 +32,6 @@ function(rigfit_install_licence package)
 endfunction()
 
 foreach(package cli11 cpp-httplib cuda-cudart-static eigen example-robot-data font-ttf-dejavu-sans-mono highfive libhwy
-    libopencv nlohmann_json)
+    libopencv nanobind nlohmann_json)
   rigfit_install_licence(${package})
 endforeach()

@@ -16,7 +16,7 @@ set(RIGFIT_SHARE_DIRECTORY ${PROJECT_BINARY_DIR}/share/rigfit)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 
 add_library(rigfit_options INTERFACE)
-target_include_directories(rigfit_options INTERFACE ${PROJECT_SOURCE_DIR})
+target_include_directories(rigfit_options INTERFACE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 target_compile_options(rigfit_options INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-Werror;-Wno-missing-field-initializers>"
   "$<$<COMPILE_LANGUAGE:CXX>:-fno-math-errno;-fno-semantic-interposition>"

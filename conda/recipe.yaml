@@ -22,7 +22,7 @@ build:
       NODE_EXTRA_CA_CERTS: ${{ env.get("NODE_EXTRA_CA_CERTS", default="") }}
     content: |
       unset NVCC_PREPEND_FLAGS  # it names the host compiler, as CMake does too
-      cmake -S . -B build -G Ninja $CMAKE_ARGS -DBUILD_TESTING=OFF
+      cmake -S . -B build -G Ninja $CMAKE_ARGS -DBUILD_TESTING=OFF -DPython_EXECUTABLE="$PYTHON"
       cmake --build build --parallel "$CPU_COUNT" --target product
       cmake --install build --prefix "$PREFIX"
   dynamic_linking:
@@ -64,7 +64,9 @@ requirements:
     - libtorch ${{ torch.version }} ${{ torch.build }}
     - libzip ${{ pin.libzip }}
     - meshoptimizer ${{ pin.meshoptimizer }}
+    - nanobind ${{ pin.nanobind }}
     - nlohmann_json ${{ pin.nlohmann_json }}
+    - python ${{ pin.python }}
     - spdlog ${{ pin.spdlog }}
     - tbb-devel ${{ pin["tbb-devel"] }}
     - tinyxml2
@@ -74,12 +76,13 @@ requirements:
   # Most libraries add themselves. These do not, or would let the solver take a build with CUDA, Qt or MPI.
   run:
     - ceres-solver * ${{ pin["ceres-solver"].build }}
-    - ${{ pin_compatible("eigen-abi", upper_bound="x.x.x.x") }}
+    - ${{ pin_compatible("eigen-abi", upper_bound="x.x.x.x") }}  # as Ceres was built
     - hdf5 * ${{ pin.hdf5.build }}
     - libopencv * ${{ pin.libopencv.build }}
     - libtorch * ${{ torch.build }}
     - meshoptimizer ${{ pin.meshoptimizer }}
-    - nlohmann_json ${{ pin.nlohmann_json }}
+    - numpy
+    - python
   ignore_run_exports:
     by_name: [cuda-version, nodejs]  # the CUDA runtime is linked statically, and the pages are finished files
 
@@ -91,6 +94,7 @@ tests:
       - rigfit calibrate episode --out chamfer --method chamfer
       - rigfit simulate scene scene
       - rigfit pose scene --robot scene/robot.json --out results --report
+      - python -c "import glob, rigfit; assert rigfit.load(glob.glob('surface/*/calib_ba.json')[0]).poses(0)"
       - ls surface/*/*.html results/scene/*.html
 
 about:

@@ -22,24 +22,21 @@ target_link_libraries(rigfit_solve
   PUBLIC rigfit_options Eigen3::Eigen fmt::fmt
   PRIVATE CUDA::cudart_static embree hwy::hwy TBB::tbb ${CMAKE_DL_LIBS})
 
-file(GLOB sources CONFIGURE_DEPENDS io/*.cpp io/arrays/*.cpp io/depth/*.cpp io/export/*.cpp
-  simulate/*.cpp simulate/session/*.cpp)
+# A folder of io/ that has a CMakeLists.txt is a target of its own, and the markers' folders belong to their module.
+file(GLOB own_targets CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} io/*/CMakeLists.txt)
+list(TRANSFORM own_targets REPLACE /CMakeLists.txt "")
+list(JOIN own_targets | own_pattern)
+rigfit_sources(sources api io pipeline simulate)
+list(FILTER sources EXCLUDE REGEX "/core/(${own_pattern}|io/markers|pipeline/markers|simulate/scene)/[^/]+$")
 add_library(rigfit_core SHARED ${sources})
 set_target_properties(rigfit_core PROPERTIES OUTPUT_NAME rigfit)
 rigfit_search_beside(rigfit_core .)
 rigfit_embed_text(rigfit_core default_settings_text ${PROJECT_SOURCE_DIR}/config/settings.jsonc)
 target_link_libraries(rigfit_core
-  PUBLIC $<BUILD_LOCAL_INTERFACE:rigfit_options> Eigen3::Eigen fmt::fmt nlohmann_json::nlohmann_json
+  PUBLIC "$<BUILD_LOCAL_INTERFACE:rigfit_options;Eigen3::Eigen;fmt::fmt;nlohmann_json::nlohmann_json>"
   PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,rigfit_solve> HighFive::HighFive
           hwy::hwy libdeflate::libdeflate_shared)
 
-add_subdirectory(bake)
-add_subdirectory(io/image)
-add_subdirectory(io/mesh)
-add_subdirectory(io/photo)
-add_subdirectory(io/urdf)
-add_subdirectory(io/video)
-add_subdirectory(io/zip)
-add_subdirectory(markers)
-add_subdirectory(chamfer)
-add_subdirectory(report)
+foreach(folder bake ${own_targets} markers chamfer report)
+  add_subdirectory(${folder})
+endforeach()

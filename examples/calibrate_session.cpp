@@ -1,8 +1,5 @@
-// Calibrates one depth session through the library, and prints each camera's verdict and position in metres.
-#include <core/depth/calibration.h>
-#include <core/io/depth/calibration_file.h>
-#include <core/io/depth/session_reader.h>
-#include <core/io/settings_file.h>
+// Calibrates one session through the library, and prints each camera's verdict and position in metres.
+#include <rigfit/calibrate.h>
 
 #include <iostream>
 
@@ -12,15 +9,16 @@ int main(int argc, char** argv) {
     return 2;
   }
   try {
-    const rigfit::Session session = rigfit::read_session(argv[1]);
-    const rigfit::Calibration calibration = rigfit::find_method("surface").calibrate(
-        session, rigfit::load_settings().values, rigfit::choose_device("auto"));
-    for (const rigfit::CameraResult& result : calibration.cameras) {
-      std::cout << result.camera.name << ' ' << rigfit::name_of(result.verdict);
-      if (result.pose) std::cout << ' ' << result.pose->translation().transpose();
+    const rigfit::Result result = rigfit::calibrate(argv[1]);
+    for (const rigfit::FittedCamera& camera : result.cameras) {
+      std::cout << camera.name << ' ' << camera.verdict;
+      for (int axis = 0; camera.pose && axis < 3; ++axis) std::cout << ' ' << (*camera.pose)[axis][3];
       std::cout << '\n';
     }
-    return rigfit::is_trusted(calibration) ? 0 : 3;
+    return result.trusted ? 0 : 3;
+  } catch (const rigfit::InputError& error) {
+    std::cerr << rigfit::name_of(error.code()) << ": " << error.what() << '\n';
+    return 2;
   } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';
     return 1;

@@ -1,7 +1,7 @@
 // A step of the build: samples a URDF's surface at full detail, simplifies its meshes, and writes a baked robot.
 #include <cstdio>
 
-#include "core/io/depth/baked_robot.h"
+#include "core/io/baked_robot.h"
 #include "core/io/mesh/simplify.h"
 #include "core/io/urdf/urdf.h"
 
@@ -11,7 +11,8 @@ constexpr std::size_t kFewTriangles = 1000;  // as the gripper's links have, whi
 int main(int argc, char** argv) {
   try {
     if (argc < 4) throw std::invalid_argument("usage: bake_robot URDF OUT PACKAGE_ROOT...");
-    rigfit::RobotModel robot = rigfit::read_urdf(argv[1], {argv + 3, argv + argc});
+    rigfit::InputLog files;
+    rigfit::RobotModel robot = rigfit::read_urdf(argv[1], files, {argv + 3, argv + argc});
     rigfit::add_drawn_meshes(robot);
     for (rigfit::LinkSurface& surface : robot.surfaces) {
       if (surface.mesh.triangles.size() > kFewTriangles)

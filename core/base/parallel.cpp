@@ -1,5 +1,6 @@
 #include "core/base/parallel.h"
 
+#include <pthread.h>
 #include <tbb/info.h>
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
@@ -26,9 +27,17 @@ struct Handover {
 #endif
 };
 
+// A child of fork() has none of TBB's threads, but has the locks that they held. So it never enters TBB.
+bool is_forked = false;
+[[maybe_unused]] const int kForkHandler = pthread_atfork(nullptr, nullptr, [] { is_forked = true; });
+
 }  // namespace
 
 void parallel_for(std::size_t count, const std::function<void(std::size_t)>& body) {
+  if (is_forked) {
+    for (std::size_t index = 0; index < count; ++index) body(index);
+    return;
+  }
   std::vector<std::exception_ptr> errors(count);
   Handover start, end;
   start.give();
@@ -52,10 +61,11 @@ void parallel_invoke(const std::function<void()>& first, const std::function<voi
 }
 
 void with_threads(int threads, const std::function<void()>& work) {
+  if (is_forked) return work();
   const int cores = tbb::info::default_concurrency();
   tbb::task_arena(threads > 0 ? std::min(threads, cores) : cores).execute(work);
 }
 
-int thread_count() { return tbb::this_task_arena::max_concurrency(); }
+int thread_count() { return is_forked ? 1 : tbb::this_task_arena::max_concurrency(); }
 
 }  // namespace rigfit

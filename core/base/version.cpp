@@ -1,4 +1,4 @@
-#include "core/base/version.h"
+#include "rigfit/version.h"
 
 namespace rigfit {
 

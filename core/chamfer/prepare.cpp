@@ -3,7 +3,6 @@
 
 #include <algorithm>
 
-#include "core/base/error.h"
 #include "core/base/evenly_spaced.h"
 #include "core/base/parallel.h"
 #include "core/base/random.h"
@@ -11,6 +10,7 @@
 #include "core/depth/frame_choice.h"
 #include "core/depth/robot_mask.h"
 #include "core/depth/sampled_views.h"
+#include "rigfit/error.h"
 
 namespace rigfit::chamfer {
 namespace {

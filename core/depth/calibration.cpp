@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "core/base/error.h"
+#include "rigfit/error.h"
 
 namespace rigfit {
 
@@ -19,7 +19,8 @@ void refuse_session_without_depth(const Session& session) {
   for (const DepthStream& stream : session.depth) labels.push_back(stream.label);
   throw InputError(
       fmt::format("{}: no valid depth", fmt::join(labels, ", ")),
-      "Export the depth again, and check its unit and that it is not all zeros; or check that the videos play");
+      "Export the depth again, and check its unit and that it is not all zeros; or check that the videos play",
+      ErrorCode::no_frames);
 }
 
 }  // namespace rigfit

@@ -8,7 +8,7 @@
 #include <array>
 #include <cmath>
 
-#include "core/base/error.h"
+#include "rigfit/error.h"
 
 namespace rigfit {
 namespace {

@@ -7,9 +7,9 @@
 #include <algorithm>
 #include <array>
 
-#include "core/base/error.h"
 #include "core/io/c_stream.h"
 #include "core/io/files.h"
+#include "rigfit/error.h"
 
 namespace rigfit {
 namespace fs = std::filesystem;
@@ -51,7 +51,6 @@ Digest digest_of_file(const fs::path& file, const FileStamp& stamp) {
 }
 
 Digest digest_of_folder(const fs::path& folder) {
-  const InputLog::Scope unlogged(nullptr);
   Checksums sums;
   try {
     for (const fs::path& entry : list_folder(folder)) sums.add(entry.filename().native() + '/');

@@ -1,10 +1,9 @@
 #include "core/io/fields.h"
 
-#include "core/base/error.h"
 #include "core/io/c_stream.h"
 #include "core/io/files.h"
-#include "core/io/input_log.h"
 #include "core/io/staged_files.h"
+#include "rigfit/error.h"
 
 namespace rigfit {
 namespace {
@@ -12,7 +11,6 @@ namespace {
 constexpr std::size_t kMaxRecordBytes = 256 << 20;
 
 std::string content_or_none(const std::filesystem::path& file) {
-  const InputLog::Scope unlogged(nullptr);
   try {
     return input_exists(file) ? read_file(file, kMaxRecordBytes) : "";
   } catch (const InputError&) {

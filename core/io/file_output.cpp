@@ -35,8 +35,7 @@ fs::path temporary_in(const fs::path& folder) { return folder / fmt::format(".{:
 [[noreturn]] void throw_write_fault(const fs::path& file, std::error_code error) {
   // A staged file's hidden name would mean nothing to the user.
   const fs::path named = file.extension() == ".tmp" ? file.parent_path() : file;
-  throw OutputError(fmt::format("{}: cannot be written: {}. Check the folder's permissions and free space.",
-                                named.string(), error.message()));
+  throw OutputError(named, "cannot be written: " + error.message(), "Check the folder's permissions and free space");
 }
 
 // Writes a temporary file beside `file`, which `move_into_place` gives its name.

@@ -5,12 +5,11 @@
 #include <algorithm>
 #include <system_error>
 
-#include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/io/c_stream.h"
-#include "core/io/input_log.h"
 #include "core/io/read_faults.h"
 #include "core/io/stray_files.h"
+#include "rigfit/error.h"
 
 namespace rigfit {
 namespace fs = std::filesystem;
@@ -20,7 +19,6 @@ void refuse_unreadable(const fs::path& file, const std::error_code& error) {
 }
 
 std::size_t size_of_input(const fs::path& file) {
-  note_input(file);
   std::error_code error;
   const std::size_t size = fs::file_size(file, error);
   if (error) refuse_unreadable(file, error);
@@ -28,13 +26,11 @@ std::size_t size_of_input(const fs::path& file) {
 }
 
 bool input_exists(const fs::path& path) {
-  note_input(path);
   std::error_code error;
   return fs::exists(path, error);
 }
 
 bool is_input_folder(const fs::path& path) {
-  note_input(path);
   std::error_code error;
   return fs::is_directory(path, error);
 }
@@ -43,7 +39,7 @@ std::string read_file(const fs::path& file, std::size_t max_bytes) {
   const std::size_t size = size_of_input(file);
   if (size > max_bytes) {
     throw InputError(file, fmt::format("is larger than the limit of {} MiB", max_bytes >> 20),
-                     "Check that it is the right file");
+                     "Check that it is the right file", ErrorCode::over_limit);
   }
   const Stream stream(std::fopen(file.c_str(), "rbe"));
   if (!stream) refuse_unreadable(file, last_error());
@@ -54,7 +50,6 @@ std::string read_file(const fs::path& file, std::size_t max_bytes) {
 }
 
 std::vector<fs::path> list_folder(const fs::path& folder) {
-  note_input(folder);
   std::error_code error;
   std::vector<fs::path> entries;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
@@ -66,7 +61,6 @@ std::vector<fs::path> list_folder(const fs::path& folder) {
 }
 
 std::optional<fs::path> find_entry(const fs::path& folder, const std::string& name) {
-  note_input(folder);
   if (std::error_code error; fs::exists(folder / name, error)) return folder / name;
   for (const fs::path& entry : list_folder(folder)) {
     if (lower_case(entry.filename()) == lower_case(name)) return entry;

@@ -14,7 +14,7 @@ namespace rigfit {
 // Throws InputError unless it is a regular file.
 std::size_t size_of_input(const std::filesystem::path& file);
 
-// These two note the path as an input, whether it is there or not.
+// Both are false for a path that is out of reach.
 bool input_exists(const std::filesystem::path& path);
 bool is_input_folder(const std::filesystem::path& path);
 

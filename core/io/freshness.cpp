@@ -3,14 +3,14 @@
 #include <algorithm>
 #include <map>
 
-#include "core/base/error.h"
 #include "core/base/module.h"
-#include "core/io/depth/read_options.h"
 #include "core/io/export/export_file.h"
 #include "core/io/files.h"
+#include "core/io/read_context.h"
 #include "core/io/result_folder.h"
 #include "core/io/source_record.h"
 #include "core/io/unsolved.h"
+#include "rigfit/error.h"
 
 namespace rigfit {
 namespace fs = std::filesystem;
@@ -85,17 +85,17 @@ void mark_replaced_among(const std::vector<Freshness*>& results) {
   keep_latest(results, &Freshness::uuid, has_left_its_path);
 }
 
-void record_sources(const fs::path& result_file, const fs::path& input, const InputLog& log, const ReadOptions& reading,
+void record_sources(const fs::path& result_file, const fs::path& input, const ReadContext& reading,
                     DigestCache& shared) {
   // These may be an export, which is written again from the very results that they have started.
   std::vector<fs::path> starts{reading.starts};
   if (is_export(reading.intrinsics)) starts.push_back(reading.intrinsics);
-  write_file_atomically(folder_of(result_file) / kSourceRecordFile, SourceRecord(input, log, starts, shared).text());
+  write_file_atomically(folder_of(result_file) / kSourceRecordFile,
+                        SourceRecord(input, *reading.files, starts, shared).text());
   clear_unsolved(output_folder_of(result_file), fs::weakly_canonical(input));
 }
 
 std::vector<fs::path> changed_sources(const fs::path& result_file, const InputLog& read_again) {
-  const InputLog::Scope unlogged(nullptr);
   const std::string input = input_of_result(folder_of(result_file));
   if (std::optional<SourceRecord> record = SourceRecord::read(folder_of(result_file)); record && !input.empty()) {
     DigestCache digests;
@@ -110,7 +110,7 @@ std::vector<fs::path> changed_sources(const fs::path& result_file, const InputLo
 }
 
 void refuse_changed_sources(const fs::path& result_file, const std::vector<fs::path>& changed) {
-  if (!changed.empty()) throw InputError(result_file, older_than(changed[0]), "Solve it again");
+  if (!changed.empty()) throw InputError(result_file, older_than(changed[0]), "Solve it again", ErrorCode::outdated);
 }
 
 bool was_saved_after(const fs::path& file, const fs::path& other) {

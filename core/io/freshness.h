@@ -9,7 +9,7 @@
 // Whose a result is, and whether it still stands for that input. Whatever passes a result on asks here.
 namespace rigfit {
 
-struct ReadOptions;
+struct ReadContext;
 
 enum class Standing {
   current,
@@ -43,9 +43,9 @@ void mark_replaced(std::vector<Result>& results) {
   mark_replaced_among(all);
 }
 
-// For after a result has been written from the files in the log.
-void record_sources(const std::filesystem::path& result_file, const std::filesystem::path& input, const InputLog& log,
-                    const ReadOptions& reading, DigestCache& shared);
+// For after a result has been written from the files in the context's log.
+void record_sources(const std::filesystem::path& result_file, const std::filesystem::path& input,
+                    const ReadContext& reading, DigestCache& shared);
 
 // The files that a result was made from and that have changed. For one with no record of them, it is those of
 // `read_again` that were saved after it.

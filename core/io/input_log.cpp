@@ -3,16 +3,11 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
-#include <utility>
-
+#include "core/io/files.h"
 #include "core/io/stamp_at.h"
 
 namespace rigfit {
-namespace {
-
-thread_local InputLog* current_log = nullptr;
-
-}  // namespace
+namespace fs = std::filesystem;
 
 FileStamp stamp_at(int folder, const char* name) {
   struct stat info{};
@@ -23,20 +18,21 @@ FileStamp stamp_at(int folder, const char* name) {
 
 FileStamp stamp_of(const std::filesystem::path& path) { return stamp_at(AT_FDCWD, path.c_str()); }
 
-InputLog::Scope::Scope(InputLog* log) : outer_(std::exchange(current_log, log)) {}
-
-InputLog::Scope::~Scope() { current_log = outer_; }
-
-InputLog* InputLog::current() { return current_log; }
-
-void InputLog::add(const std::filesystem::path& path) {
+fs::path InputLog::add(const fs::path& path) {
   const FileStamp stamp = stamp_of(path);
   const std::scoped_lock lock(mutex_);
   stamps_.emplace(path, stamp);
+  return path;
 }
 
-void note_input(const std::filesystem::path& path) {
-  if (current_log) current_log->add(path);
+bool InputLog::exists(const fs::path& path) { return input_exists(add(path)); }
+
+bool InputLog::is_folder(const fs::path& path) { return is_input_folder(add(path)); }
+
+std::vector<fs::path> InputLog::list(const fs::path& folder) { return list_folder(add(folder)); }
+
+std::optional<fs::path> InputLog::find(const fs::path& folder, const std::string& name) {
+  return find_entry(add(folder), name);
 }
 
 }  // namespace rigfit

@@ -4,7 +4,9 @@
 #include <filesystem>
 #include <map>
 #include <mutex>
+#include <optional>
 #include <string>
+#include <vector>
 
 namespace rigfit {
 
@@ -24,30 +26,20 @@ FileStamp stamp_of(const std::filesystem::path& path);
 // one of them has changed.
 class InputLog {
  public:
-  // While it lives, the readers on this thread report to the log, which may be null.
-  class Scope {
-   public:
-    explicit Scope(InputLog* log);
-    ~Scope();
-    Scope(const Scope&) = delete;
-    Scope& operator=(const Scope&) = delete;
+  // Returns the path. Any number of threads may add.
+  std::filesystem::path add(const std::filesystem::path& path);
 
-   private:
-    InputLog* outer_;
-  };
+  // As the functions of files.h, and the path or folder is added.
+  bool exists(const std::filesystem::path& path);
+  bool is_folder(const std::filesystem::path& path);
+  std::vector<std::filesystem::path> list(const std::filesystem::path& folder);
+  std::optional<std::filesystem::path> find(const std::filesystem::path& folder, const std::string& name);
 
-  // For a reader to hand to the threads that it starts.
-  static InputLog* current();
-
-  void add(const std::filesystem::path& path);
   const std::map<std::string, FileStamp>& stamps() const { return stamps_; }
 
  private:
   std::mutex mutex_;
   std::map<std::string, FileStamp> stamps_;
 };
-
-// read_file, list_folder and find_entry call this. So must a reader that opens a file, or tests for one, itself.
-void note_input(const std::filesystem::path& path);
 
 }  // namespace rigfit

@@ -7,9 +7,9 @@
 #include <nlohmann/json.hpp>
 #include <unordered_set>
 
-#include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/io/files.h"
+#include "rigfit/error.h"
 
 namespace rigfit {
 namespace {
@@ -26,7 +26,7 @@ constexpr std::size_t kFewKeys = 32;             // so many are searched sooner 
 constexpr double kRigidTolerance = 5e-3;         // lets through a matrix that was typed with three decimals
 
 [[noreturn]] void refuse_size(const std::filesystem::path& file, const std::string& cause) {
-  throw InputError(file, cause, "Check that it is the right file");
+  throw InputError(file, cause, "Check that it is the right file", ErrorCode::over_limit);
 }
 
 // Each value but the root follows one of these marks. Counting them takes a fraction of the time and none of the
@@ -73,7 +73,8 @@ class Builder : public nlohmann::json_sax<Json> {
     const std::string_view message = error.what();
     throw InputError(file_, fmt::format("is not valid JSON: {}", message.substr(message.find(' ') + 1, 300)),
                      "Mend it there (save it as UTF-8, with no NaN and no comma before a closing bracket), or copy the "
-                     "file again if it was cut short");
+                     "file again if it was cut short",
+                     ErrorCode::damaged);
   }
 
  private:
@@ -305,8 +306,8 @@ Pose JsonInput::pose() const {
 
 const std::filesystem::path& JsonInput::file() const { return document_->file; }
 
-void JsonInput::fail(const std::string& cause, const std::string& remedy) const {
-  throw InputError(file(), (place_.empty() ? "the content" : place_) + " " + cause, remedy);
+void JsonInput::fail(const std::string& cause, const std::string& remedy, ErrorCode code) const {
+  throw InputError(file(), (place_.empty() ? "the content" : place_) + " " + cause, remedy, code);
 }
 
 }  // namespace rigfit

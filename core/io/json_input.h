@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "core/geometry/pose.h"
+#include "rigfit/error.h"
 
 namespace rigfit {
 
@@ -50,7 +51,8 @@ class JsonInput {
   const nlohmann::ordered_json& raw() const { return *value_; }
 
   // `cause` continues a sentence that starts with this value's place, as in "is not a number".
-  [[noreturn]] void fail(const std::string& cause, const std::string& remedy) const;
+  [[noreturn]] void fail(const std::string& cause, const std::string& remedy,
+                         ErrorCode code = ErrorCode::invalid) const;
 
  private:
   struct Document;

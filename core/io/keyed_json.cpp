@@ -6,9 +6,9 @@
 #include <bit>
 #include <utility>
 
-#include "core/base/error.h"
 #include "core/base/evenly_spaced.h"
 #include "core/io/arrays/bytes.h"
+#include "rigfit/error.h"
 
 namespace rigfit {
 namespace {
@@ -184,7 +184,6 @@ JsonInput KeyedJson::part_of(const std::vector<int>& members) const {
 }
 
 std::shared_ptr<const KeyedJson> JsonCache::open(const fs::path& file) {
-  note_input(file);
   const FileStamp stamp = stamp_of(file);
   if (stamp.size < kSmallestSkimmed) return std::make_shared<KeyedJson>(file);
   const std::scoped_lock lock(mutex_);

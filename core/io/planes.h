@@ -7,6 +7,9 @@
 
 namespace rigfit {
 
+constexpr int kMinStillSide = 32;
+constexpr int kMaxStillSide = 8192;
+
 inline PlaneView view_of(const GreyImage& plane) {
   return {plane.values.data(), plane.width, plane.height, plane.width};
 }
@@ -17,6 +20,9 @@ struct PlanarPicture {
   bool full_range = true;
 
   PictureView view() const { return {view_of(luma), view_of(blue), view_of(red), full_range}; }
+
+  // From grey values, or from pixels that start with red, green and blue.
+  void set_row(std::size_t y, const std::uint8_t* pixel, int channels);
 };
 
 GreyImage blank_plane(int width, int height);

@@ -11,9 +11,8 @@ namespace rigfit {
 void throw_read_fault(const std::filesystem::path& path, const std::string& what, std::error_code error,
                       const std::string& remedy) {
   if (error == std::errc::not_enough_memory) throw std::bad_alloc();
-  const std::string cause = what + ": " + error.message();
-  if (is_about_the_path(error)) throw InputError(path, cause, remedy);
-  throw ReadError(path, cause, remedy);
+  throw InputError(path, what + ": " + error.message(), remedy,
+                   is_about_the_path(error) ? ErrorCode::missing : ErrorCode::unreadable);
 }
 
 void rethrow_system_refusal(const std::filesystem::path& file) {

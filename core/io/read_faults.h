@@ -4,16 +4,9 @@
 #include <string>
 #include <system_error>
 
-#include "core/base/error.h"
+#include "rigfit/error.h"
 
 namespace rigfit {
-
-// The system would not give an input, for lack of permission or through a fault of the disk or the network. Unlike
-// other bad input, that may pass without any file changing.
-class ReadError : public InputError {
- public:
-  using InputError::InputError;
-};
 
 // Whether a call failed because of what lies at the path, or that nothing does.
 inline bool is_about_the_path(std::error_code error) {
@@ -22,7 +15,7 @@ inline bool is_about_the_path(std::error_code error) {
          error == not_supported || error == too_many_symbolic_link_levels || error == filename_too_long;
 }
 
-// Throws what a failed call on an input amounts to: std::bad_alloc, ReadError or a plain InputError.
+// Throws what a failed call on an input amounts to: std::bad_alloc or an InputError.
 [[noreturn]] void throw_read_fault(const std::filesystem::path& path, const std::string& what, std::error_code error,
                                    const std::string& remedy);
 

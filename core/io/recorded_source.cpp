@@ -4,11 +4,11 @@
 
 #include <nlohmann/json.hpp>
 
-#include "core/base/error.h"
 #include "core/io/files.h"
 #include "core/io/json_output.h"
 #include "core/io/result_folder.h"
 #include "core/io/source_record.h"
+#include "rigfit/error.h"
 
 namespace rigfit {
 namespace fs = std::filesystem;
@@ -42,7 +42,16 @@ fs::path find_source(const fs::path& result_file, const fs::path& recorded) {
     source = entry_written_as(source, name);
   if (std::error_code error; fs::exists(source, error)) return source;
   throw InputError(result_file, fmt::format("was made from {}, which is no longer there", recorded.string()),
-                   "Put that back (a symbolic link will do), or solve it again where it is now");
+                   "Put that back (a symbolic link will do), or solve it again where it is now", ErrorCode::missing);
+}
+
+fs::path find_input(const fs::path& result_file) {
+  const fs::path input = input_of_result(result_file.parent_path());
+  if (input.empty()) {
+    throw InputError(result_file, "lacks the hidden file .input beside it, which names its session",
+                     "Copy the whole folder of the result, or calibrate again with --report", ErrorCode::missing);
+  }
+  return find_source(result_file, input);
 }
 
 }  // namespace rigfit

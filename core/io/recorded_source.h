@@ -9,4 +9,7 @@ namespace rigfit {
 // name in its folder that would be written alike.
 std::filesystem::path find_source(const std::filesystem::path& result_file, const std::filesystem::path& recorded);
 
+// The same for its input as a whole. Throws InputError too if its folder does not record one.
+std::filesystem::path find_input(const std::filesystem::path& result_file);
+
 }  // namespace rigfit

@@ -6,10 +6,10 @@
 #include <algorithm>
 #include <fstream>
 
-#include "core/base/error.h"
 #include "core/io/files.h"
 #include "core/io/source_record.h"
 #include "core/io/stray_files.h"
+#include "rigfit/error.h"
 
 namespace rigfit {
 namespace fs = std::filesystem;
@@ -78,7 +78,6 @@ void collect_results(const fs::path& folder, bool descend, std::vector<fs::path>
 }  // namespace
 
 std::string input_of_result(const fs::path& folder) {
-  const InputLog::Scope unlogged(nullptr);
   std::error_code error;
   return fs::exists(owner_file(folder), error) ? read_file(owner_file(folder), kMaxPathBytes) : "";
 }

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <chrono>
 
-#include "core/base/error.h"
 #include "core/base/parallel.h"
 #include "core/markers/detect/detector.h"
 #include "core/markers/joints.h"
+#include "rigfit/error.h"
 
 namespace rigfit::markers {
 namespace {
@@ -32,7 +32,8 @@ Picture picture_of(const CapturedView& camera) {
   throw InputError(fmt::format("camera {}'s picture is {}x{} pixels, in {} bytes", camera.name, picture.width,
                                picture.height, picture.pixels.size()),
                    fmt::format("Give a byte for each pixel, {} to {} pixels a side, and at most {} megapixels",
-                               kMinPhotoSide, kMaxPhotoSide, kMaxPhotoPixels / 1'000'000));
+                               kMinPhotoSide, kMaxPhotoSide, kMaxPhotoPixels / 1'000'000),
+                   ErrorCode::over_limit);
 }
 
 View detect_view(const Robot& robot, const CapturedView& camera) {
@@ -46,7 +47,8 @@ View detect_view(const Robot& robot, const CapturedView& camera) {
         fmt::format("is for photos of about {:.0f}x{:.0f} pixels, but camera {}'s has another shape, {}x{}", size.x(),
                     size.y(), camera.name, found.width, found.height),
         "Give the photo uncropped and unrotated, or calibrate the camera in this format. A principal point far from "
-        "the middle needs image_width and image_height in the lens file");
+        "the middle needs image_width and image_height in the lens file",
+        ErrorCode::mismatch);
   }
   return {camera.name,
           *fitted,
@@ -81,7 +83,7 @@ void check_dictionary(const Robot& robot, const Capture& capture, const std::vec
     throw InputError(robot.file,
                      fmt::format("names the dictionary {}, but the photos show its markers in {}",
                                  robot.dictionary->name, best.name),
-                     fmt::format("Set vision_config.MarkerType to {}", best.name));
+                     fmt::format("Set vision_config.MarkerType to {}", best.name), ErrorCode::mismatch);
   }
   require_ids_in_dictionary(robot);
 }
@@ -102,7 +104,7 @@ void check_given_poses(const Capture& capture) {
   throw InputError(
       example,
       fmt::format("and the other given poses put all cameras within {:.2g} mm of each other", apart / kMillimetre),
-      "They look like metres: give T_world_camera_mm in millimetres");
+      "They look like metres: give T_world_camera_mm in millimetres", ErrorCode::wrong_unit);
 }
 
 }  // namespace
@@ -119,7 +121,7 @@ void check_cameras(const std::vector<Capture>& captures) {
     count += names.size();
     if (count > kMaxCameras) {
       throw InputError(fmt::format("{} takes the photos beyond the limit of {}", capture.name, kMaxCameras),
-                       "Give fewer scenes or cameras");
+                       "Give fewer scenes or cameras", ErrorCode::over_limit);
     }
   }
 }
@@ -133,7 +135,8 @@ std::vector<int> turned_variables(const Robot& robot, const std::vector<std::str
   for (const std::string& name : names) {
     const std::optional<int> variable = robot.tree.find_variable(name);
     if (!variable)
-      throw InputError(robot.file, fmt::format("has no variable \"{}\"", name), "Check the names after --turned");
+      throw InputError(robot.file, fmt::format("has no variable \"{}\"", name), "Check the names after --turned",
+                       ErrorCode::usage);
     turned.insert(*variable);
   }
   return {turned.begin(), turned.end()};

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/base/error.h"
 #include "core/base/text.h"
+#include "rigfit/error.h"
 
 namespace rigfit::markers {
 

@@ -10,9 +10,8 @@
 #include <set>
 #include <utility>
 
-#include "core/base/error.h"
 #include "core/base/parallel.h"
-#include "core/io/depth/calibration_file.h"
+#include "core/io/calibration_file.h"
 #include "core/io/files.h"
 #include "core/io/freshness.h"
 #include "core/io/json_input.h"
@@ -21,6 +20,7 @@
 #include "core/io/result_folder.h"
 #include "core/io/unsolved.h"
 #include "core/report/page.h"
+#include "rigfit/error.h"
 
 // pages/dataset/results.ts declares the data that this writes.
 namespace rigfit::report {
@@ -198,7 +198,7 @@ fs::path write_dataset_page(const fs::path& folder) {
   const Json old_causes = keeps_unsolved(folder) ? Json::array() : causes_in_summary(folder);
   if (entries.empty() && old_causes.empty()) {
     throw InputError(folder, "holds no calib_ba.json or robot_state.json",
-                     "Give the --out of calibrate, pose or nightly, or one result's folder");
+                     "Give the --out of calibrate, pose or nightly, or one result's folder", ErrorCode::missing);
   }
   const fs::path dataset = folder_above_all(entries);
   const bool is_away = !dataset.empty() && !input_exists(dataset);

@@ -3,20 +3,20 @@
 #include <algorithm>
 #include <mutex>
 
-#include "core/base/error.h"
 #include "core/base/parallel.h"
-#include "core/io/depth/calibration_file.h"
+#include "core/io/calibration_file.h"
 #include "core/io/keyed_json.h"
 #include "core/io/result_folder.h"
 #include "core/report/dataset.h"
 #include "core/report/session/session_report.h"
+#include "rigfit/error.h"
 
 namespace rigfit::report {
 namespace {
 
 namespace fs = std::filesystem;
 
-fs::path report_result(const fs::path& file, const ReadOptions& reading) {
+fs::path report_result(const fs::path& file, const ReadContext& reading) {
   std::error_code error;
   const fs::file_time_type solved = fs::last_write_time(file, error);
   if (file.filename() == kCalibrationFileName) {
@@ -27,7 +27,8 @@ fs::path report_result(const fs::path& file, const ReadOptions& reading) {
   // The report would be newer than the new result, and pass for its own from then on.
   if (fs::last_write_time(file, error) != solved) {
     remove_outdated_reports(file);
-    throw InputError(file, "was written again while its report was being made", "Run rigfit report once more");
+    throw InputError(file, "was written again while its report was being made", "Run rigfit report once more",
+                     ErrorCode::outdated);
   }
   return file.parent_path() / kReportPage;
 }

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "core/base/module.h"
-#include "core/io/depth/read_options.h"
+#include "core/io/read_context.h"
 
 // Pictures and pages for results that lie on disk, as the command line and nightly's workers ask for them. All throw
 // InputError for what the user must mend, and use the threads that with_threads() allows.
@@ -16,7 +16,7 @@ using Progress = std::function<void(std::size_t ended, std::size_t total, const 
 
 struct Reports {
   // Writes the report beside a calib_ba.json or a robot_state.json, from that and its input. Returns the page.
-  std::filesystem::path (*result)(const std::filesystem::path& file, const ReadOptions& reading);
+  std::filesystem::path (*result)(const std::filesystem::path& file, const ReadContext& reading);
 
   // The same for each result under a folder that has none, or for all `again`, but not for those that are replaced.
   // One that fails does not stop the others.

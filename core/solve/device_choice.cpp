@@ -2,9 +2,9 @@
 
 #include <charconv>
 
-#include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/solve/device_check.h"
+#include "rigfit/error.h"
 
 namespace rigfit {
 namespace {

@@ -23,8 +23,8 @@ struct Measurement {
   std::vector<PairMeasurement> after;   // the same pairs under the calibration; empty without one
 };
 
-// The Chamfer metric takes the raw depth, as published. The overlap also takes the calibration's depth corrections and
-// time offset.
+// The Chamfer metric takes the raw depth, as published, with the calibration's lenses. The overlap also takes its depth
+// corrections and time offsets.
 Measurement measure_session(const Session& session, const Settings& settings,
                             const std::optional<Calibration>& calibration);
 

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
-#include "core/base/error.h"
 #include "core/chamfer/chamfer_method.h"
 #include "core/solve/surface_method.h"
+#include "rigfit/error.h"
 
 namespace rigfit {
 

@@ -5,9 +5,9 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "core/base/error.h"
 #include "core/base/parallel.h"
-#include "core/io/depth/droid_writer.h"
+#include "core/io/droid/writer.h"
+#include "rigfit/error.h"
 
 namespace rigfit::bench {
 namespace {

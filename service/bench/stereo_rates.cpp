@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/base/parallel.h"
-#include "core/io/depth/stereo_video.h"
+#include "core/io/streams/stereo_video.h"
 #include "core/simulate/session/simulated_session.h"
 #include "service/bench/stopwatch.h"
 

@@ -6,8 +6,8 @@
 #include "core/base/parallel.h"
 #include "core/chamfer/sample_problem.h"
 #include "core/chamfer/solve.h"
-#include "core/io/depth/calibration_file.h"
-#include "core/io/depth/session_reader.h"
+#include "core/io/calibration_file.h"
+#include "core/io/datasets.h"
 #include "service/bench/stopwatch.h"
 
 namespace rigfit::bench {

@@ -7,8 +7,8 @@
 
 #include "core/base/instruction_set.h"
 #include "core/base/parallel.h"
-#include "core/base/version.h"
 #include "core/solve/device_check.h"
+#include "rigfit/version.h"
 #include "service/bench/plan.h"
 #include "service/bench/tables.h"
 #include "service/cli/commands.h"

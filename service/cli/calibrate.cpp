@@ -1,13 +1,8 @@
 #include <fmt/format.h>
 #include <spdlog/spdlog.h>
 
-#include "core/base/error.h"
-#include "core/depth/calibration.h"
-#include "core/io/depth/calibration_file.h"
-#include "core/io/depth/camera_faults.h"
-#include "core/io/depth/session_reader.h"
-#include "core/io/freshness.h"
-#include "core/io/settings_file.h"
+#include "core/io/calibration_file.h"
+#include "core/pipeline/session_run.h"
 #include "service/cli/commands.h"
 #include "service/cli/session_options.h"
 
@@ -36,30 +31,16 @@ void print(const CameraResult& result) {
   fmt::print("{:<9} {:<6} {}{}\n", result.camera.name, name_of(result.verdict), figures, result.reason);
 }
 
-Session read_logged(const fs::path& session, const ReadOptions& reading, InputLog& log) {
-  const InputLog::Scope scope(&log);
-  return read_session(session, reading);
-}
-
 ExitStatus calibrate(const Arguments& arguments) {
-  if (arguments.out.empty() || (fs::exists(arguments.out) && !fs::is_directory(arguments.out))) {
-    throw InputError(fmt::format("--out \"{}\" is not a folder", arguments.out.string()),
-                     "Name a folder for the results");
-  }
+  expect_output_folder(arguments.out);
   const LoadedSettings settings = load_settings(arguments.config);
   const Device device = choose_device(arguments.device);
   for (const std::string& refusal : device.refusals) spdlog::warn("{}", refusal);
-  const Method& method = find_method(arguments.method);
-  ReadOptions reading = arguments.reading(device.gpu);
-  reading.depth_only = arguments.method == "chamfer";
-  reading.faults = std::make_shared<CameraFaults>();
-  InputLog log;
-  Calibration calibration = method.calibrate(read_logged(arguments.session, reading, log), settings.values, device);
-  reading.faults->explain(calibration);
-  const fs::path input = session_identity(arguments.session);
-  const fs::path file = write_calibration(arguments.out, input, calibration, *settings.record, device.name, reading);
+  SessionRun run(arguments.method, settings, device, arguments.reading());
+  run.read(find_episode({arguments.session}, *run.context().files));
+  const Calibration calibration = run.solve();
   DigestCache digests;
-  record_sources(file, input, log, reading, digests);
+  const fs::path file = run.write(calibration, arguments.out, digests);
   for (const CameraResult& result : calibration.cameras) print(result);
   fmt::print("{}\n", file.string());
   if (arguments.report) add_report(file, device.gpu);

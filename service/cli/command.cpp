@@ -5,7 +5,7 @@
 #include <CLI/CLI.hpp>
 
 #include "core/base/parallel.h"
-#include "core/base/version.h"
+#include "rigfit/version.h"
 
 namespace rigfit {
 namespace {

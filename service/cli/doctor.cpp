@@ -4,10 +4,10 @@
 
 #include "core/base/instruction_set.h"
 #include "core/base/parallel.h"
-#include "core/base/version.h"
 #include "core/chamfer/solve.h"
 #include "core/io/json_output.h"
 #include "core/solve/device_check.h"
+#include "rigfit/version.h"
 #include "service/cli/commands.h"
 
 namespace rigfit {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "core/base/error.h"
-#include "core/io/depth/calibration_file.h"
+#include "core/io/calibration_file.h"
+#include "rigfit/error.h"
 #include "service/cli/commands.h"
 
 namespace rigfit {
@@ -46,7 +46,7 @@ ExitStatus evaluate_session(const std::filesystem::path& result_file, const std:
   const Calibration truth = read_calibration(truth_file);
   if (std::ranges::none_of(truth.cameras, [&](const CameraResult& known) { return result.find(known.camera); })) {
     throw InputError(result_file, "has none of the cameras in " + truth_file.string(),
-                     "Give the truth of the same session");
+                     "Give the truth of the same session", ErrorCode::mismatch);
   }
   Json cameras = Json::object();
   for (const CameraResult& known : truth.cameras) {

@@ -4,13 +4,13 @@
 #include <algorithm>
 #include <map>
 
-#include "core/base/error.h"
 #include "core/base/parallel.h"
 #include "core/io/export/dataset_exports.h"
 #include "core/io/export/export_file.h"
 #include "core/io/export/own_files.h"
 #include "core/io/files.h"
 #include "core/io/result_folder.h"
+#include "rigfit/error.h"
 #include "service/cli/commands.h"
 
 namespace rigfit {
@@ -132,7 +132,7 @@ ExitStatus sum_up(const Results& results) {
 [[noreturn]] void refuse_empty(const fs::path& results) {
   throw InputError(results,
                    input_exists(results) ? "holds no calib_ba.json" : "does not exist, so there is no calib_ba.json",
-                   "Give the folder that calibrate, submit or nightly had as --out");
+                   "Give the folder that calibrate, submit or nightly had as --out", ErrorCode::missing);
 }
 
 ExitStatus export_results(Arguments arguments) {
@@ -142,7 +142,7 @@ ExitStatus export_results(Arguments arguments) {
   }
   if (std::ranges::count(verdicts, Verdict::weak) > 0) verdicts.push_back(Verdict::fair);
   if (input_exists(arguments.out) && !is_input_folder(arguments.out)) {
-    throw InputError(arguments.out, "is not a folder", "Give --out a folder for the exported files");
+    throw InputError(arguments.out, "is not a folder", "Give --out a folder for the exported files", ErrorCode::usage);
   }
   const Results results = collect_results(arguments.results, verdicts);
   const bool has_own_out = arguments.out.empty();

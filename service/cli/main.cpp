@@ -3,9 +3,9 @@
 
 #include <iostream>
 
-#include "core/base/error.h"
 #include "core/io/c_stream.h"
 #include "core/io/read_faults.h"
+#include "rigfit/error.h"
 #include "service/cli/commands.h"
 #include "service/cli/memory.h"
 

@@ -4,11 +4,11 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "core/base/error.h"
-#include "core/io/depth/calibration_file.h"
-#include "core/io/depth/session_reader.h"
+#include "core/io/calibration_file.h"
+#include "core/io/datasets.h"
 #include "core/io/settings_file.h"
 #include "core/solve/measurement.h"
+#include "rigfit/error.h"
 #include "service/cli/commands.h"
 #include "service/cli/session_options.h"
 
@@ -27,7 +27,7 @@ Calibration read_matching_calibration(const fs::path& file, const Session& sessi
   if (std::ranges::none_of(session.cameras, [&](const Camera& camera) { return calibration.find(camera); })) {
     throw InputError(
         file, fmt::format("has no pose for any of the session's cameras, such as {}", session.cameras[0].pose_key()),
-        "Give a result for this rig");
+        "Give a result for this rig", ErrorCode::mismatch);
   }
   if (!calibration.uuid.empty() && calibration.uuid != session.uuid) {
     spdlog::warn("{} is the result of {}, not of {}", file.string(), calibration.uuid, session.uuid);
@@ -70,7 +70,7 @@ void print_table(const Measurement& measurement) {
 
 ExitStatus measure(const Arguments& arguments) {
   const LoadedSettings settings = load_settings(arguments.config);
-  ReadOptions reading = arguments.reading();
+  ReadContext reading = arguments.reading();
   reading.depth_only = true;
   const Session session = read_session(arguments.session, reading);
   std::optional<Calibration> calibration;

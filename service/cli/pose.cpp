@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <memory>
 
-#include "core/base/error.h"
 #include "core/pipeline/markers/module.h"
+#include "rigfit/error.h"
 #include "service/cli/commands.h"
 
 namespace rigfit {

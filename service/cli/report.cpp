@@ -4,9 +4,9 @@
 #include <chrono>
 #include <memory>
 
-#include "core/base/error.h"
 #include "core/io/result_folder.h"
 #include "core/report/module.h"
+#include "rigfit/error.h"
 #include "service/cli/commands.h"
 
 namespace rigfit {
@@ -39,7 +39,8 @@ ExitStatus report_all(const Arguments& arguments) {
 
 ExitStatus report_folder(const Arguments& arguments) {
   if (std::error_code error; !fs::is_directory(arguments.folder, error)) {
-    throw InputError(arguments.folder, "is not a folder", "Give the folder of a result, or an --out that holds many");
+    throw InputError(arguments.folder, "is not a folder", "Give the folder of a result, or an --out that holds many",
+                     ErrorCode::usage);
   }
   const std::optional<fs::path> result = result_in(arguments.folder);
   if (!result) return report_all(arguments);

@@ -4,7 +4,7 @@
 
 #include <filesystem>
 
-#include "core/io/depth/read_options.h"
+#include "core/io/read_context.h"
 #include "service/cli/command.h"
 
 namespace rigfit {
@@ -16,10 +16,9 @@ struct SessionOptions {
   std::filesystem::path starts;
   std::filesystem::path config;
 
-  ReadOptions reading(std::optional<int> gpu = std::nullopt) const {
-    return {.intrinsics = intrinsics, .gpu = gpu, .starts = starts, .warn = [](const std::string& text) {
-              spdlog::warn("{}", text);
-            }};
+  ReadContext reading() const {
+    return {
+        .intrinsics = intrinsics, .starts = starts, .warn = [](const std::string& text) { spdlog::warn("{}", text); }};
   }
 
   void add_to(Command& command) {

@@ -2,10 +2,10 @@
 
 #include <limits>
 
-#include "core/base/error.h"
-#include "core/io/depth/droid_writer.h"
-#include "core/io/depth/limits.h"
+#include "core/io/droid/writer.h"
+#include "core/io/streams/limits.h"
 #include "core/simulate/session/simulated_session.h"
+#include "rigfit/error.h"
 #include "service/cli/commands.h"
 
 namespace rigfit {

@@ -5,11 +5,12 @@
 #include <set>
 #include <unordered_map>
 
-#include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/io/datasets.h"
 #include "core/io/markers/scene_folder.h"
 #include "core/io/read_faults.h"
 #include "core/io/stray_files.h"
+#include "rigfit/error.h"
 #include "service/jobs/messages.h"
 
 namespace rigfit::batch {
@@ -19,11 +20,15 @@ namespace fs = std::filesystem;
 
 constexpr const char* kListingRemedy = "Check its permissions and its disk, or move it out of the dataset";
 
+bool is_dataset(std::span<const fs::path> entries) {
+  return std::ranges::any_of(dataset_formats(),
+                             [&](const DatasetFormat* format) { return bool(format->probe(entries)); });
+}
+
 // What a folder's names say about it.
 struct Listing {
   void add_file(const std::string& name) {
-    if (name == "trajectory.h5" || name == "session.json") session = true;
-    if (name.starts_with("metadata_") && name.ends_with(".json")) metadata = true;
+    for (const DatasetFormat* format : dataset_formats()) traces |= format->is_trace(name);
     const auto add_stem = [&](std::set<std::string>& stems, const auto& suffixes) {
       for (const std::string_view suffix : suffixes) {
         if (name.ends_with(suffix)) stems.insert(name.substr(0, name.size() - suffix.size()));
@@ -41,7 +46,7 @@ struct Listing {
   }
 
   bool session = false;
-  bool metadata = false;
+  bool traces = false;
   bool results = false;
   std::error_code error;
   std::set<std::string> photos;
@@ -51,10 +56,12 @@ struct Listing {
 
 Listing list(const std::string& folder) {
   Listing listing;
+  std::vector<fs::path> entries;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder, listing.error)) {
     const std::string name = entry.path().filename();
     if (name == ".input") listing.results = true;
     if (is_stray(name)) continue;
+    entries.push_back(entry.path());
     // A link that leads out of reach may well be a folder's, and is reported as one that cannot be listed.
     if (std::error_code error; entry.is_directory(error) || (error && !is_about_the_path(error))) {
       listing.folders[name] = !error && entry.is_symlink();
@@ -62,6 +69,7 @@ Listing list(const std::string& folder) {
       listing.add_file(lower_case(name));
     }
   }
+  listing.session = is_dataset(entries);
   return listing;
 }
 
@@ -70,7 +78,7 @@ std::string child(const std::string& folder, const std::string& name) {
 }
 
 [[noreturn]] void refuse_as_output(const fs::path& out, const std::string& what) {
-  throw InputError(out, "is " + what + ", and inputs are never written to", "Give another --out");
+  throw InputError(out, "is " + what + ", and inputs are never written to", "Give another --out", ErrorCode::usage);
 }
 
 void expect_no_input_at(const fs::path& out) {
@@ -101,8 +109,8 @@ class Search {
         found = true;
       }
     }
-    // An episode that has lost its trajectory should fail by name, not go missing.
-    if (listing.metadata && !found) return found = add(Kind::session, path, real_path);
+    // An episode that has lost its main file should fail by name, not go missing.
+    if (listing.traces && !found) return found = add(Kind::session, path, real_path);
     if (listing.is_scene(found)) found = add(Kind::scene, path, real_path);
     return found;
   }
@@ -148,11 +156,9 @@ Found find_inputs(const std::vector<fs::path>& paths, const fs::path& out) {
   Search search(out);
   for (const fs::path& given : paths) {
     fs::path folder = whole_path(given);
-    Listing named_file;
-    named_file.add_file(lower_case(folder.filename()));
-    if (named_file.session) folder = folder.parent_path();
+    if (is_dataset({&folder, 1})) folder = folder.parent_path();
     if (std::error_code error; given.empty() || !fs::is_directory(folder, error)) {
-      throw InputError(given, "is not a folder", "Give sessions, scenes, or folders that hold them");
+      throw InputError(given, "is not a folder", "Give sessions, scenes, or folders that hold them", ErrorCode::usage);
     }
     const fs::path real = fs::canonical(folder);
     if (real == out) refuse_as_output(out, "the dataset itself");
@@ -160,10 +166,12 @@ Found find_inputs(const std::vector<fs::path>& paths, const fs::path& out) {
     const std::size_t unlisted_before = unlisted.size();
     if (search.visit(folder, real)) continue;
     if (unlisted.size() > unlisted_before) {
-      throw InputError(unlisted.back().path, "cannot be listed: " + unlisted.back().error, kListingRemedy);
+      throw InputError(unlisted.back().path, "cannot be listed: " + unlisted.back().error, kListingRemedy,
+                       ErrorCode::unreadable);
     }
     throw InputError(given, "holds no session or scene",
-                     "A session's folder has trajectory.h5 or session.json, and a scene's has photos and a lens file");
+                     "A session's folder has trajectory.h5 or session.json, and a scene's has photos and a lens file",
+                     ErrorCode::missing);
   }
   return std::move(search.result);
 }

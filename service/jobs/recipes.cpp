@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "core/base/error.h"
-#include "core/base/version.h"
 #include "core/io/files.h"
 #include "core/io/keyed_json.h"
 #include "core/io/settings_file.h"
+#include "rigfit/error.h"
+#include "rigfit/version.h"
 #include "service/jobs/discovery.h"
 #include "service/jobs/wire.h"
 
@@ -37,7 +37,7 @@ Recipe recipe_for(const WorkOptions& options, const std::vector<std::string>& ow
 
 Recipes make_recipes(const WorkOptions& options) {
   if (std::error_code error; fs::exists(options.out, error) && !fs::is_directory(options.out, error)) {
-    throw InputError(options.out, "is not a folder", "Give --out a folder for the results");
+    throw InputError(options.out, "is not a folder", "Give --out a folder for the results", ErrorCode::usage);
   }
   if (!options.robot.empty()) JsonInput::read(options.robot)["links"];
   Recipes recipes{recipe_for(options, kSessionMethods, options.intrinsics),

@@ -4,9 +4,9 @@
 
 #include <utility>
 
-#include "core/base/error.h"
 #include "core/io/result_folder.h"
 #include "core/report/module.h"
+#include "rigfit/error.h"
 #include "service/jobs/discovery.h"
 #include "service/jobs/failure_notes.h"
 #include "service/jobs/messages.h"
@@ -108,7 +108,8 @@ ExitStatus nightly(const Nightly& nightly) {
 }
 
 ExitStatus run_shard(const fs::path& shard, const WorkerOptions& workers) {
-  if (!fs::exists(shard)) throw InputError(shard, "is missing", "Give --out a folder that every node can reach");
+  if (!fs::exists(shard))
+    throw InputError(shard, "is missing", "Give --out a folder that every node can reach", ErrorCode::usage);
   State state(shard);
   solve_here(state, workers);
   if (workers.report) add_missing_reports(state, workers);

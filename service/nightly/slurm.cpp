@@ -9,8 +9,8 @@
 #include <thread>
 #include <utility>
 
-#include "core/base/error.h"
 #include "core/io/files.h"
+#include "rigfit/error.h"
 #include "service/jobs/messages.h"
 #include "service/jobs/wire.h"
 #include "service/scheduler/process.h"
@@ -93,7 +93,8 @@ int within_array_limits(int tasks, const std::string& configuration) {
 std::string log_pattern(const fs::path& folder) {
   std::string pattern;
   for (const char letter : folder.native()) {
-    if (letter == '\\') throw InputError(folder, "has a backslash, which Slurm cannot take", "Give another --out");
+    if (letter == '\\')
+      throw InputError(folder, "has a backslash, which Slurm cannot take", "Give another --out", ErrorCode::usage);
     pattern.append(letter == '%' ? 2 : 1, letter);
   }
   return pattern + "/shard-%a.log";

@@ -4,9 +4,9 @@
 
 #include <nlohmann/json.hpp>
 
-#include "core/base/version.h"
 #include "core/io/files.h"
 #include "core/io/json_output.h"
+#include "rigfit/version.h"
 #include "service/jobs/failure_notes.h"
 #include "service/jobs/messages.h"
 #include "service/nightly/agreement.h"

@@ -4,8 +4,8 @@
 
 #include <condition_variable>
 
-#include "core/base/error.h"
 #include "core/base/text.h"
+#include "rigfit/error.h"
 #include "service/jobs/messages.h"
 #include "service/queue/status.h"
 

@@ -7,7 +7,7 @@
 #include <map>
 #include <thread>
 
-#include "core/base/error.h"
+#include "rigfit/error.h"
 #include "service/jobs/discovery.h"
 #include "service/jobs/messages.h"
 #include "service/jobs/recipes.h"

@@ -5,7 +5,7 @@
 
 #include <system_error>
 
-#include "core/base/error.h"
+#include "rigfit/error.h"
 #include "service/jobs/messages.h"
 
 namespace rigfit::batch {

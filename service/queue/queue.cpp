@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "core/base/error.h"
+#include "rigfit/error.h"
 #include "service/jobs/footprint.h"
 #include "service/jobs/messages.h"
 #include "service/jobs/wire.h"

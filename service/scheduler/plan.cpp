@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/base/error.h"
+#include "rigfit/error.h"
 
 namespace rigfit::batch {
 namespace {

@@ -4,20 +4,15 @@
 
 #include <cerrno>
 
-#include "core/base/error.h"
 #include "core/base/parallel.h"
-#include "core/depth/calibration.h"
-#include "core/io/depth/calibration_file.h"
-#include "core/io/depth/camera_faults.h"
-#include "core/io/depth/session_reader.h"
+#include "core/io/calibration_file.h"
 #include "core/io/files.h"
-#include "core/io/freshness.h"
 #include "core/io/keyed_json.h"
-#include "core/io/read_faults.h"
-#include "core/io/settings_file.h"
 #include "core/io/write_faults.h"
 #include "core/pipeline/markers/module.h"
+#include "core/pipeline/session_run.h"
 #include "core/report/module.h"
+#include "rigfit/error.h"
 #include "service/batch.h"
 #include "service/jobs/footprint.h"
 
@@ -34,11 +29,11 @@ struct Run {
     errno = 0;
     try {
       step();
-    } catch (const ReadError& error) {
-      answer = {.outcome = Outcome::unreadable, .text = error.what()};
     } catch (const InputError& error) {
-      if (errno == ENOMEM) throw std::bad_alloc();  // a decoder that gets no memory may call its file damaged
-      answer = {.outcome = Outcome::bad_input, .text = error.what()};
+      const bool is_refusal = error.code() == ErrorCode::unreadable;
+      if (!is_refusal && errno == ENOMEM)
+        throw std::bad_alloc();  // a decoder that gets no memory may call its file damaged
+      answer = {.outcome = is_refusal ? Outcome::unreadable : Outcome::bad_input, .text = error.what()};
     } catch (const OutputError& error) {
       answer = {.outcome = Outcome::unwritable, .text = error.what()};
     }
@@ -54,11 +49,9 @@ struct Run {
 
   Job job;
   fs::file_time_type began = fs::file_time_type::clock::now();
-  InputLog inputs;
+  std::shared_ptr<InputLog> inputs = std::make_shared<InputLog>();
   Answer answer;
-  LoadedSettings settings;
-  ReadOptions reading;
-  std::unique_ptr<Method::Job> problem;  // of a session that was read
+  std::optional<SessionRun> session;  // once it has been read
 };
 
 CameraFacts facts_of(const CameraResult& result) {
@@ -77,27 +70,21 @@ CameraFacts facts_of(const CameraResult& result) {
 
 void prepare_session(Run& run, const Device& device, JsonCache& cache) {
   const Recipe& recipe = run.job.recipe;
-  const InputLog::Scope scope(&run.inputs);
-  run.settings = parse_settings(recipe.settings, "the submitted settings");
+  const StoredEpisode episode = find_episode({run.job.input}, *run.inputs);
   // A batch may mix DROID episodes with rigs whose session.json holds their intrinsics.
-  const bool needs_intrinsics = !recipe.side_file.empty() && !find_entry(run.job.input, "session.json");
-  run.reading = {.intrinsics = needs_intrinsics ? recipe.side_file : "",
-                 .gpu = device.gpu,
-                 .cache = &cache,
-                 .starts = recipe.starts,
-                 .faults = std::make_shared<CameraFaults>(),
-                 .depth_only = recipe.method == "chamfer"};
-  const Session session = read_session(run.job.input, run.reading);
-  run.answer.result.scene_id = read_scene_id(run.job.input);
-  run.problem = find_method(recipe.method).prepare(session, run.settings.values);
+  SessionRun session(recipe.method, parse_settings(recipe.settings, "the submitted settings"), device,
+                     {.intrinsics = episode.format->takes_intrinsics() ? recipe.side_file : "",
+                      .cache = &cache,
+                      .starts = recipe.starts,
+                      .files = run.inputs});
+  session.read(episode);
+  run.answer.result.scene_id = episode.scene_id();
+  run.session = std::move(session);
 }
 
-void finish_session(Run& run, const Device& device, DigestCache& digests) {
-  Calibration calibration = find_method(run.job.recipe.method).finish(*run.problem);
-  run.reading.faults->explain(calibration);
-  const fs::path file =
-      write_calibration(run.job.recipe.out, run.job.input, calibration, *run.settings.record, device.name, run.reading);
-  record_sources(file, run.job.input, run.inputs, run.reading, digests);
+void finish_session(Run& run, DigestCache& digests) {
+  const Calibration calibration = run.session->finish();
+  const fs::path file = run.session->write(calibration, run.job.recipe.out, digests);
   run.note_result(file, is_trusted(calibration));
   run.answer.result.uuid = calibration.uuid;
   for (const CameraResult& camera : calibration.cameras) {
@@ -109,12 +96,11 @@ void finish_session(Run& run, const Device& device, DigestCache& digests) {
 
 void solve_scene(Run& run) {
   const Job& job = run.job;
-  run.inputs.add(job.input);
-  for (const fs::path& file : list_folder(job.input)) run.inputs.add(file);
+  for (const fs::path& file : run.inputs->list(job.input)) run.inputs->add(file);
   const std::optional<fs::path> robot =
       job.recipe.side_file.empty() ? find_entry(job.input, "robot.json") : job.recipe.side_file;
   if (!robot) throw InputError(job.input, "is a marker scene with no robot.json", "Name the robot's file with --robot");
-  run.inputs.add(*robot);
+  run.inputs->add(*robot);
   const markers::PoseOutcome outcome = markers::jobs().pose(
       {.scenes = {job.input}, .robot = *robot, .out = job.recipe.out, .method = job.recipe.method});
   run.note_result(outcome.folder / "robot_state.json", outcome.state.trusted());
@@ -146,21 +132,21 @@ class DeviceSolver : public Solver {
 
  private:
   std::vector<Answer> solve(std::vector<Run>& runs) {
-    std::map<std::string, std::vector<Method::Job*>> by_method;
-    for (const Run& run : runs) {
-      if (run.problem) by_method[run.job.recipe.method].push_back(run.problem.get());
+    std::vector<SessionRun*> sessions;
+    for (Run& run : runs) {
+      if (run.session) sessions.push_back(&*run.session);
     }
-    for (const auto& [method, problems] : by_method) find_method(method).solve(problems, device_);
+    SessionRun::solve(sessions);
     std::vector<Answer> answers(runs.size());
     parallel_for(runs.size(), [&](std::size_t index) {
       Run& run = runs[index];
       run.attempt([&] {
         if (run.job.recipe.method == kReportMethod) return report_result(run, cache_);
-        run.job.kind == Kind::session ? finish_session(run, device_, digests_) : solve_scene(run);
+        run.job.kind == Kind::session ? finish_session(run, digests_) : solve_scene(run);
       });
       answers[index] = std::move(run.answer);
       answers[index].job = run.job.id;
-      answers[index].footprint = footprint_of(run.inputs, run.job.input);
+      answers[index].footprint = footprint_of(*run.inputs, run.job.input);
     });
     return answers;
   }

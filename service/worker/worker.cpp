@@ -9,10 +9,10 @@
 #include <future>
 #include <utility>
 
-#include "core/base/error.h"
 #include "core/base/parallel.h"
 #include "cuda/gpus.h"
 #include "cuda/vacancy.h"
+#include "rigfit/error.h"
 #include "service/jobs/discovery.h"
 #include "service/jobs/recipes.h"
 #include "service/jobs/wire.h"

@@ -3,8 +3,8 @@
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
-#include "core/base/error.h"
 #include "core/io/result_folder.h"
+#include "rigfit/error.h"
 #include "tests/support/scratch_folder.h"
 
 namespace rigfit::test {

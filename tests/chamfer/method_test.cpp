@@ -1,7 +1,6 @@
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
-#include "core/base/error.h"
 #include "core/chamfer/chamfer_method.h"
 #include "core/chamfer/problem.h"
 #include "core/depth/chamfer_metric.h"
@@ -9,6 +8,7 @@
 #include "core/depth/sampled_views.h"
 #include "core/io/settings_file.h"
 #include "core/simulate/session/simulated_session.h"
+#include "rigfit/error.h"
 
 namespace rigfit::chamfer {
 namespace {

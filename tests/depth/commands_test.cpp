@@ -3,9 +3,9 @@
 #include <catch2/matchers/catch_matchers_string.hpp>
 #include <nlohmann/json.hpp>
 
-#include "core/io/depth/depth_png.h"
-#include "core/io/depth/droid_trajectory.h"
+#include "core/io/droid/trajectory.h"
 #include "core/io/files.h"
+#include "core/io/streams/depth_png.h"
 #include "tests/depth/libpng_writer.h"
 #include "tests/support/program.h"
 #include "tests/support/scratch_folder.h"
@@ -72,6 +72,20 @@ TEST_CASE("a simulated episode is calibrated, measured and evaluated") {
   REQUIRE(measured["after"].size() == 6);
   CHECK(measured["after"][0]["chamfer_cm"] < measured["before"][0]["chamfer_cm"]);
   for (const json& pair : measured["after"]) CHECK(pair["residual_mm"].get<double>() < 5);
+
+  // The result's lenses stand in for wrong ones.
+  json refined = result, lenses = json::parse(content_of(episode.path / "intrinsics.json")).flatten();
+  for (json& camera : refined["cameras"]) camera["lens"]["source"] = "refined";
+  for (const auto& [place, value] : lenses.items()) {
+    if (place.ends_with("cameraMatrix/0") || place.ends_with("cameraMatrix/2")) value = 1.1 * value.get<double>();
+  }
+  const json again = json::parse(run_rigfit({"measure", episode.path, "--json", "--use-calib",
+                                             episode.folder.write("refined.json", refined.dump()), "--intrinsics",
+                                             episode.folder.write("wrong.json", lenses.unflatten().dump())})
+                                     .out);
+  const auto chamfer = [](const json& pairs) { return pairs[0]["chamfer_cm"].get<double>(); };
+  CHECK(std::abs(chamfer(again["before"]) - chamfer(measured["before"])) > 0.05);
+  CHECK(std::abs(chamfer(again["after"]) - chamfer(measured["after"])) < 0.002);
 }
 
 TEST_CASE("bad input exits with 2, names the file and the remedy, and leaves the earlier result") {

@@ -1,4 +1,4 @@
-#include "core/io/depth/depth_png.h"
+#include "core/io/streams/depth_png.h"
 
 #include <png.h>
 
@@ -6,8 +6,8 @@
 #include <catch2/generators/catch_generators.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
-#include "core/base/error.h"
 #include "core/base/random.h"
+#include "rigfit/error.h"
 #include "tests/depth/libpng_writer.h"
 #include "tests/support/scratch_folder.h"
 

@@ -1,8 +1,8 @@
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
-#include "core/io/depth/depth_png.h"
-#include "core/io/depth/session_reader.h"
+#include "core/io/datasets.h"
+#include "core/io/streams/depth_png.h"
 #include "tests/support/scratch_folder.h"
 
 namespace rigfit::test {
@@ -60,8 +60,11 @@ TEST_CASE("session.json gives cameras, motion and depth") {
 
 TEST_CASE("two session files in one folder are two inputs") {
   const ScratchFolder folder;
-  CHECK(session_identity(folder.write("session.json", "")) == session_identity(folder.path()));
-  CHECK(session_identity(folder.write("second.json", "")) != session_identity(folder.path()));
+  InputLog files;
+  const auto input_at = [&](const std::filesystem::path& path) { return find_episode({path}, files).input; };
+  const std::filesystem::path main_file = folder.write("session.json", "");
+  CHECK(input_at(main_file) == input_at(folder.path()));
+  CHECK(input_at(folder.write("second.json", "")) != input_at(folder.path()));
 }
 
 TEST_CASE("a mistake in session.json is named with its place") {

@@ -7,7 +7,7 @@
 #include "core/base/random.h"
 #include "core/depth/frame_choice.h"
 #include "core/depth/robot_mask.h"
-#include "core/io/depth/baked_robot.h"
+#include "core/io/baked_robot.h"
 #include "core/io/urdf/urdf.h"
 #include "tests/support/scratch_folder.h"
 
@@ -112,8 +112,11 @@ std::string urdf_with(const std::string& mesh) {
 TEST_CASE("a URDF gives its joints and the outside of its shapes") {
   const ScratchFolder folder;
   folder.write("arm/meshes/part.obj", kMesh);
-  const RobotModel robot = read_urdf(folder.write(
-      "arm/urdf/arm.urdf", urdf_with(R"(<mesh filename="package://arm/meshes/part.obj" scale="0.001 0.001 0.001"/>)")));
+  InputLog files;
+  const RobotModel robot = read_urdf(
+      folder.write("arm/urdf/arm.urdf",
+                   urdf_with(R"(<mesh filename="package://arm/meshes/part.obj" scale="0.001 0.001 0.001"/>)")),
+      files);
   REQUIRE(robot.tree.variables.size() == 1);
   const Pose twin = robot.tree.link_poses<double>(std::vector{0.3})[*robot.tree.find_link("twin")];
   CHECK(gap_between(twin, pose_from_xyz_rpy({0.3, 0, 1}, {0, -0.5, 0})).distance < 1e-12);
@@ -130,7 +133,8 @@ TEST_CASE("a URDF gives its joints and the outside of its shapes") {
 TEST_CASE("a URDF's faults are named") {
   const ScratchFolder folder;
   folder.write("part.obj", kMesh);
-  const auto read = [&](const std::string& text) { read_urdf(folder.write("arm.urdf", text)); };
+  InputLog files;
+  const auto read = [&](const std::string& text) { read_urdf(folder.write("arm.urdf", text), files); };
   CHECK_THROWS_WITH(read(urdf_with(R"(<mesh filename="part.obj"/>)")), ContainsSubstring("in millimetres"));
   CHECK_THROWS_WITH(read(urdf_with(R"(<mesh filename="package://a/b.stl"/>)")),
                     ContainsSubstring("b.stl is not found"));

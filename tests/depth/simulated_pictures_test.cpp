@@ -2,11 +2,11 @@
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 
-#include "core/base/error.h"
 #include "core/geometry/ray_caster.h"
 #include "core/io/planes.h"
 #include "core/simulate/session/photograph.h"
 #include "core/simulate/session/world.h"
+#include "rigfit/error.h"
 
 namespace rigfit {
 namespace {

@@ -5,15 +5,10 @@
 
 #include <nlohmann/json.hpp>
 
-#include "core/base/error.h"
-#include "core/io/depth/calibration_file.h"
-#include "core/io/depth/depth_array.h"
-#include "core/io/depth/depth_png.h"
-#include "core/io/depth/droid_intrinsics.h"
-#include "core/io/depth/droid_video.h"
-#include "core/io/depth/release_file.h"
-#include "core/io/depth/rig_session.h"
-#include "core/io/depth/still_pictures.h"
+#include "core/io/calibration_file.h"
+#include "core/io/droid/intrinsics.h"
+#include "core/io/droid/release_file.h"
+#include "core/io/droid/video.h"
 #include "core/io/keyed_json.h"
 #include "core/io/markers/lens_file.h"
 #include "core/io/markers/photo_file.h"
@@ -21,8 +16,13 @@
 #include "core/io/markers/stage_files.h"
 #include "core/io/planes.h"
 #include "core/io/png_rows.h"
+#include "core/io/session/format.h"
 #include "core/io/settings_file.h"
+#include "core/io/streams/depth_array.h"
+#include "core/io/streams/depth_png.h"
+#include "core/io/streams/still_pictures.h"
 #include "core/io/urdf/mesh_checks.h"
+#include "rigfit/error.h"
 #include "tests/support/scratch_folder.h"
 
 namespace rigfit::fuzz {
@@ -94,7 +94,7 @@ void read_photo(const fs::path& file) {
 }
 
 void read_still(const fs::path& file) {
-  const PictureStream stream = pictures_in_files({{0, file}}, {});
+  const PictureStream stream = pictures_in_files({{0, file}}, {}, std::make_shared<InputLog>());
   stream.read(std::array{0}, [&](int, const Shot& shot) {
     for (const PlaneView& plane : {shot.left.luma, shot.left.blue, shot.left.red}) {
       expect(plane.width <= stream.width && plane.height <= stream.height, "a still's size");
@@ -126,7 +126,7 @@ void read_robot(const fs::path& file) {
 void read_session(const fs::path& file) {
   [[maybe_unused]] static const fs::path kStill =
       folder().write("still.png", with_right_checksums(png_of_rows({32, 2, 7, 9, 3}, 32)));
-  const Session session = read_rig_session(file);
+  const Session session = read_rig_session(JsonInput::read(file));
   for (int frame = 0; frame < int(session.motion.frames.size()); ++frame) session.motion.posture(frame, 0.01);
   for (const PictureStream& stream : session.pictures) {
     if (stream.read) stream.read(std::array{0, 1}, [](int, const Shot& shot) { joined({shot.left.luma}); });
@@ -135,7 +135,7 @@ void read_session(const fs::path& file) {
 
 void read_intrinsics(const fs::path& file) {
   JsonCache cache;
-  const ReadOptions options{.intrinsics = file, .cache = &cache};
+  const ReadContext options{.intrinsics = file, .cache = &cache};
   const Intrinsics found =
       DroidIntrinsics(file.parent_path(), kUuid, options).of({.serial = kSerial}, /*may_guess=*/false);
   found.fitted_to({.width = 320, .height = 180}, file);
@@ -143,7 +143,7 @@ void read_intrinsics(const fs::path& file) {
 
 void read_release(const fs::path& file) {
   JsonCache cache;
-  const ReadOptions options{.cache = &cache, .starts = file};
+  const ReadContext options{.cache = &cache, .starts = file};
   Session session{.uuid = kUuid, .cameras = {{.serial = kSerial}, {.serial = "3", .mount = Mount::ee}}};
   apply_release_starts(session, options);
   find_release_uuid(file.parent_path(), options);

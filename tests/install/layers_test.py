@@ -20,7 +20,7 @@ def complaint(path: str, header: str) -> str:
 
 class LayersTest(unittest.TestCase):
     def test_includes_down_the_layers_pass(self) -> None:
-        self.assertEqual(complaint("core/judge/a.cpp", "core/base/error.h"), "")
+        self.assertEqual(complaint("core/judge/a.cpp", "rigfit/error.h"), "")
         self.assertEqual(complaint("core/pipeline/markers/a.cpp", "core/io/files.h"), "")
         self.assertEqual(complaint("tests/a.cpp", "service/cli/a.h"), "")
 
@@ -37,4 +37,4 @@ class LayersTest(unittest.TestCase):
             self.assertRegex(complaint(path, header), f"^{path}:2: .*{header}")
 
     def test_a_new_folder_needs_a_layer(self) -> None:
-        self.assertIn("in no layer", complaint("core/new/a.cpp", "core/base/error.h"))
+        self.assertIn("in no layer", complaint("core/new/a.cpp", "rigfit/error.h"))

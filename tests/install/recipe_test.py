@@ -4,7 +4,7 @@ import unittest
 from pathlib import Path
 
 LINTERS = {"clang-22", "clang-format", "clang-tools", "docker-compose", "mypy", "ruff", "shellcheck"}
-FOR_TESTS = {"catch2", "python"}
+FOR_TESTS = {"catch2", "numpy"}
 
 
 class RecipeTest(unittest.TestCase):

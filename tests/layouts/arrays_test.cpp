@@ -4,8 +4,8 @@
 #include <cmath>
 #include <numeric>
 
-#include "core/base/error.h"
-#include "core/io/depth/depth_array.h"
+#include "core/io/streams/depth_array.h"
+#include "rigfit/error.h"
 #include "tests/layouts/fixtures.h"
 
 namespace rigfit::test {

@@ -7,9 +7,9 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "core/io/depth/depth_png.h"
-#include "core/io/depth/hdf5_file.h"
-#include "core/io/depth/session_reader.h"
+#include "core/io/datasets.h"
+#include "core/io/hdf5/file.h"
+#include "core/io/streams/depth_png.h"
 #include "tests/layouts/fixtures.h"
 #include "tests/support/program.h"
 

@@ -4,8 +4,8 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
-#include "core/io/depth/calibration_file.h"
-#include "core/io/depth/session_reader.h"
+#include "core/io/calibration_file.h"
+#include "core/io/datasets.h"
 #include "tests/layouts/fixtures.h"
 #include "tests/support/program.h"
 

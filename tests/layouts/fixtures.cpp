@@ -5,8 +5,8 @@
 #include <catch2/catch_test_macros.hpp>
 #include <nlohmann/json.hpp>
 
-#include "core/io/depth/depth_png.h"
 #include "core/io/files.h"
+#include "core/io/streams/depth_png.h"
 #include "tests/support/program.h"
 
 namespace rigfit::test {

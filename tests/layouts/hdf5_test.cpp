@@ -7,7 +7,7 @@
 #include <functional>
 #include <numeric>
 
-#include "core/io/depth/hdf5_file.h"
+#include "core/io/hdf5/file.h"
 #include "tests/support/scratch_folder.h"
 
 namespace rigfit::test {

@@ -7,10 +7,15 @@
 namespace rigfit::test {
 namespace {
 
-LinkSurface surface_of(const ScratchFolder& folder, const std::string& mesh) {
+LinkSurface surface_of(const ScratchFolder& folder, const std::string& mesh, InputLog& files) {
   const std::string urdf = R"(<robot name="r"><link name="a"><visual><geometry><mesh filename=")" + mesh +
                            R"("/></geometry></visual></link></robot>)";
-  return read_urdf(folder.write("arm.urdf", urdf)).surfaces[0];
+  return read_urdf(folder.write("arm.urdf", urdf), files).surfaces[0];
+}
+
+LinkSurface surface_of(const ScratchFolder& folder, const std::string& mesh) {
+  InputLog files;
+  return surface_of(folder, mesh, files);
 }
 
 TEST_CASE("a mesh's nodes move it by millimetres too, and the files that it names are inputs") {
@@ -24,8 +29,7 @@ TEST_CASE("a mesh's nodes move it by millimetres too, and the files that it name
               {"mesh": 0, "translation": [0, 0.003, 0], "rotation": [1, 0, 0, 0]}],
     "scenes": [{"nodes": [0]}], "scene": 0})");
   InputLog log;
-  const InputLog::Scope scope(&log);
-  const Eigen::AlignedBox3f bounds = surface_of(folder, "part.gltf").bounds;
+  const Eigen::AlignedBox3f bounds = surface_of(folder, "part.gltf", log).bounds;
   CHECK((bounds.min() - Eigen::Vector3f(0.002F, -0.003F, 0)).norm() < 1e-6);
   CHECK((bounds.max() - Eigen::Vector3f(0.102F, 0.097F, 0)).norm() < 1e-6);
   CHECK(log.stamps().contains(buffer));

@@ -4,11 +4,11 @@
 #include <nlohmann/json.hpp>
 
 #include "core/base/random.h"
-#include "core/io/depth/depth_png.h"
-#include "core/io/depth/session_reader.h"
+#include "core/io/datasets.h"
 #include "core/io/image/bitmap.h"
 #include "core/io/input_log.h"
 #include "core/io/planes.h"
+#include "core/io/streams/depth_png.h"
 #include "core/robot/joint_curve.h"
 #include "tests/support/program.h"
 #include "tests/support/scratch_folder.h"
@@ -51,7 +51,7 @@ struct Rig {
 
   json& camera() { return content["cameras"]["web"]; }
 
-  Session read(const ReadOptions& options = {}) const {
+  Session read(const ReadContext& options = {}) const {
     return read_session(folder.write("session.json", content.dump()), options);
   }
 
@@ -200,12 +200,10 @@ TEST_CASE("frames with times are a motion, of joints or of recorded poses") {
 TEST_CASE("a still that is read counts as an input") {
   Rig rig;
   rig.content["frames"][1]["pictures"]["web"] = rig.folder.write("second", encode_png(flag()));
-  InputLog log;
-  std::optional<InputLog::Scope> scope(&log);
-  const Session session = rig.read();
-  scope.reset();
+  const ReadContext context;
+  const Session session = rig.read(context);
   session.pictures[0].read(std::array{1}, [](int, const Shot&) {});
-  CHECK(log.stamps().contains(rig.folder / "second"));
+  CHECK(context.files->stamps().contains(rig.folder / "second"));
 }
 
 TEST_CASE("a mistake about pictures or times is named with its place") {

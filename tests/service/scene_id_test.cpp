@@ -2,7 +2,7 @@
 
 #include <catch2/catch_test_macros.hpp>
 
-#include "core/io/depth/session_reader.h"
+#include "core/io/datasets.h"
 #include "tests/support/scratch_folder.h"
 
 namespace rigfit::test {
@@ -17,7 +17,8 @@ std::string scene_id_stored_as(hid_t type, const void* value, const char* name =
   H5Aclose(attribute);
   H5Sclose(scalar);
   H5Fclose(file);
-  return read_scene_id(folder.path());
+  InputLog files;
+  return find_episode({folder.path()}, files).scene_id();
 }
 
 TEST_CASE("an episode's scene_id may be a long number, text, or missing") {

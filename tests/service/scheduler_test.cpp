@@ -2,7 +2,7 @@
 #include <catch2/generators/catch_generators.hpp>
 #include <random>
 
-#include "core/base/error.h"
+#include "rigfit/error.h"
 #include "service/queue/status.h"
 #include "service/scheduler/limits.h"
 #include "service/scheduler/supervisor.h"

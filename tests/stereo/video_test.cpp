@@ -4,20 +4,21 @@
 #include <nlohmann/json.hpp>
 #include <numeric>
 
-#include "core/base/error.h"
 #include "core/base/parallel.h"
 #include "core/base/random.h"
 #include "core/depth/calibration.h"
 #include "core/depth/frame_choice.h"
-#include "core/io/depth/camera_faults.h"
-#include "core/io/depth/session_reader.h"
-#include "core/io/depth/stereo_video.h"
+#include "core/io/datasets.h"
+#include "core/io/droid/trajectory.h"
 #include "core/io/files.h"
 #include "core/io/input_log.h"
 #include "core/io/planes.h"
 #include "core/io/settings_file.h"
+#include "core/io/streams/camera_faults.h"
+#include "core/io/streams/stereo_video.h"
 #include "core/io/video_frames.h"
 #include "core/simulate/session/simulated_session.h"
+#include "rigfit/error.h"
 #include "tests/support/program.h"
 #include "tests/support/scratch_folder.h"
 
@@ -48,6 +49,15 @@ int number_shown(const std::optional<GreyImage>& frame) {
   int number = 0;
   for (int bit = 0; bit < 8; ++bit) number |= (image.values[8 * image.width + 16 * bit + 8] > 110 ? 1 : 0) << bit;
   return number;
+}
+
+std::map<int, int> numbers_in(const PictureStream& stream, const std::vector<int>& rows) {
+  std::map<int, int> numbers;
+  stream.read(rows, [&](int row, const Shot& shot) {
+    CHECK((numbers.empty() || row > numbers.rbegin()->first));
+    numbers[row] = number_shown(joined({shot.left.luma}));
+  });
+  return numbers;
 }
 
 TEST_CASE("every frame of a video is the one asked for, in any order and from any thread") {
@@ -138,8 +148,8 @@ TEST_CASE("an episode's videos may be a little short or long, and faulty ones ar
     scratch.write(videos / name, content);
     const Session session = read_session(episode);
     CHECK(session.cameras[0].depth_source == "stereo");
-    CHECK(number_shown(session.depth[0].picture(13)) == 13);
-    CHECK(session.depth[0].picture(0).width == 320);  // twice what the intrinsics are given for
+    CHECK(numbers_in(session.pictures[0], {13}).at(13) == 13);
+    CHECK(session.pictures[0].width == 320);  // twice what the intrinsics are given for
     CHECK(session.depth[0].key_frames.front() == 0);
     return session.depth[0].exposures.size();
   };
@@ -154,7 +164,7 @@ TEST_CASE("an episode's videos may be a little short or long, and faulty ones ar
   std::vector<std::string> warnings;
   const Session damaged = read_session(episode, {.warn = [&](const std::string& text) { warnings.push_back(text); }});
   for (const int row : {0, 5}) CHECK(std::ranges::max(damaged.depth[0].read(row).values) == 0);
-  CHECK(number_shown(damaged.depth[0].picture(13)) == 13);
+  CHECK(numbers_in(damaged.pictures[0], {13}).at(13) == 13);
   REQUIRE(warnings.size() == 1);
   CHECK_THAT(warnings[0], ContainsSubstring(name + ": has damaged frames"));
 
@@ -176,15 +186,6 @@ TEST_CASE("an episode's videos may be a little short or long, and faulty ones ar
 }
 
 // For each row that a stream shows of those asked for, the number in its left eye.
-std::map<int, int> numbers_in(const PictureStream& stream, const std::vector<int>& rows) {
-  std::map<int, int> numbers;
-  stream.read(rows, [&](int row, const Shot& shot) {
-    CHECK((numbers.empty() || row > numbers.rbegin()->first));
-    numbers[row] = number_shown(joined({shot.left.luma}));
-  });
-  return numbers;
-}
-
 // Twenty rows, and no depth or video yet.
 struct VideoEpisode {
   VideoEpisode() {
@@ -263,10 +264,10 @@ TEST_CASE("frames go to their rows by their times, so that dropped ones shift no
   CHECK_FALSE(episode.read().pictures_of(0));
   CHECK_THAT(episode.warnings, ContainsSubstring("20000001.mp4: has 12 frames, but the trajectory has 20 rows"));
   const fs::path file = episode.write("20000001_Timestamps.json", nlohmann::json(stamps).dump());
-  InputLog log;
-  const InputLog::Scope scope(&log);
-  CHECK(numbers_in(episode.read().pictures[0], {2, 3, 10, 11, 19}) == std::map<int, int>{{2, 2}, {11, 3}, {19, 11}});
-  CHECK(log.stamps().contains(file));
+  const ReadContext context;
+  CHECK(numbers_in(read_session(episode.path, context).pictures[0], {2, 3, 10, 11, 19}) ==
+        std::map<int, int>{{2, 2}, {11, 3}, {19, 11}});
+  CHECK(context.files->stamps().contains(file));
 
   const auto fault_with = [&](const std::string& content) {
     episode.write(file, content);

@@ -5,8 +5,8 @@
 
 #include <cerrno>
 
-#include "core/base/error.h"
 #include "core/io/files.h"
+#include "rigfit/error.h"
 
 namespace rigfit {
 namespace {
@@ -28,7 +28,8 @@ class FileBytes : public Bytes {
       const ssize_t count = pread(descriptor_, part.data(), part.size(), off_t(offset));
       if (count < 0 && errno == EINTR) continue;
       if (count < 0) refuse_unreadable(file_, {errno, std::generic_category()});
-      if (count == 0) throw InputError(file_, "became shorter while it was read", "Try again once it is written");
+      if (count == 0)
+        throw InputError(file_, "became shorter while it was read", "Try again once it is written", ErrorCode::damaged);
       offset += count;
       part = part.subspan(count);
     }

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cstring>
 
-#include "core/base/error.h"
 #include "core/base/module.h"
 #include "core/io/files.h"
+#include "rigfit/error.h"
 
 namespace rigfit {
 namespace {
@@ -55,11 +55,11 @@ NumpyArray::NumpyArray(std::shared_ptr<const Bytes> bytes, std::filesystem::path
   std::string start(std::min<std::uint64_t>(bytes_->size(), kMaxNpyHeaderBytes), '\0');
   bytes_->read(0, start);
   const std::optional<NpyHeader> header = parse_npy_header(start);
-  if (!header) throw InputError(file_, "has no readable NumPy header", remedy);
+  if (!header) throw InputError(file_, "has no readable NumPy header", remedy, ErrorCode::damaged);
   header_ = *header;
   visit_type(header_.type, [&](auto value) { element_bytes_ = sizeof(value); });
   if (header_.count * element_bytes_ > bytes_->size() - header_.data_offset) {
-    throw InputError(file_, "is truncated: it holds less data than its header says", remedy);
+    throw InputError(file_, "is truncated: it holds less data than its header says", remedy, ErrorCode::damaged);
   }
 }
 

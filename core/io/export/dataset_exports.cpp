@@ -7,8 +7,8 @@
 #include <utility>
 
 #include "core/io/csv.h"
-#include "core/io/depth/droid_intrinsics.h"
-#include "core/io/depth/release_file.h"
+#include "core/io/droid/intrinsics.h"
+#include "core/io/droid/release_file.h"
 #include "core/io/json_output.h"
 
 namespace rigfit {

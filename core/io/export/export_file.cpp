@@ -4,8 +4,8 @@
 #include <array>
 #include <fstream>
 
-#include "core/base/error.h"
-#include "core/io/depth/droid_intrinsics.h"
+#include "core/io/droid/intrinsics.h"
+#include "rigfit/error.h"
 
 namespace rigfit {
 namespace {
@@ -37,7 +37,7 @@ bool is_export(const fs::path& file) {
 void expect_replaceable(const fs::path& file) {
   if (std::error_code error; !fs::exists(file, error) || is_export(file)) return;
   throw InputError(file, "was not written by rigfit export, and would be replaced",
-                   "Give another --out, or move it away");
+                   "Give another --out, or move it away", ErrorCode::usage);
 }
 
 bool write_or_remove_export(const fs::path& file, const TextSource& text) {

@@ -7,12 +7,12 @@
 #include <cmath>
 #include <unordered_map>
 
-#include "core/base/error.h"
 #include "core/base/parallel.h"
-#include "core/io/depth/calibration_file.h"
-#include "core/io/depth/droid_intrinsics.h"
+#include "core/io/calibration_file.h"
+#include "core/io/droid/intrinsics.h"
 #include "core/io/files.h"
 #include "core/io/result_folder.h"
+#include "rigfit/error.h"
 
 namespace rigfit {
 namespace {

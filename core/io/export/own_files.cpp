@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <unordered_set>
 
-#include "core/base/error.h"
 #include "core/io/export/export_file.h"
 #include "core/io/export/session_exports.h"
 #include "core/io/files.h"
+#include "rigfit/error.h"
 
 namespace rigfit {
 namespace {

@@ -5,35 +5,15 @@
 #include <algorithm>
 #include <set>
 
-#include "core/base/error.h"
-#include "core/base/text.h"
 #include "core/io/csv.h"
-#include "core/io/depth/droid_trajectory.h"
-#include "core/io/depth/rig_session.h"
-#include "core/io/depth/session_reader.h"
+#include "core/io/datasets.h"
 #include "core/io/files.h"
+#include "rigfit/error.h"
 
 namespace rigfit {
 namespace {
 
 using View = ExportedResult::View;
-
-RecordedRobot read_droid_robot(const std::filesystem::path& file) {
-  DroidTrajectory trajectory = read_droid_trajectory(file);
-  const std::string arm = lower_case(trajectory.robot_serial).starts_with("fr3") ? "fr3" : "panda";
-  RecordedRobot robot{.motion = std::move(trajectory.motion), .base_link = arm + "_link0", .ee_link = arm + "_link8"};
-  for (DroidTrajectory::Camera& camera : trajectory.cameras) robot.delays[camera.serial] = std::move(camera.delays);
-  return robot;
-}
-
-RecordedRobot read_rig_robot(const std::filesystem::path& file) {
-  RecordedRobot robot{.motion = read_rig_motion(file)};
-  if (!robot.motion.robot) return robot;
-  const std::vector<Link>& links = robot.motion.robot->tree.links;
-  robot.base_link = links.front().name;
-  if (robot.motion.ee_link) robot.ee_link = links[*robot.motion.ee_link].name;
-  return robot;
-}
 
 // A launch file gives a meaning to quotes, spaces and `$(`, so a user's name keeps only these letters and `others`.
 std::string ros_name(std::string name, std::string_view others = "") {
@@ -70,13 +50,12 @@ RecordedRobot read_recorded_robot(const ExportedResult& result) {
     throw InputError(result.file,
                      result.input.empty() ? "has no .input file beside it to name its session"
                                           : fmt::format("is the result of {}, which is not there", result.input),
-                     "Export where the session lies as it did when it was calibrated");
+                     "Export where the session lies as it did when it was calibrated", ErrorCode::missing);
   }
-  const std::filesystem::path file = session_file(result.input);
   InputLog files;
-  files.add(file);
+  const StoredEpisode episode = find_episode({result.input}, files);
   refuse_changed_sources(result.file, changed_sources(result.file, files));  // for one that has no record of them
-  return extension_of(file) == ".json" ? read_rig_robot(file) : read_droid_robot(file);
+  return episode.robot();
 }
 
 std::string wrist_table(const ExportedResult& result, const RecordedRobot& robot) {
@@ -86,7 +65,7 @@ std::string wrist_table(const ExportedResult& result, const RecordedRobot& robot
     const auto delays = robot.delays.find(view.serial);
     if (!robot.delays.empty() && delays == robot.delays.end()) {
       throw InputError(result.input, fmt::format("has no camera {}, which {} has", view.serial, result.file),
-                       "Calibrate it again");
+                       "Calibrate it again", ErrorCode::outdated);
     }
     for (int row = 0; row < int(robot.motion.frames.size()); ++row) {
       const double stamp = robot.delays.empty() ? 0 : delays->second[row];

@@ -1,18 +1,9 @@
 #pragma once
 
-#include <map>
-
+#include "core/io/dataset_format.h"
 #include "core/io/export/exported_result.h"
 
 namespace rigfit {
-
-// What a result's own exports need of its input.
-struct RecordedRobot {
-  Motion motion;
-  std::map<std::string, std::vector<double>> delays;  // by DROID's serial: seconds from each row to the camera's stamp
-  std::string base_link;                              // as ROS calls them; empty where the input does not tell
-  std::string ee_link;
-};
 
 // Throws InputError if the input is unknown, gone, changed or unreadable.
 RecordedRobot read_recorded_robot(const ExportedResult& result);

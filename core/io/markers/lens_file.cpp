@@ -6,11 +6,11 @@
 
 #include <algorithm>
 
-#include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/io/files.h"
 #include "core/io/json_input.h"
 #include "core/io/markers/npz_file.h"
+#include "rigfit/error.h"
 
 namespace rigfit::markers {
 namespace {
@@ -83,7 +83,8 @@ LensFile read_yaml(const fs::path& path) try {
   const YAML::Node root = YAML::Load(read_file(path, kMaxYamlBytes));
   if (!root.IsMap()) return file;
   if (root.size() > kMaxKeys) {
-    throw InputError(path, fmt::format("has more than the limit of {} keys", kMaxKeys), "Keep those of the lens");
+    throw InputError(path, fmt::format("has more than the limit of {} keys", kMaxKeys), "Keep those of the lens",
+                     ErrorCode::over_limit);
   }
   for (const auto& entry : root) {
     const auto key = entry.first.as<std::string>("");
@@ -97,8 +98,8 @@ LensFile read_yaml(const fs::path& path) try {
   }
   return file;
 } catch (const YAML::Exception& error) {
-  throw InputError(path, fmt::format("is not valid YAML: line {}: {}", error.mark.line + 1, error.msg),
-                   "Mend it there");
+  throw InputError(path, fmt::format("is not valid YAML: line {}: {}", error.mark.line + 1, error.msg), "Mend it there",
+                   ErrorCode::damaged);
 }
 
 std::optional<Vector2> calibrated_size(const LensFile& file, const Vector2& centre) {
@@ -118,7 +119,7 @@ bool is_fisheye(const LensFile& file, std::size_t coefficients) {
   if (file.model == "equidistant" || file.model == "fisheye") return true;
   if (!file.model.empty() && file.model != "plumb_bob" && file.model != "rational_polynomial") {
     throw InputError(file.path, fmt::format("has the distortion model \"{}\"", file.model),
-                     "Calibrate with plumb_bob, rational_polynomial or equidistant");
+                     "Calibrate with plumb_bob, rational_polynomial or equidistant", ErrorCode::unsupported);
   }
   const std::optional<std::vector<double>> flag = file.find(kFisheyeKeys);
   if (flag == std::vector{0.0} || flag == std::vector{1.0}) return flag->front() == 1;

@@ -6,6 +6,7 @@
 
 #include "core/base/text.h"
 #include "core/io/markers/robot_sections.h"
+#include "rigfit/error.h"
 
 namespace rigfit {
 
@@ -33,7 +34,8 @@ int read_variable(const JsonInput& joint, JointType type, Robot& robot) {
   const std::string name = joint["variable"].text();
   if (!robot.tree.find_variable(name)) variables.push_back({name, type});
   if (variables.size() > kMaxVariables)
-    joint.fail(fmt::format("is beyond the limit of {} variables", kMaxVariables), "Fix some joints");
+    joint.fail(fmt::format("is beyond the limit of {} variables", kMaxVariables), "Fix some joints",
+               ErrorCode::over_limit);
   const int index = *robot.tree.find_variable(name);
   Variable& variable = variables[index];
   if (variable.type != type)
@@ -71,7 +73,7 @@ Matrix3 facing(const Vector3& normal) {
 
 void check_against_others(const JsonInput& input, const Marker& marker, const Robot& robot) {
   if (robot.markers.size() == kMaxMarkers)
-    input.fail(fmt::format("is beyond the limit of {} markers", kMaxMarkers), "List fewer");
+    input.fail(fmt::format("is beyond the limit of {} markers", kMaxMarkers), "List fewer", ErrorCode::over_limit);
   for (const Marker& other : robot.markers) {
     if (other.id == marker.id)
       input.fail(fmt::format("has the id {}, which appears twice", marker.id), "Give each marker its own id");
@@ -127,7 +129,7 @@ void read_link(const JsonInput& input, int parent, const JsonInput& vision, Robo
 void read_links(const JsonInput& section, const JsonInput& vision, Robot& robot) {
   std::vector<JsonInput> waiting = section.members();
   if (waiting.size() > kMaxLinks)
-    section.fail(fmt::format("are more than the limit of {}", kMaxLinks), "Merge fixed links");
+    section.fail(fmt::format("are more than the limit of {}", kMaxLinks), "Merge fixed links", ErrorCode::over_limit);
   while (!waiting.empty()) {
     const auto next = std::ranges::find_if(waiting, [&](const JsonInput& link) {
       return !link.find("parent") || robot.tree.find_link(link["parent"].text());

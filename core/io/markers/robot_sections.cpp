@@ -8,6 +8,7 @@
 #include "core/base/text.h"
 #include "core/io/markers/robot_file.h"
 #include "core/markers/find_pose.h"
+#include "rigfit/error.h"
 
 namespace rigfit::markers {
 namespace {
@@ -47,7 +48,8 @@ void note_unknown_keys(const JsonInput& object, const std::vector<std::string>& 
   for (const JsonInput& member : object.members()) {
     if (std::ranges::any_of(known, [&](const std::string& key) { return same_key(key, member.key()); })) continue;
     if (robot.unknown_keys.size() == kMaxUnknownKeys) {
-      member.fail(fmt::format("is beyond the limit of {} unknown keys", kMaxUnknownKeys), "Remove them");
+      member.fail(fmt::format("is beyond the limit of {} unknown keys", kMaxUnknownKeys), "Remove them",
+                  ErrorCode::over_limit);
     }
     robot.unknown_keys.push_back(
         fmt::format(R"(the key "{}" of {} is unknown and has no effect; the nearest known key is "{}")", member.key(),
@@ -125,12 +127,12 @@ void read_staging(const JsonInput& document, Robot& robot) {
     if (const auto height = info->find("height")) staging.height = height->integer(kMinPhotoSide, kMaxPhotoSide);
     if (std::int64_t(staging.width) * staging.height > kMaxPhotoPixels)
       info->fail(fmt::format("is beyond the limit of {} megapixels", kMaxPhotoPixels / 1'000'000),
-                 "Give a smaller size");
+                 "Give a smaller size", ErrorCode::over_limit);
   }
   if (const auto positions = document.find("test_camera_positions")) {
     const std::optional<JsonInput> targets = document.find("test_camera_targets");
     if (positions->members().size() > kMaxCameras)
-      positions->fail(fmt::format("are more than the limit of {}", kMaxCameras), "List fewer");
+      positions->fail(fmt::format("are more than the limit of {}", kMaxCameras), "List fewer", ErrorCode::over_limit);
     for (const JsonInput& position : positions->members()) {
       if (position.key().find('/') != std::string::npos)
         position.fail("cannot be part of a file's name", "Leave out the slash");

@@ -7,10 +7,10 @@
 #include <map>
 #include <ranges>
 
-#include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/io/files.h"
 #include "core/markers/find_pose.h"
+#include "rigfit/error.h"
 
 namespace rigfit::markers {
 namespace {
@@ -65,7 +65,8 @@ void refuse_unread_photos(const fs::path& scene, const std::map<std::string, Cam
     if (std::ranges::count(kUnreadPhotoKinds, extension_of(file)) == 0 || cameras.contains(name)) continue;
     if (!wanted.empty() && std::ranges::count(wanted, name) == 0) continue;
     throw InputError(file, "is a kind of photo that rigfit does not read",
-                     "Export it as JPEG or PNG at its full size, or leave its camera out with --cameras");
+                     "Export it as JPEG or PNG at its full size, or leave its camera out with --cameras",
+                     ErrorCode::unsupported);
   }
 }
 
@@ -80,11 +81,12 @@ std::vector<CameraFiles> list_cameras(const fs::path& scene, const std::vector<s
   std::erase_if(all, [](const auto& entry) { return entry.second.photo.empty() && entry.second.detections.empty(); });
   refuse_unread_photos(scene, all, wanted);
   if (all.empty())
-    throw InputError(scene, "holds no photo", "Give a scene's folder, with one .png or .jpg for each camera");
+    throw InputError(scene, "holds no photo", "Give a scene's folder, with one .png or .jpg for each camera",
+                     ErrorCode::no_frames);
   for (const std::string& name : wanted) {
     if (all.contains(name)) continue;
     throw InputError(scene, fmt::format("has no camera \"{}\"", name),
-                     fmt::format("Choose among {}", fmt::join(std::views::keys(all), ", ")));
+                     fmt::format("Choose among {}", fmt::join(std::views::keys(all), ", ")), ErrorCode::usage);
   }
   std::vector<CameraFiles> cameras;
   for (auto& [name, camera] : all) {
@@ -95,13 +97,14 @@ std::vector<CameraFiles> list_cameras(const fs::path& scene, const std::vector<s
           scene, fmt::format("has no lens for camera {}", name),
           fmt::format(
               "Add {0}.npz or {0}.yaml, keep a single lens file for all cameras, or choose cameras with --cameras",
-              camera.stem));
+              camera.stem),
+          ErrorCode::no_intrinsics);
     }
     cameras.push_back(camera);
   }
   if (cameras.size() > kMaxCameras) {
     throw InputError(scene, fmt::format("has more than the limit of {} cameras", kMaxCameras),
-                     "Choose some with --cameras");
+                     "Choose some with --cameras", ErrorCode::over_limit);
   }
   return cameras;
 }

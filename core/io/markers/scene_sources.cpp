@@ -4,10 +4,10 @@
 
 #include <nlohmann/json.hpp>
 
-#include "core/base/error.h"
 #include "core/io/files.h"
 #include "core/io/freshness.h"
 #include "core/io/json_output.h"
+#include "rigfit/error.h"
 
 namespace rigfit::markers {
 namespace {
@@ -71,7 +71,7 @@ std::vector<std::string> SceneSources::check_given_stages() const {
       if (names_photo ? made_from.at(photo) == digests_.at(photo) : !was_saved_after(camera.photo, given)) continue;
       if (names_photo && !is_pose) {
         throw InputError(given, fmt::format("was made from another {}, and would stand in for this one", photo),
-                         "Remove it, so that the photo is read");
+                         "Remove it, so that the photo is read", ErrorCode::outdated);
       }
       warnings.push_back(
           fmt::format("{} is older than {}. Remove it if {}", given.string(), photo,

@@ -26,7 +26,7 @@ Detection read_detection(const JsonInput& input, const Vector2& size) {
     return ((corner - size / 2).cwiseAbs() - size).maxCoeff() > 0;
   };
   if (std::ranges::any_of(detection.corners, far_outside))
-    input["corners"].fail("lie far outside the image", "Check them and image_size");
+    input["corners"].fail("lie far outside the image", "Check them and image_size", ErrorCode::wrong_unit);
   if (!is_convex(detection.corners)) {
     input["corners"].fail("do not run clockwise around a square",
                           "List them from the marker's top left, and check that the photo was not mirrored");
@@ -58,7 +58,8 @@ Detections read_detections(const std::filesystem::path& file) {
       sides[0].integer(1, kMaxPhotoSide), sides[1].integer(1, kMaxPhotoSide), {}, flag_or_false(input, "mirrored")};
   const std::vector<JsonInput> markers = input["markers"].elements();
   if (markers.size() > kMaxDetections)
-    input["markers"].fail("are more than the limit of " + std::to_string(kMaxDetections), "List fewer");
+    input["markers"].fail("are more than the limit of " + std::to_string(kMaxDetections), "List fewer",
+                          ErrorCode::over_limit);
   for (const JsonInput& marker : markers) found.markers.push_back(read_detection(marker, size));
   return found;
 }

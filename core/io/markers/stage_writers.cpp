@@ -1,8 +1,8 @@
 #include <nlohmann/json.hpp>
 
-#include "core/base/version.h"
 #include "core/io/json_output.h"
 #include "core/io/markers/stage_files.h"
+#include "rigfit/version.h"
 
 namespace rigfit::markers {
 namespace {

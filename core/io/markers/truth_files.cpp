@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "core/base/error.h"
 #include "core/io/files.h"
 #include "core/io/markers/robot_sections.h"
+#include "rigfit/error.h"
 
 namespace rigfit::markers {
 

@@ -39,7 +39,8 @@ std::unique_ptr<PhotoDecoder> open_photo(const fs::path& file, const PhotoLimits
       width * height > limits.max_pixels) {
     throw InputError(file, fmt::format("is {}x{} pixels", width, height),
                      fmt::format("Give photos of {} to {} pixels a side and at most {} megapixels", limits.min_side,
-                                 limits.max_side, limits.max_pixels / 1'000'000));
+                                 limits.max_side, limits.max_pixels / 1'000'000),
+                     ErrorCode::over_limit);
   }
   return decoder;
 }

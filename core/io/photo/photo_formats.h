@@ -3,8 +3,8 @@
 #include <string>
 #include <string_view>
 
-#include "core/base/error.h"
 #include "core/io/photo/photo_decoder.h"
+#include "rigfit/error.h"
 
 // What the decoders share.
 namespace rigfit::photo {

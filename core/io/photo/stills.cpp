@@ -1,7 +1,5 @@
 #include "core/io/photo/stills.h"
 
-#include <algorithm>
-
 #include "core/io/photo/photo_decoder.h"
 
 namespace rigfit {
@@ -9,30 +7,13 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr PhotoLimits kLimits{.min_side = 32, .max_side = 8192, .max_pixels = 34'000'000};
-
-// JPEG's own conversion, in 16-bit fixed point.
-void store_colours(const std::uint8_t* pixel, int channels, std::size_t start, PlanarPicture& picture) {
-  constexpr int kHalf = 1 << 15, kNoColour = (128 << 16) + kHalf - 1;
-  for (std::size_t at = start; at < start + picture.luma.width; ++at, pixel += channels) {
-    const int red = pixel[0], green = pixel[1], blue = pixel[2];
-    picture.luma.values[at] = (19595 * red + 38470 * green + 7471 * blue + kHalf) >> 16;
-    picture.blue.values[at] = (32768 * blue - 11059 * red - 21709 * green + kNoColour) >> 16;
-    picture.red.values[at] = (32768 * red - 27439 * green - 5329 * blue + kNoColour) >> 16;
-  }
-}
+constexpr PhotoLimits kLimits{.min_side = kMinStillSide, .max_side = kMaxStillSide, .max_pixels = 34'000'000};
 
 PlanarPicture as_stored(PhotoDecoder& decoder) {
   if (std::optional<PlanarPicture> planes = decoder.read_planes()) return std::move(*planes);
   PlanarPicture picture{blank_plane(decoder.width, decoder.height)};
-  decoder.read_rows(/*wants_colour=*/true, [&](std::size_t y, const std::uint8_t* row, int channels) {
-    if (channels == 1) {
-      std::copy_n(row, decoder.width, &picture.luma.values[y * decoder.width]);
-      return;
-    }
-    if (picture.blue.values.empty()) picture.blue = picture.red = blank_plane(decoder.width, decoder.height);
-    store_colours(row, channels, y * decoder.width, picture);
-  });
+  decoder.read_rows(/*wants_colour=*/true,
+                    [&](std::size_t y, const std::uint8_t* row, int channels) { picture.set_row(y, row, channels); });
   return picture;
 }
 

@@ -12,9 +12,9 @@
 #include <unordered_set>
 #include <vector>
 
-#include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/io/json_input.h"
+#include "rigfit/error.h"
 
 namespace rigfit {
 namespace {
@@ -147,7 +147,8 @@ std::string_view gltf_text(std::string_view content) {
 
 void expect_whole_ply(std::string_view text, const fs::path& file) {
   const std::size_t end = text.find("end_header");
-  if (end == text.npos) throw InputError(file, "is cut short in its header", "Copy or export it again");
+  if (end == text.npos)
+    throw InputError(file, "is cut short in its header", "Copy or export it again", ErrorCode::damaged);
   std::istringstream header{std::string(text.substr(0, end))};
   double elements = 0;
   bool is_text = false;
@@ -160,7 +161,8 @@ void expect_whole_ply(std::string_view text, const fs::path& file) {
   }
   const std::string_view data = text.substr(end);
   if (elements <= double(is_text ? std::ranges::count(data, '\n') : std::ssize(data))) return;
-  throw InputError(file, "is cut short: it holds less than its header says", "Copy or export it again");
+  throw InputError(file, "is cut short: it holds less than its header says", "Copy or export it again",
+                   ErrorCode::damaged);
 }
 
 }  // namespace
@@ -179,7 +181,8 @@ void expect_few_xml_nodes(std::string_view content, const fs::path& file) {
   if (content.find("<node") == content.npos && content.find("<component") == content.npos) return;
   tinyxml2::XMLDocument document;
   if (document.Parse(content.data(), content.size()) == tinyxml2::XML_ELEMENT_DEPTH_EXCEEDED) {
-    throw InputError(file, fmt::format("is nested deeper than the limit of {} levels", kMaxLevels), kFlatten);
+    throw InputError(file, fmt::format("is nested deeper than the limit of {} levels", kMaxLevels), kFlatten,
+                     ErrorCode::over_limit);
   }
   XmlNodes nodes;
   document.Accept(&nodes);  // empty after any other fault, which Assimp will name

@@ -11,13 +11,13 @@
 #include <cerrno>
 #include <span>
 
-#include "core/base/error.h"
 #include "core/base/module.h"
 #include "core/io/arrays/bytes.h"
 #include "core/io/files.h"
 #include "core/io/input_log.h"
 #include "core/io/read_faults.h"
 #include "core/io/urdf/mesh_checks.h"
+#include "rigfit/error.h"
 
 namespace rigfit {
 namespace {
@@ -44,7 +44,8 @@ std::vector<fs::path> candidates(const std::string& name, const fs::path& urdf, 
 }
 
 InputError too_large(const fs::path& file) {
-  return {file, fmt::format("is larger than the limit of {} MiB", kMaxMeshBytes >> 20), "Simplify the mesh"};
+  return {file, fmt::format("is larger than the limit of {} MiB", kMaxMeshBytes >> 20), "Simplify the mesh",
+          ErrorCode::over_limit};
 }
 
 // None unless the file is an archive. Assimp knows one under any name.
@@ -71,12 +72,11 @@ void expect_safe_content(const fs::path& file) {
 // A mesh may name other files, as glTF does its buffers. They are inputs too, and none may be a pipe or a device.
 class MeshFiles : public Assimp::IOSystem {
  public:
-  explicit MeshFiles(fs::path& oversized) : oversized_(oversized) {}
+  MeshFiles(InputLog& files, fs::path& oversized) : files_(files), oversized_(oversized) {}
 
   bool Exists(const char* file) const override {
-    note_input(file);
     std::error_code error;
-    return fs::is_regular_file(file, error);
+    return fs::is_regular_file(files_.add(file), error);
   }
   Assimp::IOStream* Open(const char* file, const char* mode) override {
     if (!Exists(file)) return nullptr;
@@ -89,6 +89,7 @@ class MeshFiles : public Assimp::IOSystem {
 
  private:
   Assimp::DefaultIOSystem disk_;
+  InputLog& files_;
   fs::path& oversized_;
 };
 
@@ -125,10 +126,10 @@ Mesh joined(const std::vector<Part>& parts, const Vector3& scale) {
   return mesh;
 }
 
-Mesh imported(const fs::path& file, const Vector3& scale, const AnnounceTriangles& announce) {
+Mesh imported(const fs::path& file, const Vector3& scale, const AnnounceTriangles& announce, InputLog& files) {
   fs::path oversized;
   Assimp::Importer importer;
-  importer.SetIOHandler(new MeshFiles(oversized));                               // the importer owns it
+  importer.SetIOHandler(new MeshFiles(files, oversized));                        // the importer owns it
   importer.SetPropertyBool(AI_CONFIG_IMPORT_COLLADA_IGNORE_UP_DIRECTION, true);  // as ROS does
   importer.SetPropertyBool(AI_CONFIG_IMPORT_NO_SKELETON_MESHES, true);  // it would make up a shape for an empty file
   errno = 0;
@@ -136,7 +137,8 @@ Mesh imported(const fs::path& file, const Vector3& scale, const AnnounceTriangle
   if (!oversized.empty()) throw too_large(oversized);
   if (!scene) {
     rethrow_system_refusal(file);
-    throw InputError(file, fmt::format("is not a readable mesh: {}", importer.GetErrorString()), "Export it again");
+    throw InputError(file, fmt::format("is not a readable mesh: {}", importer.GetErrorString()), "Export it again",
+                     ErrorCode::damaged);
   }
   std::vector<Part> parts;
   list_parts(*scene, *scene->mRootNode, {}, parts);
@@ -147,13 +149,13 @@ Mesh imported(const fs::path& file, const Vector3& scale, const AnnounceTriangle
 
 }  // namespace
 
-fs::path find_mesh(const std::string& name, const fs::path& urdf, const std::vector<fs::path>& package_roots) {
+fs::path find_mesh(const std::string& name, const fs::path& urdf, const std::vector<fs::path>& package_roots,
+                   InputLog& files) {
   for (const fs::path& path : candidates(name, urdf, package_roots)) {
-    note_input(path);
-    if (std::error_code error; fs::is_regular_file(path, error)) return path;
+    if (std::error_code error; fs::is_regular_file(files.add(path), error)) return path;
   }
   throw InputError(urdf, fmt::format("the mesh {} is not found", name),
-                   "Put it, or its package's folder, beside the URDF or in a folder above");
+                   "Put it, or its package's folder, beside the URDF or in a folder above", ErrorCode::missing);
 }
 
 std::size_t size_of_mesh(const fs::path& file) {
@@ -163,9 +165,9 @@ std::size_t size_of_mesh(const fs::path& file) {
   return size;
 }
 
-Mesh read_mesh(const fs::path& file, const Vector3& scale, const AnnounceTriangles& announce) {
+Mesh read_mesh(const fs::path& file, const Vector3& scale, const AnnounceTriangles& announce, InputLog& files) {
   expect_safe_content(file);
-  Mesh mesh = imported(file, scale, announce);
+  Mesh mesh = imported(file, scale, announce, files);
   Eigen::AlignedBox3f bounds;
   for (const Eigen::Vector3f& vertex : mesh.vertices) {
     if (!vertex.allFinite()) throw InputError(file, "has a vertex that is not finite", "Export it again");
@@ -173,7 +175,8 @@ Mesh read_mesh(const fs::path& file, const Vector3& scale, const AnnounceTriangl
   }
   if (bounds.sizes().maxCoeff() > kMaxLinkSize) {
     throw InputError(file, fmt::format("is {:.0f} m across", bounds.sizes().maxCoeff()),
-                     R"(If it is in millimetres, give it scale="0.001 0.001 0.001" in the URDF)");
+                     R"(If it is in millimetres, give it scale="0.001 0.001 0.001" in the URDF)",
+                     ErrorCode::wrong_unit);
   }
   return mesh;
 }

@@ -6,12 +6,13 @@
 #include <vector>
 
 #include "core/geometry/mesh.h"
+#include "core/io/input_log.h"
 
 namespace rigfit {
 
 // The file that a URDF means by a mesh's name: a path, or a file:// or package:// address.
 std::filesystem::path find_mesh(const std::string& name, const std::filesystem::path& urdf,
-                                const std::vector<std::filesystem::path>& package_roots);
+                                const std::vector<std::filesystem::path>& package_roots, InputLog& files);
 
 // The bytes of a mesh's file, or of what it unpacks to. Throws InputError beyond the limit for one mesh.
 std::size_t size_of_mesh(const std::filesystem::path& file);
@@ -20,6 +21,7 @@ std::size_t size_of_mesh(const std::filesystem::path& file);
 using AnnounceTriangles = std::function<void(std::size_t count)>;
 
 // STL, COLLADA, OBJ, PLY and the other formats that Assimp reads, in metres once scaled.
-Mesh read_mesh(const std::filesystem::path& file, const Vector3& scale, const AnnounceTriangles& announce);
+Mesh read_mesh(const std::filesystem::path& file, const Vector3& scale, const AnnounceTriangles& announce,
+               InputLog& files);
 
 }  // namespace rigfit

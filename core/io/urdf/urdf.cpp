@@ -7,12 +7,12 @@
 #include <atomic>
 #include <mutex>
 
-#include "core/base/error.h"
 #include "core/base/parallel.h"
 #include "core/io/files.h"
 #include "core/io/input_log.h"
 #include "core/io/mesh/simplify.h"
 #include "core/io/urdf/mesh_file.h"
+#include "rigfit/error.h"
 
 namespace rigfit {
 namespace {
@@ -48,7 +48,8 @@ urdf::ModelInterfaceSharedPtr parse(const fs::path& file) {
     throw InputError(file, "is not a valid URDF: " + errors.first, "Mend it; a xacro file has to be expanded first");
   }
   if (model->links_.size() > kMaxLinks) {
-    throw InputError(file, fmt::format("has more than the limit of {} links", kMaxLinks), "Keep only the arm");
+    throw InputError(file, fmt::format("has more than the limit of {} links", kMaxLinks), "Keep only the arm",
+                     ErrorCode::over_limit);
   }
   return model;
 }
@@ -125,7 +126,8 @@ struct Shape {
 
 // For each link, its visual geometry or else its collision geometry.
 std::vector<std::vector<Shape>> list_shapes(const urdf::ModelInterface& model, const KinematicTree& tree,
-                                            const fs::path& file, const std::vector<fs::path>& package_roots) {
+                                            const fs::path& file, InputLog& files,
+                                            const std::vector<fs::path>& package_roots) {
   std::vector<std::vector<Shape>> shapes;
   std::size_t count = 0;
   std::size_t bytes = 0;
@@ -133,14 +135,14 @@ std::vector<std::vector<Shape>> list_shapes(const urdf::ModelInterface& model, c
     for (const auto& part : parts) {
       Shape& shape = shapes.back().emplace_back(part->geometry.get(), pose_of(part->origin));
       if (const auto* mesh = dynamic_cast<const urdf::Mesh*>(shape.geometry)) {
-        shape.mesh_file = find_mesh(mesh->filename, file, package_roots);
+        shape.mesh_file = find_mesh(mesh->filename, file, package_roots, files);
         bytes += size_of_mesh(shape.mesh_file);
       }
       if (++count <= kMaxShapes && bytes <= kMaxMeshBytes) continue;
       throw InputError(
           file,
           fmt::format("has more than the limit of {} shapes, or {} MiB of meshes", kMaxShapes, kMaxMeshBytes >> 20),
-          "Merge or simplify them");
+          "Merge or simplify them", ErrorCode::over_limit);
     }
   };
   for (const Link& own : tree.links) {
@@ -152,7 +154,7 @@ std::vector<std::vector<Shape>> list_shapes(const urdf::ModelInterface& model, c
   return shapes;
 }
 
-Mesh mesh_of(const Shape& shape, const fs::path& file, const AnnounceTriangles& announce) {
+Mesh mesh_of(const Shape& shape, const fs::path& file, const AnnounceTriangles& announce, InputLog& files) {
   const urdf::Geometry& geometry = *shape.geometry;
   if (const auto* box = dynamic_cast<const urdf::Box*>(&geometry)) return box_mesh(vector_of(box->dim));
   if (const auto* ball = dynamic_cast<const urdf::Sphere*>(&geometry)) {
@@ -160,27 +162,28 @@ Mesh mesh_of(const Shape& shape, const fs::path& file, const AnnounceTriangles& 
   }
   if (const auto* rod = dynamic_cast<const urdf::Cylinder*>(&geometry)) return cylinder_mesh(rod->radius, rod->length);
   if (const auto* mesh = dynamic_cast<const urdf::Mesh*>(&geometry)) {
-    return read_mesh(shape.mesh_file, vector_of(mesh->scale), announce);
+    return read_mesh(shape.mesh_file, vector_of(mesh->scale), announce, files);
   }
-  throw InputError(file, "uses a shape that is not a box, cylinder, sphere or mesh", "Replace it with one of these");
+  throw InputError(file, "uses a shape that is not a box, cylinder, sphere or mesh", "Replace it with one of these",
+                   ErrorCode::unsupported);
 }
 
 }  // namespace
 
-RobotModel read_urdf(const fs::path& file, const std::vector<fs::path>& package_roots) {
-  const urdf::ModelInterfaceSharedPtr model = parse(file);
+RobotModel read_urdf(const fs::path& file, InputLog& files, const std::vector<fs::path>& package_roots) {
+  const urdf::ModelInterfaceSharedPtr model = parse(files.add(file));
   const KinematicTree tree = tree_of(*model, file);
-  const std::vector<std::vector<Shape>> shapes = list_shapes(*model, tree, file, package_roots);
+  const std::vector<std::vector<Shape>> shapes = list_shapes(*model, tree, file, files, package_roots);
   std::atomic<std::size_t> triangles = 0;
   const auto announce = [&](std::size_t more) {
     if (triangles.fetch_add(more) + more <= kMaxTriangles) return;
     throw InputError(file, fmt::format("has meshes with more than the limit of {} triangles", kMaxTriangles),
-                     "Simplify them");
+                     "Simplify them", ErrorCode::over_limit);
   };
   std::vector<Mesh> meshes(shapes.size());
-  parallel_for(meshes.size(), [&, log = InputLog::current()](std::size_t link) {
-    const InputLog::Scope on_this_thread(log);
-    for (const Shape& shape : shapes[link]) meshes[link].add(mesh_of(shape, file, announce), shape.link_from_shape);
+  parallel_for(meshes.size(), [&](std::size_t link) {
+    for (const Shape& shape : shapes[link])
+      meshes[link].add(mesh_of(shape, file, announce, files), shape.link_from_shape);
   });
   return {tree, sample_surfaces(std::move(meshes))};
 }

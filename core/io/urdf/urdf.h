@@ -3,13 +3,15 @@
 #include <filesystem>
 #include <vector>
 
+#include "core/io/input_log.h"
 #include "core/robot/robot_model.h"
 
 namespace rigfit {
 
 // A link's surface is its visual geometry, or else its collision geometry. Meshes named `package://` are looked for
 // beside and above the file, then in `package_roots`.
-RobotModel read_urdf(const std::filesystem::path& file, const std::vector<std::filesystem::path>& package_roots = {});
+RobotModel read_urdf(const std::filesystem::path& file, InputLog& files,
+                     const std::vector<std::filesystem::path>& package_roots = {});
 
 // Makes each link's `drawn` from its mesh.
 void add_drawn_meshes(RobotModel& robot);

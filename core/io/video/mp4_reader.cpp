@@ -4,10 +4,9 @@
 #include <cerrno>
 #include <map>
 
-#include "core/base/error.h"
-#include "core/io/input_log.h"
 #include "core/io/read_faults.h"
 #include "core/io/video/sound_pictures.h"
+#include "rigfit/error.h"
 
 namespace rigfit::ffmpeg {
 namespace {
@@ -27,11 +26,10 @@ constexpr const char* kCheckTheVideo = "Check that it is the episode's own video
 std::string url_of(const fs::path& file) { return "file:" + fs::absolute(file).string(); }
 
 Demuxer open_demuxer(const fs::path& file) {
-  note_input(file);
   errno = 0;
   if (std::error_code error; !fs::is_regular_file(file, error) || fs::file_size(file, error) == 0) {
     rethrow_system_refusal(file);
-    throw InputError(file, "is empty, or not a file", kFetchAgain);
+    throw InputError(file, "is empty, or not a file", kFetchAgain, ErrorCode::damaged);
   }
   AVFormatContext* context = allocated(avformat_alloc_context());
   context->flags |= AVFMT_FLAG_NOPARSE | AVFMT_FLAG_NOFILLIN;
@@ -39,9 +37,11 @@ Demuxer open_demuxer(const fs::path& file) {
   const int result = avformat_open_input(&context, url_of(file).c_str(), av_find_input_format("mp4"), nullptr);
   if (result < 0) rethrow_system_refusal(file);
   if (result == AVERROR_INVALIDDATA || result == AVERROR_EOF) {
-    throw InputError(file, "is cut short, or not an MP4 video", kFetchAgain);
+    throw InputError(file, "is cut short, or not an MP4 video", kFetchAgain, ErrorCode::damaged);
   }
-  if (result < 0) throw InputError(file, "cannot be read: " + text_of(result), "Check that it is a readable MP4 file");
+  if (result < 0)
+    throw InputError(file, "cannot be read: " + text_of(result), "Check that it is a readable MP4 file",
+                     ErrorCode::damaged);
   return Demuxer(context);
 }
 
@@ -57,16 +57,19 @@ bool is_shown_turned(const AVCodecParameters& coding) {
 
 AVStream& video_stream(const fs::path& file, AVFormatContext& demuxer) {
   const int index = av_find_best_stream(&demuxer, AVMEDIA_TYPE_VIDEO, -1, -1, nullptr, 0);
-  if (index < 0) throw InputError(file, "holds no video", kFetchAgain);
+  if (index < 0) throw InputError(file, "holds no video", kFetchAgain, ErrorCode::damaged);
   AVStream& stream = *demuxer.streams[index];
   if (avformat_index_get_entries_count(&stream) > kMaxFrames) {
-    throw InputError(file, fmt::format("is longer than the limit of {} frames", kMaxFrames), kCheckTheVideo);
+    throw InputError(file, fmt::format("is longer than the limit of {} frames", kMaxFrames), kCheckTheVideo,
+                     ErrorCode::over_limit);
   }
   if (!avcodec_find_decoder(stream.codecpar->codec_id)) {
-    throw InputError(file, "is coded in a way that FFmpeg cannot decode", "Convert it to H.264");
+    throw InputError(file, "is coded in a way that FFmpeg cannot decode", "Convert it to H.264",
+                     ErrorCode::unsupported);
   }
   if (is_shown_turned(*stream.codecpar)) {
-    throw InputError(file, "is tagged to be shown turned or mirrored", "Convert it with ffmpeg, which applies the tag");
+    throw InputError(file, "is tagged to be shown turned or mirrored", "Convert it with ffmpeg, which applies the tag",
+                     ErrorCode::unsupported);
   }
   return stream;
 }
@@ -84,7 +87,8 @@ std::vector<Sample> list_samples(const fs::path& file, AVFormatContext& demuxer,
   const int listed = avformat_index_get_entries_count(&stream);
   if (std::ssize(samples) < listed) {
     rethrow_system_refusal(file);
-    throw InputError(file, fmt::format("is cut short after {} of its {} frames", samples.size(), listed), kFetchAgain);
+    throw InputError(file, fmt::format("is cut short after {} of its {} frames", samples.size(), listed), kFetchAgain,
+                     ErrorCode::damaged);
   }
   // A frame that follows a key frame but is shown before it may lean on the run before.
   for (int index = 0, key = 0, key_before = 0; Sample& sample : samples) {
@@ -107,11 +111,11 @@ class Mp4Video : public Video {
       if (samples_[index].shown) shown_.push_back(index);
     }
     std::ranges::stable_sort(shown_, {}, [&](int index) { return samples_[index].time; });
-    if (shown_.empty()) throw InputError(file, "holds no frames", kFetchAgain);
+    if (shown_.empty()) throw InputError(file, "holds no frames", kFetchAgain, ErrorCode::damaged);
     if (width() == 0) read_size();
     if (width() > kMaxWidth || height() > kMaxHeight) {
       throw InputError(file, fmt::format("is {}x{}, past the limit of {}x{}", width(), height(), kMaxWidth, kMaxHeight),
-                       kCheckTheVideo);
+                       kCheckTheVideo, ErrorCode::over_limit);
     }
   }
 
@@ -185,7 +189,7 @@ class Mp4Video : public Video {
     const int result = avio_open(&reader, url_of(file_).c_str(), AVIO_FLAG_READ);
     if (result >= 0) return Reader(reader);
     rethrow_system_refusal(file_);
-    throw InputError(file_, "cannot be read: " + text_of(result), "Check that it is still there");
+    throw InputError(file_, "cannot be read: " + text_of(result), "Check that it is still there", ErrorCode::damaged);
   }
 
   Codec open_decoder() const {
@@ -193,7 +197,8 @@ class Mp4Video : public Video {
     check(avcodec_parameters_to_context(decoder.get(), coding_.get()));
     decoder->thread_count = 1;
     decoder->max_pixels = std::int64_t{kMaxWidth} * kMaxHeight;
-    if (avcodec_open2(decoder.get(), nullptr, nullptr) < 0) throw InputError(file_, "has a bad header", kFetchAgain);
+    if (avcodec_open2(decoder.get(), nullptr, nullptr) < 0)
+      throw InputError(file_, "has a bad header", kFetchAgain, ErrorCode::damaged);
     return decoder;
   }
 
@@ -203,7 +208,8 @@ class Mp4Video : public Video {
     if (avio_seek(&reader, sample.position, SEEK_SET) < 0 ||
         av_get_packet(&reader, packet.get(), sample.size) < sample.size) {
       rethrow_system_refusal(file_);
-      throw InputError(file_, "became shorter while it was read", "Wait until it has been copied whole");
+      throw InputError(file_, "became shorter while it was read", "Wait until it has been copied whole",
+                       ErrorCode::damaged);
     }
     packet->pts = index;
     return packet;
@@ -213,10 +219,11 @@ class Mp4Video : public Video {
     const AVPixFmtDescriptor& format = *av_pix_fmt_desc_get(AVPixelFormat(picture.format));
     if ((format.flags & (AV_PIX_FMT_FLAG_RGB | AV_PIX_FMT_FLAG_PAL)) != 0 || format.comp[0].depth != 8 ||
         format.comp[0].step != 1) {
-      throw InputError(file_, fmt::format("has pixels of the kind {}", format.name), "Convert it to 8-bit yuv420p");
+      throw InputError(file_, fmt::format("has pixels of the kind {}", format.name), "Convert it to 8-bit yuv420p",
+                       ErrorCode::unsupported);
     }
     if (picture.width != width() || picture.height != height()) {
-      throw InputError(file_, "has frames of another size than its header gives", kFetchAgain);
+      throw InputError(file_, "has frames of another size than its header gives", kFetchAgain, ErrorCode::damaged);
     }
     const auto plane = [&](int index, int halvings_across, int halvings_down) {
       return PlaneView{picture.data[index], AV_CEIL_RSHIFT(width(), halvings_across),

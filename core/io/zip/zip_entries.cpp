@@ -11,11 +11,11 @@
 #include <utility>
 #include <vector>
 
-#include "core/base/error.h"
 #include "core/io/arrays/bytes.h"
 #include "core/io/deflate.h"
 #include "core/io/files.h"
 #include "core/io/read_faults.h"
+#include "rigfit/error.h"
 
 namespace rigfit {
 namespace {
@@ -34,7 +34,7 @@ struct Archive {
   [[noreturn]] void refuse(const std::string& cause) const {
     if (errno == ENOMEM) errno = 0;  // libzip leaves this behind for some damaged lengths
     rethrow_system_refusal(file);
-    throw InputError(file, "is not a readable ZIP archive: " + cause, "Copy or save it again");
+    throw InputError(file, "is not a readable ZIP archive: " + cause, "Copy or save it again", ErrorCode::damaged);
   }
 
   fs::path file;
@@ -176,7 +176,7 @@ std::map<std::string, std::shared_ptr<const Bytes>> entries_of(const fs::path& f
     }
     if (facts.size > kMaxEntryGibibytes << 30) {
       throw InputError(file, "unpacks to more than the limit of " + std::to_string(kMaxEntryGibibytes) + " GiB",
-                       "Save fewer frames, or a file for each");
+                       "Save fewer frames, or a file for each", ErrorCode::over_limit);
     }
     if (!sizes_agree(facts, file_size)) archive->refuse("an entry's sizes cannot be right");
     entries[facts.name] = std::make_shared<Entry>(archive, facts);  // of two with one name, NumPy reads the later

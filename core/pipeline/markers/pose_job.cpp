@@ -3,7 +3,6 @@
 #include <deque>
 #include <future>
 
-#include "core/base/error.h"
 #include "core/io/files.h"
 #include "core/io/json_output.h"
 #include "core/io/markers/robot_file.h"
@@ -18,6 +17,7 @@
 #include "core/markers/joints.h"
 #include "core/markers/triangulation.h"
 #include "core/pipeline/markers/jobs.h"
+#include "rigfit/error.h"
 
 namespace rigfit::markers {
 namespace {
@@ -70,7 +70,8 @@ class SceneFiles {
         cameras_(list_cameras(scene, job.cameras)),
         sources_(scene, cameras_, log) {
     if (fs::weakly_canonical(job.out / folder_name(scene)) == fs::canonical(scene)) {
-      throw InputError(scene, "would be its own result folder, and inputs are never written to", "Give another --out");
+      throw InputError(scene, "would be its own result folder, and inputs are never written to", "Give another --out",
+                       ErrorCode::usage);
     }
     outcome.files_read.push_back(scene);
     for (const CameraFiles& camera : cameras_) {
@@ -137,10 +138,11 @@ class SceneFiles {
 
   fs::path earlier(const std::string& name, const char* stage, const std::vector<CameraFiles>& cameras) const {
     if (!fs::exists(folder_ / name))
-      throw InputError(folder_ / name, "is missing", fmt::format("Run --stage {} first, with the same --out", stage));
+      throw InputError(folder_ / name, "is missing", fmt::format("Run --stage {} first, with the same --out", stage),
+                       ErrorCode::missing);
     if (const std::optional<fs::path> source = sources_.changed_since(folder_ / name, cameras)) {
       throw InputError(folder_ / name, fmt::format("was made before {} changed", source->string()),
-                       "Run pose with no --stage, or its stages again from the first");
+                       "Run pose with no --stage, or its stages again from the first", ErrorCode::outdated);
     }
     return folder_ / name;
   }
@@ -151,7 +153,7 @@ class SceneFiles {
       for (const std::string& camera : marker.cameras) {
         if (std::ranges::count(cameras_, camera, &CameraFiles::name) > 0) continue;
         throw InputError(folder_ / name, fmt::format("was made with camera {}, which this run does not use", camera),
-                         fmt::format("Run --stage {} again, with the same --cameras", stage));
+                         fmt::format("Run --stage {} again, with the same --cameras", stage), ErrorCode::outdated);
       }
     }
     return markers;
@@ -243,8 +245,7 @@ PoseOutcome run_pose(const PoseJob& job) {
   } catch (const InputError& error) {
     const std::optional<std::string> remark = retire_unless_current(job);
     if (!remark) throw;
-    const std::string_view sentences = error.what();
-    throw InputError(std::string(sentences.substr(0, sentences.size() - 1)), *remark);
+    throw InputError(error.file(), error.cause(), error.remedy() + ". " + *remark, error.code());
   } catch (...) {
     retire_unless_current(job);
     throw;

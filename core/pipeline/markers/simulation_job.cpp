@@ -5,7 +5,6 @@
 #include <nlohmann/json.hpp>
 #include <ranges>
 
-#include "core/base/error.h"
 #include "core/base/parallel.h"
 #include "core/io/files.h"
 #include "core/io/json_output.h"
@@ -17,6 +16,7 @@
 #include "core/io/markers/truth_files.h"
 #include "core/pipeline/markers/jobs.h"
 #include "core/simulate/scene/render.h"
+#include "rigfit/error.h"
 
 namespace rigfit::markers {
 namespace {
@@ -79,7 +79,7 @@ SceneKind scene_kind(const std::string& name) {
 
 void run_simulation(const SimulationJob& job) {
   if (fs::exists(job.out) && !(fs::is_directory(job.out) && fs::is_empty(job.out))) {
-    throw InputError(job.out, "already holds something", "Name a new or empty folder");
+    throw InputError(job.out, "already holds something", "Name a new or empty folder", ErrorCode::usage);
   }
   const Robot robot = robot_to_simulate(job.robot);
   const StagedScene scene = stage_scene(robot, scene_kind(job.kind), job.seed, test_pose(robot, job.pose));

@@ -2,7 +2,6 @@
 
 #include <numeric>
 
-#include "core/base/error.h"
 #include "core/base/parallel.h"
 #include "core/base/statistics.h"
 #include "core/io/files.h"
@@ -14,6 +13,7 @@
 #include "core/pipeline/markers/jobs.h"
 #include "core/report/box_plot.h"
 #include "core/simulate/scene/render.h"
+#include "rigfit/error.h"
 
 namespace rigfit::markers {
 namespace {

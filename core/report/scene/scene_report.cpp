@@ -2,7 +2,6 @@
 #include <complex>
 #include <nlohmann/json.hpp>
 
-#include "core/base/error.h"
 #include "core/base/parallel.h"
 #include "core/io/files.h"
 #include "core/io/freshness.h"
@@ -15,6 +14,7 @@
 #include "core/io/recorded_source.h"
 #include "core/report/module.h"
 #include "core/report/page.h"
+#include "rigfit/error.h"
 
 // The page reads the robot and the result from their own JSON, as it does files that are dropped on it. This adds the
 // photos: see pages/viewer/scene.ts.

@@ -6,17 +6,14 @@
 #include <map>
 #include <mutex>
 
-#include "core/base/error.h"
-#include "core/base/lanes.h"
 #include "core/base/parallel.h"
 #include "core/report/session/backdrop.h"
 #include "core/report/session/shown_pictures.h"
 #include "core/terms/depth/overlap.h"
+#include "rigfit/error.h"
 
 namespace rigfit::report {
 namespace {
-
-#include "core/depth/depth_correction-inl.h"
 
 // These bound the time that a report takes and the size of its page, however large the rig.
 constexpr int kViews = 24;
@@ -73,22 +70,6 @@ std::vector<float> shown_depth(const surface::DepthMap& map, double max_depth, i
   return depth;
 }
 
-std::vector<float> corrected(std::vector<float> depth, const ShownView& view, const DepthCorrection& correction) {
-  std::array<float, kDepthTerms> coefficients{};
-  std::array<float, kDepthTerms> shapes{};
-  std::ranges::copy(correction, coefficients.begin());
-  for (int y = 0; y < view.height; ++y) {
-    for (int x = 0; x < view.width; ++x) {
-      float& z = depth[y * view.width + x];
-      if (z == 0) continue;
-      depth_shapes(z, float(2 * (x - view.lens.cx) / view.width), float(2 * (y - view.lens.cy) / view.height),
-                   shapes.data());
-      z = corrected_depth(z, shapes.data(), coefficients.data());
-    }
-  }
-  return depth;
-}
-
 ShownView shown_view(const surface::Problem& problem, const surface::View& view, const FrameTap& tap,
                      const BothSides<surface::RigState>& states, const CameraResult& result) {
   const surface::DepthMap& map = tap.of(view).map;
@@ -98,7 +79,8 @@ ShownView shown_view(const surface::Problem& problem, const surface::View& view,
   for (const int side : {kBefore, kAfter}) {
     ShownView::Placed& placed = shown.sides[side];
     placed.posture = problem.posture(view, states[side].time_offsets[view.camera]);
-    placed.depth = corrected(depth, shown, states[side].depth[view.camera]);
+    placed.depth = depth;
+    correct_depth(placed.depth, shown.width, shown.lens, states[side].depth[view.camera]);
     if (const std::optional<Pose>& mount_from_camera = states[side].mount_from_camera[view.camera]) {
       placed.base_from_camera = problem.base_from_mount(view, placed.posture) * *mount_from_camera;
     }
@@ -186,11 +168,6 @@ void add_depth(const surface::Problem& problem, const FrameTap& tap, const Calib
 
 bool Comparison::has_depth(int camera) const { return std::ranges::count(views, camera, &ShownView::camera) > 0; }
 
-bool is_beyond_bump(const CameraResult& result, int frame) {
-  if (result.finding != Finding::bumped || !result.pose || result.frames.empty()) return false;
-  return frame < std::ranges::min(result.frames) || frame > std::ranges::max(result.frames);
-}
-
 Comparison compare(Session session, const Calibration& calibration, SurfaceSettings settings) {
   Comparison comparison{.uuid = calibration.uuid, .motion = session.motion, .max_depth = settings.max_depth};
   for (const Camera& camera : session.cameras) comparison.cameras.push_back(*calibration.find(camera));
@@ -200,8 +177,8 @@ Comparison compare(Session session, const Calibration& calibration, SurfaceSetti
   std::ranges::move(shown_pictures(session, comparison, calibration.time_offset),
                     std::back_inserter(comparison.pictures));
   if (comparison.pictures.empty() && comparison.views.empty()) {
-    throw InputError(fmt::format("{} has no frame that can be read", session.uuid),
-                     "Download or copy its videos again");
+    throw InputError(fmt::format("{} has no frame that can be read", session.uuid), "Download or copy its videos again",
+                     ErrorCode::no_frames);
   }
   comparison.main_frame =
       comparison.views.empty() ? most_shared_frame(comparison.pictures) : most_shared_frame(comparison.views);

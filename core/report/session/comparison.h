@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "core/depth/calibrated_view.h"
 #include "core/depth/result.h"
 #include "core/depth/settings.h"
 #include "core/io/image/bitmap.h"
@@ -73,8 +74,6 @@ struct Comparison {
 
   bool has_depth(int camera) const;
 };
-
-bool is_beyond_bump(const CameraResult& result, int frame);
 
 // Reads a bounded number of frames. `calibration` must have every camera of the session.
 Comparison compare(Session session, const Calibration& calibration, SurfaceSettings settings);

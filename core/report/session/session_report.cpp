@@ -5,13 +5,11 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "core/base/error.h"
 #include "core/base/parallel.h"
-#include "core/io/depth/calibration_file.h"
-#include "core/io/depth/session_reader.h"
+#include "core/io/calibration_file.h"
+#include "core/io/datasets.h"
 #include "core/io/files.h"
 #include "core/io/freshness.h"
-#include "core/io/input_log.h"
 #include "core/io/json_input.h"
 #include "core/io/recorded_source.h"
 #include "core/io/result_folder.h"
@@ -20,20 +18,12 @@
 #include "core/report/session/contact_sheet.h"
 #include "core/report/session/ortho.h"
 #include "core/report/session/session_page.h"
+#include "rigfit/error.h"
 
 namespace rigfit::report {
 namespace {
 
 namespace fs = std::filesystem;
-
-fs::path input_of(const fs::path& result_file) {
-  const fs::path input = input_of_result(result_file.parent_path());
-  if (input.empty()) {
-    throw InputError(result_file, "lacks the hidden file .input beside it, which names its session",
-                     "Copy the whole folder of the result, or calibrate again with --report");
-  }
-  return find_source(result_file, input);
-}
 
 // "Before" is what the solver started from, which need not be what the session stores.
 void take_starts(const JsonInput& result, const Calibration& calibration, Session& session) {
@@ -41,7 +31,7 @@ void take_starts(const JsonInput& result, const Calibration& calibration, Sessio
     const CameraResult* solved = calibration.find(camera);
     if (!solved || solved->camera.serial != camera.serial) {
       throw InputError(result.file(), fmt::format("has no result for camera {} of its session", camera.name),
-                       "The session has changed: calibrate it again");
+                       "The session has changed: calibrate it again", ErrorCode::outdated);
     }
     const JsonInput own = result["cameras"][camera.name];
     if (!own.raw().contains("start")) continue;
@@ -73,17 +63,15 @@ void write_contact_sheet(const fs::path& folder, const Comparison& comparison) {
 
 }  // namespace
 
-void write_session_report(const fs::path& result_file, ReadOptions reading) {
+void write_session_report(const fs::path& result_file, ReadContext reading) {
   const JsonInput result = JsonInput::read(result_file);
   const Calibration calibration = read_calibration(result_file);
-  const fs::path input = input_of(result_file);
+  const fs::path input = find_input(result_file);
   repeat_read_options(result, reading);
-  InputLog log;
-  const InputLog::Scope scope(&log);
   Session session = read_session(input, reading);
   take_starts(result, calibration, session);
   const Comparison comparison = compare(std::move(session), calibration, settings_of(result));
-  refuse_changed_sources(result_file, changed_sources(result_file, log));
+  refuse_changed_sources(result_file, changed_sources(result_file, *reading.files));
 
   const fs::path folder = result_file.parent_path();
   std::string page;

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "core/base/error.h"
 #include "core/geometry/ray_caster.h"
-#include "core/io/depth/stereo_video.h"
+#include "core/io/streams/stereo_video.h"
 #include "core/simulate/session/film.h"
+#include "rigfit/error.h"
 
 namespace rigfit {
 namespace {

@@ -1,6 +1,6 @@
 #include "core/simulate/session/workcell.h"
 
-#include "core/io/depth/baked_robot.h"
+#include "core/io/baked_robot.h"
 
 namespace rigfit {
 namespace {

@@ -16,8 +16,8 @@ set(CMAKE_CXX_FLAGS "--gcc-install-dir=${gcc}" CACHE STRING "")
 project(rigfit_fuzzer CXX)
 
 set(parsers json_input keyed_json png_rows settings_file arrays/npy_header arrays/numpy_array zip/zip_entries
-  depth/calibration_file depth/depth_array depth/depth_png depth/depth_values depth/droid_intrinsics depth/intrinsics
-  depth/release_file depth/droid_video depth/rig_camera depth/rig_session depth/undistortion photo/jpeg_decoder photo/photo_decoder
+  calibration_file streams/depth_array streams/depth_png streams/depth_values streams/intrinsics streams/undistortion
+  droid/intrinsics droid/release_file droid/video session/camera session/format photo/jpeg_decoder photo/photo_decoder
   photo/png_decoder photo/stills markers/lens_file markers/npz_file markers/photo_file markers/robot_file
   markers/robot_sections markers/stage_readers urdf/mesh_checks)
 list(TRANSFORM parsers REPLACE .+ ${root}core/io/\\0.cpp)
@@ -25,7 +25,7 @@ add_executable(fuzzer entry.cpp ${parsers})
 
 set(sanitisers -fsanitize=fuzzer,address,undefined,float-cast-overflow -fno-sanitize-recover=all)
 target_compile_options(fuzzer PRIVATE -std=c++20 -O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS ${sanitisers})
-target_include_directories(fuzzer PRIVATE ${root})
+target_include_directories(fuzzer PRIVATE ${root} ${root}include)
 target_include_directories(fuzzer SYSTEM PRIVATE ${prefix}/include ${prefix}/include/eigen3 ${prefix}/include/opencv4)
 target_precompile_headers(fuzzer PRIVATE <Eigen/Geometry> <filesystem> <fmt/format.h> <fmt/ranges.h>)
 target_link_options(fuzzer PRIVATE ${sanitisers})

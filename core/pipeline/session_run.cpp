@@ -1,0 +1,69 @@
+#include "core/pipeline/session_run.h"
+
+#include <array>
+#include <map>
+#include <nlohmann/json.hpp>
+
+#include "core/io/calibration_file.h"
+#include "core/io/files.h"
+#include "core/io/freshness.h"
+#include "core/io/result_folder.h"
+
+namespace rigfit {
+namespace fs = std::filesystem;
+
+SessionRun::SessionRun(const std::string& method, LoadedSettings settings, Device device, ReadContext context)
+    : method_(&find_method(method)),
+      settings_(std::move(settings)),
+      device_(std::move(device)),
+      context_(std::move(context)) {
+  context_.gpu = device_.gpu;
+  context_.depth_only = method == "chamfer";
+}
+
+Session SessionRun::read(const StoredEpisode& episode) {
+  input_ = episode.input;
+  return read([&](const ReadContext& context) { return episode.open(context); });
+}
+
+Session SessionRun::read(const std::function<Session(const ReadContext&)>& open) {
+  Session session = open(context_);
+  job_ = method_->prepare(session, settings_.values);
+  return session;
+}
+
+void SessionRun::solve(std::span<SessionRun* const> batch) {
+  std::map<const Method*, std::vector<Method::Job*>> by_method;
+  for (const SessionRun* run : batch) by_method[run->method_].push_back(run->job_.get());
+  for (const auto& [method, jobs] : by_method) method->solve(jobs, batch.front()->device_);
+}
+
+Calibration SessionRun::finish() const {
+  Calibration calibration = method_->finish(*job_);
+  context_.faults->explain(calibration);
+  return calibration;
+}
+
+Calibration SessionRun::solve() {
+  solve(std::array{this});
+  return finish();
+}
+
+fs::path SessionRun::write(const Calibration& calibration, const fs::path& out, DigestCache& digests) const {
+  fs::path file = claim_result_folder(out, calibration.uuid, input_) / kCalibrationFileName;
+  remove_outdated_reports(file);
+  write_file_atomically(file, text_of(calibration));
+  record_sources(file, input_, context_, digests);
+  return file;
+}
+
+std::string SessionRun::text_of(const Calibration& calibration) const {
+  return json_text(calibration_json(calibration, *settings_.record, device_.name, context_.intrinsics));
+}
+
+void expect_output_folder(const fs::path& out) {
+  if (!out.empty() && (!input_exists(out) || is_input_folder(out))) return;
+  throw InputError("--out \"" + out.string() + "\" is not a folder", "Name a folder for the results");
+}
+
+}  // namespace rigfit
