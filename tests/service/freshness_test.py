@@ -223,6 +223,16 @@ class FreshnessTest(ServiceTest):
         self.assertEqual(self.exported(), {"new_uuid", again, "uuid_failed"})
         self.assertIn("wrote 3 of 3 reports", rigfit("report", self.out).stderr)
 
+    def test_a_replaced_result_stays_replaced_when_the_dataset_moves(self) -> None:
+        session = self.named_session("episode", "old_uuid")
+        self.nightly()
+        (session / "metadata_x.json").write_text(json.dumps({"uuid": "new_uuid"}))
+        self.nightly()
+        self.move_dataset("renamed")
+        self.assertEqual(self.nightly(), set())
+        self.export()
+        self.assertEqual(self.exported(), {"new_uuid"})
+
     def test_a_result_that_started_from_an_export_outlasts_the_next(self) -> None:
         [session] = self.sessions(1)
         self.nightly()
