@@ -56,6 +56,14 @@ class SceneFreshnessTest(unittest.TestCase):
             self.assert_pose_of(earlier, aside / "robot_state.json")
             self.assertIn(str(aside), said)
 
+    def test_a_bad_robot_file_does_not_outdate_another_scene_of_that_name(self) -> None:
+        self.pose(self.a)
+        (self.b / "robot.json").write_text("broken")
+        self.pose(self.b, expect=(2,))
+        self.assertFalse(self.state.exists())
+        [aside] = self.out.glob("scene-*")
+        self.assert_pose_of(self.a, aside / "robot_state.json")
+
     def test_nightly_leaves_each_scene_its_folder_and_a_failed_one_its_result(self) -> None:
         self.pose(self.b)
         rigfit("nightly", self.data, "--out", self.out)

@@ -192,14 +192,14 @@ std::optional<std::string> retire_unless_current(const PoseJob& job) {
 }
 
 PoseOutcome solve_scenes(const PoseJob& job) {
+  PoseOutcome outcome{.files_read = {job.robot}};
+  free_folder(job, outcome);  // first, so that no failure of this scene costs another its result
   InputLog log;
   log.add(job.robot);
   const JsonInput robot_file = JsonInput::read(job.robot);
   Robot robot = read_robot(robot_file);
   choose_method(job.method, robot);
   const std::vector<int> turned = turned_variables(robot, job.turned, job.scenes.size());
-  PoseOutcome outcome{.files_read = {job.robot}};
-  free_folder(job, outcome);
   std::deque<SceneFiles> files;
   std::vector<fs::path> unsolved;
   std::vector<Capture> captures;
