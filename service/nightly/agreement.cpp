@@ -44,6 +44,7 @@ void Agreement::add(const std::string& input, const ResultFacts& result) {
         cameras_[{result.scene_id, camera.serial.empty() ? camera.name : camera.serial}].emplace_back();
     std::ranges::copy(camera.pose, estimate.pose.begin());
     estimate.input = inputs_.size();
+    estimate.is_fair = camera.verdict == "fair";
   }
   inputs_.push_back(input);
 }
@@ -63,7 +64,8 @@ std::vector<CameraAgreement> Agreement::measure() const {
       angles.push_back(degrees(gap.angle));
     }
     const auto farthest = std::ranges::max_element(millimetres);
-    all.push_back({key.first, key.second, poses.size(), middle(millimetres), middle(angles), *farthest,
+    const std::size_t fair = std::ranges::count_if(estimates, &Estimate::is_fair);
+    all.push_back({key.first, key.second, poses.size(), fair, middle(millimetres), middle(angles), *farthest,
                    std::ranges::max(angles), inputs_[estimates[farthest - millimetres.begin()].input]});
   }
   std::ranges::stable_sort(all, std::greater(), &CameraAgreement::median_mm);

@@ -11,6 +11,7 @@ struct CameraAgreement {
   std::string scene_id;
   std::string camera;  // its serial, or else its name
   std::size_t episodes = 0;
+  std::size_t fair_episodes = 0;  // among them; their wider promise lets them lie farther apart
   double median_mm = 0;
   double median_deg = 0;
   double max_mm = 0;
@@ -31,6 +32,7 @@ class Agreement {
   struct Estimate {
     std::array<float, 7> pose;
     std::uint32_t input;
+    bool is_fair;
   };
 
   std::vector<std::string> inputs_;

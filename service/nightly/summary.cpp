@@ -33,6 +33,7 @@ Json agreement_json(const Agreement& agreement) {
     json.push_back({{"scene_id", camera.scene_id},
                     {"camera", camera.camera},
                     {"episodes", camera.episodes},
+                    {"fair_episodes", camera.fair_episodes},
                     {"median_mm", rounded(camera.median_mm, 3)},
                     {"median_deg", rounded(camera.median_deg, 4)},
                     {"max_mm", rounded(camera.max_mm, 3)},
