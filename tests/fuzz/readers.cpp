@@ -18,6 +18,7 @@
 #include "core/io/png_rows.h"
 #include "core/io/session/format.h"
 #include "core/io/settings_file.h"
+#include "core/io/source_record.h"
 #include "core/io/streams/depth_array.h"
 #include "core/io/streams/depth_png.h"
 #include "core/io/streams/still_pictures.h"
@@ -149,6 +150,16 @@ void read_release(const fs::path& file) {
   find_release_uuid(file.parent_path(), options);
 }
 
+// It is not compared with the disk, since its names may be any paths.
+void read_sources(const fs::path& file) {
+  const std::optional<SourceRecord> record = SourceRecord::read(file.parent_path());
+  if (!record) throw InputError(file, "is damaged", "Solve again");
+  record->relocation_to("/moved/episode");
+  folder().write(kSourceRecordFile, record->text());
+  const std::optional<SourceRecord> again = SourceRecord::read(file.parent_path());
+  expect(again && again->text() == record->text(), "a record that is written again");
+}
+
 // The skimmer must find what the parser finds. It takes only large files, in blocks: the content lies across two.
 void skim(const std::string& content) {
   const KeyedJson skimmed(folder().write("large.json", std::string((1 << 18) - 100, ' ') + content));
@@ -173,6 +184,7 @@ const std::map<std::string, void (*)(const fs::path&), std::less<>> kReaders{
     {"session.json", read_session},
     {"intrinsics.json", read_intrinsics},
     {"release.json", read_release},
+    {kSourceRecordFile, read_sources},
     {"settings.json", [](const fs::path& file) { load_settings(file); }},
     {"calib_ba.json", [](const fs::path& file) { read_calibration(file); }},
     {"detection.json", [](const fs::path& file) { markers::read_detections(file); }},

@@ -137,10 +137,15 @@ def scene_files(folder: Path) -> Seeds:
     yield "robot.json", b"// comment\n" + text_of(robot)
 
 
+def records(_: Path) -> Seeds:
+    sources = [b"f 9 17 33188 18 18446744073709551615 depth/0 a.png", b"l 0 17 16877 18 5 .", b"a -1 0 0 0 0 /data/x"]
+    yield ".sources", b"\0".join([b"rigfit sources 1", b"/data/episode", *sources, b""])
+
+
 FAMILIES = {
     "pictures": (pictures,),
     "arrays": (arrays,),
-    "markup": (lenses, meshes),
+    "markup": (lenses, meshes, records),
     "json": (session_files, scene_files),
 }
 
