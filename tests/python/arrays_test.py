@@ -19,7 +19,7 @@ def pose_of(shift: object, turn: object) -> Array:
     """By Cayley's formula."""
     cross = np.cross(np.eye(3), np.array(turn) / 2)
     pose = np.eye(4)
-    pose[:3, :3], pose[:3, 3] = np.linalg.solve(np.eye(3) - cross, np.eye(3) + cross), shift
+    pose[:3, :3], pose[:3, 3] = np.linalg.solve(np.eye(3) - cross, np.eye(3) + cross), np.array(shift)
     return pose
 
 
@@ -48,8 +48,8 @@ DEPTH = np.array([drawn(pose @ MOUNT) for pose in FLANGE])
 
 
 def session(**changes: object) -> rigfit.Session:
-    usual: dict[str, Any] = {"mount": "ee", "K": K, "depth": DEPTH, "guess": GUESS}
-    hand = rigfit.Camera("hand", **usual | changes)
+    camera: dict[str, Any] = {"mount": "ee", "K": K, "depth": DEPTH, "guess": GUESS, **changes}
+    hand = rigfit.Camera("hand", **camera)
     return rigfit.Session([hand], T_base_ee=FLANGE)
 
 
