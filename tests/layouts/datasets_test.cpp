@@ -57,11 +57,11 @@ TEST_CASE("a format may hold many episodes under one path, each named by its key
 
 // By the kernel's account.
 std::set<std::string> files_opened(const fs::path& root, const std::function<void()>& work) {
+  std::vector<fs::path> paths{root};
+  paths.insert(paths.end(), fs::recursive_directory_iterator(root), {});  // first, since it opens the folders too
   const int watcher = inotify_init1(IN_NONBLOCK);
-  std::map<int, fs::path> folders{{inotify_add_watch(watcher, root.c_str(), IN_OPEN), root}};
-  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(root)) {
-    if (entry.is_directory()) folders[inotify_add_watch(watcher, entry.path().c_str(), IN_OPEN)] = entry;
-  }
+  std::map<int, fs::path> folders;
+  for (const fs::path& path : paths) folders[inotify_add_watch(watcher, path.c_str(), IN_OPEN | IN_ONLYDIR)] = path;
   work();
   std::string events(1 << 20, '\0');
   const ssize_t size = read(watcher, events.data(), events.size());
