@@ -7,6 +7,7 @@
 #include "core/io/calibration_file.h"
 #include "core/io/files.h"
 #include "core/io/freshness.h"
+#include "core/io/read_faults.h"
 #include "core/io/result_folder.h"
 
 namespace rigfit {
@@ -62,7 +63,14 @@ std::string SessionRun::text_of(const Calibration& calibration) const {
 }
 
 void expect_output_folder(const fs::path& out) {
-  if (!out.empty() && (!input_exists(out) || is_input_folder(out))) return;
+  std::error_code error;
+  const fs::file_status status = fs::status(out, error);
+  if (!fs::status_known(status)) {
+    const std::string cause = "cannot be used: " + error.message();
+    if (is_about_the_path(error)) throw InputError(out, cause, "Check the path", ErrorCode::usage);
+    throw OutputError(out, cause, "Check the path");
+  }
+  if (!out.empty() && (!fs::exists(status) || fs::is_directory(status))) return;
   throw InputError("--out \"" + out.string() + "\" is not a folder", "Name a folder for the results");
 }
 
