@@ -69,6 +69,7 @@ def main() -> int:
         for entry in json.loads((build / "compile_commands.json").read_text())
         if entry["file"].endswith(".cpp")
         and not (file := source_of(build, entry)).is_relative_to(build)
+        and ".pixi" not in file.parts  # nanobind comes as sources
         and any(file.is_relative_to(path.resolve()) for path in args.paths)
     ]
     options = toolchain_options()

@@ -72,15 +72,15 @@ struct type_caster<rigfit::Image> {
 
 // A list for each row may be one array, which type checkers do not take for a Sequence.
 template <class Entry>
-struct rows_caster : list_caster<std::vector<Entry>, Entry> {
+struct RowsCaster : list_caster<std::vector<Entry>, Entry> {
   static constexpr auto Name = const_name("collections.abc.Collection[") + make_caster<Entry>::Name + const_name("]");
 };
 template <>
-struct type_caster<std::vector<double>> : rows_caster<double> {};
+struct type_caster<std::vector<double>> : RowsCaster<double> {};
 template <>
-struct type_caster<std::vector<rigfit::Image>> : rows_caster<rigfit::Image> {};
+struct type_caster<std::vector<rigfit::Image>> : RowsCaster<rigfit::Image> {};
 template <>
-struct type_caster<std::vector<rigfit::Transform>> : rows_caster<rigfit::Transform> {};
+struct type_caster<std::vector<rigfit::Transform>> : RowsCaster<rigfit::Transform> {};
 
 }  // namespace nanobind::detail
 

@@ -17,23 +17,24 @@ constexpr const char* kOrigin = "the session in memory";
 using ImageOfRow = std::map<int, Image>;
 
 std::size_t count_rows(const Recording& recording) {
-  std::vector<std::pair<std::string, std::size_t>> lists;
-  for (const auto& [name, values] : recording.joints) lists.emplace_back("joint " + name, values.size());
-  lists.emplace_back("T_base_ee", recording.T_base_ee.size());
-  lists.emplace_back("time_s", recording.time_s.size());
+  std::map<std::string, std::size_t> lists{{"T_base_ee", recording.T_base_ee.size()},
+                                           {"time_s", recording.time_s.size()}};
+  for (const auto& [name, values] : recording.joints) lists["joint " + name] = values.size();
   for (const RecordedCamera& camera : recording.cameras) {
-    lists.emplace_back(camera.name + "'s depth", camera.depth.size());
-    lists.emplace_back(camera.name + "'s pictures", camera.pictures.size());
-    lists.emplace_back(camera.name + "'s right_pictures", camera.right_pictures.size());
+    lists[camera.name + "'s depth"] = camera.depth.size();
+    lists[camera.name + "'s pictures"] = camera.pictures.size();
+    lists[camera.name + "'s right_pictures"] = camera.right_pictures.size();
   }
   std::erase_if(lists, [](const auto& list) { return list.second == 0; });
+  if (lists.empty()) return 0;
+  const auto& [first, expected] = *lists.begin();
   for (const auto& [name, rows] : lists) {
-    if (rows == lists[0].second) continue;
-    throw InputError(
-        kOrigin, fmt::format("has {} rows of {}, but {} of {}", lists[0].second, lists[0].first, rows, name),
-        "Give each a value for every row, with an empty image where a camera has none", ErrorCode::mismatch);
+    if (rows == expected) continue;
+    throw InputError(kOrigin, fmt::format("has {} rows of {}, but {} of {}", expected, first, rows, name),
+                     "Give each a value for every row, with an empty image where a camera has none",
+                     ErrorCode::mismatch);
   }
-  return lists.empty() ? 0 : lists[0].second;
+  return expected;
 }
 
 Json camera_json(const RecordedCamera& camera) {

@@ -44,8 +44,8 @@ class Result {
   struct Source;
   explicit Result(std::shared_ptr<Source> source);
 
-  // These need the input, and throw InputError if that has gone or changed. They leave out a camera whose verdict is
-  // not included, or that was bumped and has its pose from the other side of that.
+  // These read the input, and a loaded result throws InputError if that has gone or changed. They leave out a camera
+  // whose verdict is not included, or that was bumped and has its pose from the other side of that.
   int rows() const;
   std::vector<int> depth_rows(const std::string& include = "good") const;  // those in which a camera has depth
 

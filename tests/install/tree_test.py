@@ -2,6 +2,7 @@ import json
 import math
 import shlex
 import subprocess
+import sys
 import tempfile
 import unittest
 from pathlib import Path
@@ -45,6 +46,15 @@ class InstalledTreeTest(unittest.TestCase):
             loaded = run(LOADER, "--list", file)
             self.assertNotIn(f"{BUILD}/", loaded)
         self.assertIn(str(self.prefix), run(LOADER, "--list", self.prefix / "bin/rigfit"))
+
+    def test_only_the_public_headers_are_there(self) -> None:
+        self.assertEqual({file.name for file in self.prefix.rglob("*.h")}, names_in(Path("include/rigfit")))
+
+    def test_python_imports_the_package_with_the_tree_s_library(self) -> None:
+        (site,) = self.prefix.glob("lib/python*/site-packages")
+        script = "import rigfit; print(open('/proc/self/maps').read())"
+        self.assertIn(str(self.prefix / "lib/librigfit.so"), run(sys.executable, "-c", script, PYTHONPATH=str(site)))
+        self.assertLessEqual({"__init__.pyi", "py.typed"}, names_in(site / "rigfit"))
 
     def test_the_example_finds_the_true_positions(self) -> None:
         session, build = self.folder / "session", self.folder / "example"
