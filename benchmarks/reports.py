@@ -2,6 +2,7 @@
 
 import argparse
 import base64
+import copy
 import datetime
 import json
 import random
@@ -23,7 +24,6 @@ FRAME_MILLISECONDS = 17.5  # 60 frames a second
 RUNS = 3
 VARIANTS = 1000
 LABS = 13
-LOGS = {"shift_mm": 4, "shift_deg": 1, "sigma_mm": 0.5}  # of each figure's median
 RECORDING_TIME = datetime.timedelta(days=350)
 
 
@@ -46,13 +46,16 @@ def measure_session(session: Path, result: Path) -> bool:
 
 
 def variant(result: dict[str, Any], chance: random.Random) -> str:
-    cameras = {}
-    for name, camera in result["cameras"].items():
-        verdict = chance.choices(["good", "weak", "failed"], [90, 7, 3])[0]
-        figures = {key: None if verdict == "failed" else chance.lognormvariate(mean, 1) for key, mean in LOGS.items()}
-        reason = f"{camera['reason']} {chance.getrandbits(64)}".ljust(150, "x")
-        cameras[name] = camera | figures | {"verdict": verdict, "reason": reason}
-    return json.dumps(result | {"cameras": cameras})
+    varied = copy.deepcopy(result)
+    for name, camera in varied["cameras"].items():
+        camera["verdict"] = chance.choices(["good", "weak", "failed"], [90, 7, 3])[0]
+        camera["reason"] = f"{camera['reason']} {chance.getrandbits(64)}".ljust(150, "x")
+        camera["start"][0][3] += chance.lognormvariate(-3, 1)
+        spread = chance.lognormvariate(0, 2)
+        camera["covariance_mm_deg"] = [[round(spread * term, 9) for term in row] for row in camera["covariance_mm_deg"]]
+        if camera["verdict"] == "failed":
+            varied[f"T_base_{name}" if f"T_base_{name}" in varied else f"T_ee_{name}"] = None
+    return json.dumps(varied)
 
 
 def write_results(result: Path, out: Path, count: int) -> None:

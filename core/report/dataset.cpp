@@ -14,7 +14,7 @@
 #include "core/io/calibration_file.h"
 #include "core/io/files.h"
 #include "core/io/freshness.h"
-#include "core/io/json_input.h"
+#include "core/io/joint_state.h"
 #include "core/io/json_output.h"
 #include "core/io/place.h"
 #include "core/io/result_folder.h"
@@ -28,24 +28,15 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string text_or(const JsonInput& object, const char* key, const std::string& absent = "") {
-  const auto value = object.find(key);
-  return value ? value->text() : absent;
-}
-
-Json camera_rows(const JsonInput& result) {
-  Json rows = Json::array();
-  for (const JsonInput& camera : result["cameras"].members()) {
-    const std::string verdict = camera["verdict"].text();
-    Json& row = rows.emplace_back(Json::array({camera.key(), verdict}));
-    for (const char* key : {"shift_mm", "shift_deg", "sigma_mm"}) {
-      const auto figure = camera.find(key);
-      row.push_back(figure ? Json(rounded(figure->number(), 2)) : Json());
-    }
-    // The reasons of trusted cameras would be most of a large page.
-    row.push_back(text_or(camera, verdict == "good" || verdict == "unchecked" ? "finding" : "reason"));
-  }
-  return rows;
+Json camera_row(const CameraResult& result) {
+  const PoseGap unknown{NAN, NAN};  // which JSON holds as null
+  const PoseGap shift = result.pose && result.camera.start ? gap_between(*result.camera.start, *result.pose) : unknown;
+  const PoseGap sigma = result.covariance ? sigma_of(*result.covariance) : unknown;
+  // The reasons of trusted cameras would be most of a large page.
+  const bool is_trusted = result.verdict == Verdict::good || result.verdict == Verdict::unchecked;
+  return Json::array({result.camera.name, name_of(result.verdict), rounded(1000 * shift.distance, 2),
+                      rounded(degrees(shift.angle), 2), rounded(1000 * sigma.distance, 2),
+                      is_trusted ? (result.finding ? name_of(*result.finding) : "") : result.reason});
 }
 
 // A result without cameras is listed as if it had one.
@@ -56,11 +47,12 @@ Json single_row(const char* name, const char* verdict, const std::string& reason
 Json joint_rows(const JsonInput& result) {
   std::vector<std::string> doubts;
   bool any_value = false;
-  for (const JsonInput& joint : result["joints"].members()) {
-    const std::string confidence = joint["confidence"].text();
-    any_value = any_value || joint.find("value");
-    if (confidence == "high" || confidence == "medium") continue;
-    doubts.push_back(fmt::format("{} is {}: {}", joint.key(), confidence, text_or(joint, "reason")));
+  for (const JsonInput& input : result["joints"].members()) {
+    const markers::JointState joint = markers::read_joint_state(input);
+    any_value = any_value || joint.value;
+    if (joint.trusted()) continue;
+    doubts.push_back(
+        fmt::format("{} is {}: {}", joint.name, markers::kConfidenceNames[int(joint.confidence)], joint.reason));
   }
   const char* doubted = any_value ? "weak" : "failed";
   return single_row("joints", doubts.empty() ? "good" : doubted, fmt::format("{}", fmt::join(doubts, ". ")));
@@ -87,9 +79,15 @@ Entry read_entry(const fs::path& file, DigestCache& digests) {
   Entry entry{{.file = file}, file.filename() != kCalibrationFileName};
   try {
     static_cast<Freshness&>(entry) = freshness_of(file, digests);
-    const JsonInput result = JsonInput::read(file);
-    entry.parts = json_line((entry.is_scene ? joint_rows : camera_rows)(result));
-    entry.uuid = text_or(result, "uuid");
+    if (entry.is_scene) {
+      entry.parts = json_line(joint_rows(JsonInput::read(file)));
+      return entry;
+    }
+    const Calibration calibration = read_calibration(file);
+    Json rows = Json::array();
+    for (const CameraResult& camera : calibration.cameras) rows.push_back(camera_row(camera));
+    entry.parts = json_line(rows);
+    entry.uuid = calibration.uuid;
   } catch (const InputError& error) {
     entry.parts = json_line(single_row("unreadable", "failed", error.what()));
   }

@@ -11,14 +11,41 @@ const PLAIN = 300;
 const browser = await launch();
 after(() => browser.close());
 
+interface Camera {
+  verdict: string;
+  reason?: string;
+  shift_mm?: number;
+  shift_deg?: number;
+}
+
+/** Each camera is moved from its start along z, and turned about it. */
+function calibrationOf(cameras: Record<string, Camera>): object {
+  const pose = (mm: number, deg: number) => {
+    const [cos, sin] = [Math.cos((deg * Math.PI) / 180), Math.sin((deg * Math.PI) / 180)];
+    return [
+      [cos, -sin, 0, 0],
+      [sin, cos, 0, 0],
+      [0, 0, 1, mm / 1000],
+      [0, 0, 0, 1],
+    ];
+  };
+  const all = Object.entries(cameras);
+  const poses = all.map(([name, own]) => [
+    `T_base_${name}`,
+    own.verdict === "failed" ? null : pose(own.shift_mm ?? 0, own.shift_deg ?? 0),
+  ]);
+  const details = all.map(([name, own]) => [name, { ...own, start: own.shift_mm === undefined ? null : pose(0, 0) }]);
+  return { ...Object.fromEntries(poses), cameras: Object.fromEntries(details) };
+}
+
 const out = scratchFolder();
 function addResult(name: string, input: string, file: string, content: string | object, hasReport = true): void {
   write(join(out, name, ".input"), `/data/droid/${input}`);
   write(join(out, name, file), content);
   if (hasReport) write(join(out, name, "report.html"), '<link rel="icon" href="data:,"><title>its report</title>');
 }
-function addSession(name: string, input: string, exo1: object, wristcam: object = { verdict: "good" }): void {
-  addResult(name, input, "calib_ba.json", { cameras: { exo1, wristcam } });
+function addSession(name: string, input: string, exo1: Camera, wristcam: Camera = { verdict: "good" }): void {
+  addResult(name, input, "calib_ba.json", calibrationOf({ exo1, wristcam }));
 }
 for (let i = 0; i < PLAIN; ++i) {
   const [lab, date] = i < 100 ? ["AUTOLab", "2023-08-12"] : ["IRIS", "2023-11-07"];
@@ -46,7 +73,10 @@ addSession(
   { verdict: "fair", reason: "hardly turns" },
 );
 addResult("bench", "scenes/bench", "robot_state.json", {
-  joints: { a: { value: 1, confidence: "high" }, c: { value: null, confidence: "none", reason: "hidden" } },
+  joints: {
+    a: { value: 1, unit: "deg", confidence: "high" },
+    c: { value: null, confidence: "none", reason: "hidden" },
+  },
 });
 addResult("torn", "IRIS/success/2023-11-07/c", "calib_ba.json", "{", false);
 write(join(out, "summary.json"), { failures: [{ cause: END_TAG, count: 4, examples: [{ input: "IRIS/d" }] }] });
@@ -148,11 +178,11 @@ test("bars are reached by keyboard, and each keeps the others' filters", () =>
     assert.equal(await page.locator("#count").textContent(), "201 of 304 results");
   }));
 
-function datasetOf(results: [name: string, lab: string, cameras: object][]): string {
+function datasetOf(results: [name: string, lab: string, cameras: Record<string, Camera>][]): string {
   const folder = scratchFolder();
   for (const [name, lab, cameras] of results) {
     write(join(folder, name, ".input"), `/data/droid/${lab}/success/day/${name}`);
-    write(join(folder, name, "calib_ba.json"), { cameras });
+    write(join(folder, name, "calib_ba.json"), calibrationOf(cameras));
   }
   rigfit(["report", folder], [1]);
   return join(folder, "report.html");

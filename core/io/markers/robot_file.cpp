@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/base/text.h"
+#include "core/io/joint_state.h"
 #include "core/io/markers/robot_sections.h"
 #include "rigfit/error.h"
 

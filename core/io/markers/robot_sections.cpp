@@ -64,25 +64,6 @@ Vector3 vector_or_zero(const JsonInput& object, const std::string& key, const Un
   return vector->vector3() * unit.size;
 }
 
-Unit read_unit(const JsonInput& name, JointType of) {
-  const Unit mm{"mm", kMillimetre};
-  const Unit cm{"cm", 10 * kMillimetre};
-  const Unit m{"m", 1};
-  const Unit degree{"deg", radians(1)};
-  const Unit radian{"rad", 1};
-  if (of == JointType::linear)
-    return one_of<Unit>(name, {{"mm", mm},
-                               {"cm", cm},
-                               {"m", m},
-                               {"millimetre", mm},
-                               {"millimeter", mm},
-                               {"centimetre", cm},
-                               {"centimeter", cm},
-                               {"metre", m},
-                               {"meter", m}});
-  return one_of<Unit>(name, {{"degree", degree}, {"radian", radian}, {"deg", degree}, {"rad", radian}});
-}
-
 void read_settings(const JsonInput& section, Robot& robot) {
   PoseSettings& settings = robot.settings;
   std::vector<std::string> known;

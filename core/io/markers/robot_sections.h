@@ -6,7 +6,6 @@
 // The parts of robot.json around the links, for read_robot().
 namespace rigfit::markers {
 
-Unit read_unit(const JsonInput& name, JointType of);
 void read_settings(const JsonInput& section, Robot& robot);
 
 void note_unknown_keys(const JsonInput& object, const std::vector<std::string>& known, const std::string& place,

@@ -4,14 +4,11 @@
 #include <fmt/ranges.h>
 
 #include "core/io/files.h"
-#include "core/io/markers/robot_sections.h"
 #include "rigfit/error.h"
+#include "core/io/joint_state.h"
 
 namespace rigfit::markers {
-
-double in_base_units(const JsonInput& value, const JsonInput& unit, const Variable& variable) {
-  return value.number() * read_unit(unit, variable.type).size;
-}
+namespace {
 
 void require_joints(const JsonInput& by_joint, const Robot& robot, const std::string& remedy) {
   std::vector<std::string> missing;
@@ -23,6 +20,16 @@ void require_joints(const JsonInput& by_joint, const Robot& robot, const std::st
                    fmt::format("is for another robot: it lacks the joints {}", fmt::join(missing, ", ")), remedy);
 }
 
+}  // namespace
+
+std::vector<JointState> read_solved_joints(const JsonInput& state, const Robot& robot, const std::string& remedy) {
+  require_joints(state["joints"], robot, remedy);
+  std::vector<JointState> joints;
+  for (const Variable& variable : robot.tree.variables)
+    joints.push_back(read_joint_state(state["joints"][variable.name], variable.type));
+  return joints;
+}
+
 std::vector<double> read_true_joints(const std::filesystem::path& file, const Robot& robot) {
   const JsonInput truth = JsonInput::read(file);
   const char* remedy = "Give the pose.json of a scene of this robot";
@@ -30,7 +37,7 @@ std::vector<double> read_true_joints(const std::filesystem::path& file, const Ro
   require_joints(truth["position"], robot, remedy);
   std::vector<double> joints(robot.tree.variables.size());
   std::ranges::transform(robot.tree.variables, joints.begin(), [&](const Variable& variable) {
-    return in_base_units(truth["position"][variable.name], truth["units"][variable.name], variable);
+    return truth["position"][variable.name].number() * read_unit(truth["units"][variable.name], variable.type).size;
   });
   return joints;
 }

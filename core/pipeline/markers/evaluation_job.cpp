@@ -33,22 +33,18 @@ Evaluation run_evaluation(const EvaluationJob& job) {
   const JsonInput result = JsonInput::read(job.result);
   const Robot robot =
       read_robot(JsonInput::read(job.robot.empty() ? find_source(job.result, result["robot"].text()) : job.robot));
-  require_joints(result["joints"], robot, "Give the robot.json that it was solved with as --robot");
+  const std::vector<JointState> solved =
+      read_solved_joints(result, robot, "Give the robot.json that it was solved with as --robot");
   const std::vector<double> truth = read_true_joints(job.truth, robot);
   Evaluation evaluation;
   std::vector<std::optional<double>> joints;
-  for (const Variable& variable : robot.tree.variables) {
-    const JsonInput joint = result["joints"][variable.name];
-    const bool linear = variable.type == JointType::linear;
-    JointError& error =
-        evaluation.joints.emplace_back(variable.name, linear ? "mm" : "deg", joint["confidence"].text());
-    const double true_value = truth[joints.size()];
-    std::optional<double>& value = joints.emplace_back();
-    if (!joint.find("value")) continue;
-    value = in_base_units(joint["value"], joint["unit"], variable);
-    error.error = std::abs(difference(variable, *value, true_value)) / promise_of(variable);
-    if (joint.find("sigma"))
-      error.sigma = in_base_units(joint["sigma"], joint["unit"], variable) / promise_of(variable);
+  for (std::size_t i = 0; i < solved.size(); ++i) {
+    const Variable& variable = robot.tree.variables[i];
+    JointError& error = evaluation.joints.emplace_back(variable.name, variable.type == JointType::linear ? "mm" : "deg",
+                                                       std::string(kConfidenceNames[int(solved[i].confidence)]));
+    const std::optional<double> value = joints.emplace_back(solved[i].value);
+    if (value) error.error = std::abs(difference(variable, *value, truth[i])) / promise_of(variable);
+    if (!std::isnan(solved[i].sigma)) error.sigma = solved[i].sigma / promise_of(variable);
   }
   for (const Landmark& landmark : landmarks_of(robot)) {
     const std::optional<double> error = landmark_error(robot, landmark, joints, truth);

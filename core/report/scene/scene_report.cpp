@@ -97,13 +97,9 @@ double seen_spin(const Marker& marker, const Pose& world_from_marker, const std:
 // None for a marker that a joint with no value moves.
 std::vector<std::optional<Pose>> solved_markers(const Robot& robot, const JsonInput& state,
                                                 const std::vector<SolvedView>& views) {
-  require_joints(state["joints"], robot, "Its robot.json has changed: solve the scene again");
   std::vector<double> joints;
-  for (const Variable& variable : robot.tree.variables) {
-    const JsonInput joint = state["joints"][variable.name];
-    const std::optional<JsonInput> value = joint.find("value");
-    joints.push_back(value ? in_base_units(*value, joint["unit"], variable) : std::nan(""));
-  }
+  for (const JointState& joint : read_solved_joints(state, robot, "Its robot.json has changed: solve the scene again"))
+    joints.push_back(joint.value.value_or(NAN));
   const std::vector<Pose> links = robot.tree.link_poses<double>(joints);
   std::vector<std::optional<Pose>> poses;
   for (const Marker& marker : robot.markers) {

@@ -1,4 +1,5 @@
 // robot.json, as docs/marker-formats.md defines it. Lengths become millimetres and angles radians.
+// The page opens a dropped robot.json with no program behind it, so it reads what it draws itself; rigfit checks the rest.
 import { Euler, MathUtils, Matrix4, Quaternion, Vector3 } from "three";
 import type { Value } from "./value.ts";
 
