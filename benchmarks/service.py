@@ -15,7 +15,6 @@ import json
 import os
 import shutil
 import sqlite3
-import struct
 import subprocess
 import sys
 import tempfile
@@ -142,9 +141,7 @@ def solved_dataset(data: Path, out: Path, size: int) -> None:
             row: dict[str, Any] = rows[session.folder] | {"path": str(place(index))}
             name = place(index).name.encode()
             row["result"] = row["result"].replace(Path(session.folder).name.encode(), name)
-            row["result"] = row["result"].replace(
-                name + bytes(4), name + struct.pack("I3s", 3, b"%03d" % (index % SCENES))
-            )
+            row["result"] += b"\x08scene_id\x03%03d" % (index % SCENES)  # as service/jobs/wire.h adds a field
             state.execute(f"INSERT INTO inputs VALUES ({','.join('?' * len(row))})", list(row.values()))
     rigfit("nightly", data, "--out", out)  # the links have changed every status time, so this one goes by content
 

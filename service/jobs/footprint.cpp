@@ -19,8 +19,8 @@ constexpr std::size_t kNeighbours = 32;
 class Stamps {
  public:
   void add(const FileStamp& stamp) {
-    for (const std::int64_t number : {stamp.size, stamp.nanoseconds, stamp.mode}) wire::put(stamps_, number);
-    if (S_ISREG(stamp.mode)) wire::put(touches_, stamp.touched);  // a folder's changes when it is renamed
+    for (const std::int64_t number : {stamp.size, stamp.nanoseconds, stamp.mode}) stamps_ += encode(number);
+    if (S_ISREG(stamp.mode)) touches_ += encode(stamp.touched);  // a folder's changes when it is renamed
   }
 
   Footprint footprint(std::vector<std::string> names = {}) const {

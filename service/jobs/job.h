@@ -3,7 +3,6 @@
 #include <array>
 #include <cstdint>
 #include <string>
-#include <tuple>
 #include <vector>
 
 namespace rigfit::batch {
@@ -28,8 +27,14 @@ struct Recipe {
   std::int64_t side_file_digest = 0;
   std::string starts;  // a release file with the sessions' starting poses; may be empty
 
-  static auto fields(auto& r) {
-    return std::tie(r.out, r.version, r.method, r.settings, r.side_file, r.side_file_digest, r.starts);
+  static void fields(auto field) {
+    field("out", &Recipe::out);
+    field("version", &Recipe::version);
+    field("method", &Recipe::method);
+    field("settings", &Recipe::settings);
+    field("side_file", &Recipe::side_file);
+    field("side_file_digest", &Recipe::side_file_digest);
+    field("starts", &Recipe::starts);
   }
 };
 
@@ -38,7 +43,10 @@ struct Recipes {
   Recipe scene;
 
   const Recipe& of(Kind kind) const { return kind == Kind::session ? session : scene; }
-  static auto fields(auto& r) { return std::tie(r.session, r.scene); }
+  static void fields(auto field) {
+    field("session", &Recipes::session);
+    field("scene", &Recipes::scene);
+  }
 };
 
 using JobId = std::int64_t;
@@ -49,7 +57,12 @@ struct Job {
   std::string input;
   Recipe recipe;
 
-  static auto fields(auto& j) { return std::tie(j.id, j.kind, j.input, j.recipe); }
+  static void fields(auto field) {
+    field("id", &Job::id);
+    field("kind", &Job::kind);
+    field("input", &Job::input);
+    field("recipe", &Job::recipe);
+  }
 };
 
 using Batch = std::vector<Job>;
@@ -59,7 +72,10 @@ struct Order {
   Batch batch;
   int threads = 1;
 
-  static auto fields(auto& o) { return std::tie(o.batch, o.threads); }
+  static void fields(auto field) {
+    field("batch", &Order::batch);
+    field("threads", &Order::threads);
+  }
 };
 
 // What a summary needs of one camera's result. Figures that the result lacks are NaN.
@@ -73,8 +89,15 @@ struct CameraFacts {
   double sigma_deg = 0;
   std::vector<double> pose;  // x, y, z, then a quaternion's x, y, z, w; empty where failed
 
-  static auto fields(auto& c) {
-    return std::tie(c.name, c.serial, c.verdict, c.shift_mm, c.shift_deg, c.sigma_mm, c.sigma_deg, c.pose);
+  static void fields(auto field) {
+    field("name", &CameraFacts::name);
+    field("serial", &CameraFacts::serial);
+    field("verdict", &CameraFacts::verdict);
+    field("shift_mm", &CameraFacts::shift_mm);
+    field("shift_deg", &CameraFacts::shift_deg);
+    field("sigma_mm", &CameraFacts::sigma_mm);
+    field("sigma_deg", &CameraFacts::sigma_deg);
+    field("pose", &CameraFacts::pose);
   }
 };
 
@@ -86,7 +109,14 @@ struct ResultFacts {
   std::string scene_id;
   std::vector<CameraFacts> cameras;
 
-  static auto fields(auto& f) { return std::tie(f.file, f.written, f.trusted, f.uuid, f.scene_id, f.cameras); }
+  static void fields(auto field) {
+    field("file", &ResultFacts::file);
+    field("written", &ResultFacts::written);
+    field("trusted", &ResultFacts::trusted);
+    field("uuid", &ResultFacts::uuid);
+    field("scene_id", &ResultFacts::scene_id);
+    field("cameras", &ResultFacts::cameras);
+  }
 };
 
 // The files and folders that a job read or looked for.
@@ -95,7 +125,11 @@ struct Footprint {
   std::int64_t digest = 0;         // of their sizes, times and permissions
   std::int64_t touches = 0;        // of the files' status times; 0 if they were not recorded
 
-  static auto fields(auto& f) { return std::tie(f.names, f.digest, f.touches); }
+  static void fields(auto field) {
+    field("names", &Footprint::names);
+    field("digest", &Footprint::digest);
+    field("touches", &Footprint::touches);
+  }
 };
 
 enum class Outcome { done, bad_input, unreadable, unwritable, crashed };
@@ -110,7 +144,13 @@ struct Answer {
   ResultFacts result;
   Footprint footprint;
 
-  static auto fields(auto& a) { return std::tie(a.job, a.outcome, a.text, a.result, a.footprint); }
+  static void fields(auto field) {
+    field("job", &Answer::job);
+    field("outcome", &Answer::outcome);
+    field("text", &Answer::text);
+    field("result", &Answer::result);
+    field("footprint", &Answer::footprint);
+  }
 };
 
 }  // namespace rigfit::batch

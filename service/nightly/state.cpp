@@ -5,6 +5,7 @@
 
 #include "service/jobs/footprint.h"
 #include "service/jobs/moves.h"
+#include "service/jobs/old_records.h"
 #include "service/jobs/wire.h"
 
 namespace rigfit::batch {
@@ -12,7 +13,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr DatabaseFormat kFormat{"nightly state", 0x52464e53, 1, R"(
+constexpr DatabaseFormat kFormat{"nightly state", 0x52464e53, 2, R"(
   CREATE TABLE recipes (id INTEGER PRIMARY KEY, content BLOB NOT NULL);
   CREATE TABLE inputs (
     path TEXT NOT NULL UNIQUE, kind INTEGER NOT NULL, present INTEGER NOT NULL,
@@ -61,6 +62,11 @@ State::State(const fs::path& file) : database_(file, 1) {
   // The lock is taken before the mode that keeps it, so that of two processes that start together one wins.
   database_.script("BEGIN EXCLUSIVE; PRAGMA main.locking_mode = EXCLUSIVE; COMMIT");
   database_.expect_format(kFormat);
+  database_.upgrade(kFormat, [&] {
+    database_.convert("recipes", "content", upgraded_recipes);
+    for (const char* column : {"result", "before"}) database_.convert("inputs", column, upgraded_result);
+    database_.convert("inputs", "footprint", upgraded_footprint);
+  });
   database_.script("CREATE INDEX IF NOT EXISTS changed_inputs ON inputs (change) WHERE change != ''");
 }
 

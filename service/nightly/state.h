@@ -20,7 +20,7 @@ struct Record {
 // has no write-ahead log, and one process holds it from start to end. A Slurm task's shard is a State too.
 class State {
  public:
-  // Creates the file if it is missing. Throws if another process has it.
+  // Creates the file if it is missing, and upgrades one of the format before. Throws if another process has it.
   explicit State(const std::filesystem::path& file);
 
   // Marks as due the inputs that are new or changed, and as absent those that are gone and have not merely moved.

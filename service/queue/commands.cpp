@@ -75,6 +75,7 @@ ExitStatus submit(const Submission& submission) {
   const Found found = find_inputs(submission.paths, recipes.session.out);
   const std::vector<Input>& inputs = found.inputs;
   Queue queue(submission.queue, Queue::Missing::create);
+  queue.upgrade();
   queue.recognise_moves(inputs, recipes.session.out);
   const std::set<JobId> outdated = queue.find_outdated(inputs, recipes.session.out);
   Submitted submitted;

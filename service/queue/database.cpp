@@ -61,10 +61,36 @@ void Database::expect_format(const DatabaseFormat& format) {
   if (number("PRAGMA application_id") != format.application_id) {
     throw InputError(file_, fmt::format("is not a rigfit {}", format.name), "Give another file");
   }
-  if (const std::int64_t version = number("PRAGMA user_version"); version != format.version) {
+  if (const std::int64_t version = number("PRAGMA user_version");
+      version != format.version && version != format.version - 1) {
     throw InputError(file_, fmt::format("has format {}, and this rigfit reads format {}", version, format.version),
-                     "Use the version of rigfit that wrote it");
+                     "Use the version of rigfit that wrote it", ErrorCode::unsupported);
   }
+}
+
+void Database::upgrade(const DatabaseFormat& format, const std::function<void()>& steps) {
+  const auto is_old = [&] { return number("PRAGMA user_version") < format.version; };
+  if (!is_old()) return;
+  write([&] {
+    if (!is_old()) return;  // another process was quicker
+    steps();
+    script(fmt::format("PRAGMA user_version = {}", format.version));
+  });
+}
+
+void Database::convert(const char* table, const char* column, std::string (*converted)(std::string_view)) {
+  const std::string update = fmt::format("UPDATE {} SET {} = ? WHERE rowid = ?", table, column);
+  // In the order of the rows themselves, a changed one does not come up again.
+  each(fmt::format("SELECT rowid, {1} FROM {0} NOT INDEXED WHERE length({1}) > 0", table, column), {},
+       [&](const Row& row) {
+         std::string bytes;
+         try {
+           bytes = converted(row.text(1));
+         } catch (const std::runtime_error& error) {
+           throw InputError(file_, error.what(), "Remove the file and start again; results stay", ErrorCode::damaged);
+         }
+         change(update, {Blob{bytes}, row.integer(0)});
+       });
 }
 
 void Database::use_write_ahead_log() {
@@ -136,7 +162,8 @@ void Database::check(int code) const {
     cause += ": " + std::generic_category().message(error);
   }
   if (code == SQLITE_NOTADB || code == SQLITE_CORRUPT) {
-    throw InputError(file, cause, "Check the path. If the file is damaged, remove it and start again; results stay");
+    throw InputError(file, cause, "Check the path. If the file is damaged, remove it and start again; results stay",
+                     ErrorCode::damaged);
   }
   if (code == SQLITE_CANTOPEN || code == SQLITE_READONLY) {
     throw InputError(file, cause,

@@ -19,7 +19,7 @@ struct Blob {
   std::string_view bytes;
 };
 
-// What marks a file as ours, and as one that this version can read.
+// What marks a file as ours, and as one that this version can read. It also opens the version before.
 struct DatabaseFormat {
   const char* name;
   int application_id;
@@ -50,6 +50,11 @@ class Database {
 
   // Creates the tables in an empty file. Throws InputError for another program's file, or another version's.
   void expect_format(const DatabaseFormat& format);
+
+  // Runs `steps` if the file is of the version before. A kill at any moment leaves it wholly of one or the other.
+  void upgrade(const DatabaseFormat& format, const std::function<void()>& steps);
+  // One such step: replaces each blob in a column.
+  void convert(const char* table, const char* column, std::string (*converted)(std::string_view));
 
   // Lets readers and one writer work side by side, on one host.
   void use_write_ahead_log();

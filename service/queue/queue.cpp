@@ -7,7 +7,9 @@
 #include "rigfit/error.h"
 #include "service/jobs/footprint.h"
 #include "service/jobs/messages.h"
+#include "service/jobs/old_records.h"
 #include "service/jobs/wire.h"
+#include "service/queue/serve_lock.h"
 
 namespace rigfit::batch {
 namespace {
@@ -17,8 +19,8 @@ namespace fs = std::filesystem;
 constexpr int kPatience = 120;
 constexpr int kManyVictims = 3;
 
-constexpr DatabaseFormat kFormat{"queue", 0x52464951, 2, R"(
-  CREATE TABLE recipes (id INTEGER PRIMARY KEY, content BLOB NOT NULL UNIQUE);
+constexpr DatabaseFormat kFormat{"queue", 0x52464951, 3, R"(
+  CREATE TABLE recipes (id INTEGER PRIMARY KEY, fields BLOB NOT NULL UNIQUE);
   CREATE TABLE jobs (
     id INTEGER PRIMARY KEY,
     state TEXT NOT NULL DEFAULT 'queued', kind INTEGER NOT NULL, lane INTEGER NOT NULL,
@@ -72,6 +74,19 @@ Queue::Queue(const fs::path& file, Missing missing) : database_(checked(file, mi
 
 Queue::Queue() : database_("", 0) { database_.expect_format(kFormat); }
 
+void Queue::upgrade() {
+  database_.upgrade(kFormat, [&] {
+    if (is_served(database_.file())) {
+      throw InputError(database_.file(), "is being served by an earlier rigfit",
+                       "Stop that rigfit serve, and run this again; no job is lost");
+    }
+    database_.convert("recipes", "content", upgraded_recipe);
+    database_.convert("answers", "content", upgraded_answer);
+    // An earlier rigfit that has the file open now fails, and cannot misread a recipe or add one of its own.
+    database_.script("ALTER TABLE recipes RENAME content TO fields");
+  });
+}
+
 std::set<JobId> Queue::find_outdated(const std::vector<Input>& inputs, const std::string& out) {
   struct Ended {
     JobId job;
@@ -107,7 +122,7 @@ Submitted Queue::submit(const std::vector<Input>& inputs, const Recipes& recipes
                         const std::set<JobId>& outdated) {
   const auto store = [&](const Recipe& recipe) {
     return database_.number(
-        "INSERT INTO recipes (content) VALUES (?) ON CONFLICT DO UPDATE SET content = content RETURNING id",
+        "INSERT INTO recipes (fields) VALUES (?) ON CONFLICT DO UPDATE SET fields = fields RETURNING id",
         {Blob{encode(recipe)}});
   };
   const std::array ids{store(recipes.session), store(recipes.scene)};
@@ -140,7 +155,7 @@ Batch Queue::claim(Lane lane, int count, const std::vector<std::string>& held_ba
   };
   // A bare parameter as the limit would have SQLite compile the statement again at each use.
   if (held_back.empty()) {
-    database_.each(R"(SELECT jobs.id, kind, input, content FROM jobs JOIN recipes ON recipes.id = recipe
+    database_.each(R"(SELECT jobs.id, kind, input, fields FROM jobs JOIN recipes ON recipes.id = recipe
                       WHERE state = 'queued' AND lane = ? ORDER BY priority DESC, turn, jobs.id LIMIT ? + 0)",
                    {int(lane), count}, add);
   } else {
@@ -149,7 +164,7 @@ Batch Queue::claim(Lane lane, int count, const std::vector<std::string>& held_ba
         "CREATE INDEX IF NOT EXISTS jobs_by_recipe ON jobs (recipe, lane, priority DESC, turn) WHERE state = 'queued'");
     std::string folders(1, '\0');  // which no path contains
     for (const std::string& folder : held_back) folders += folder + '\0';
-    database_.each(R"(SELECT jobs.id, kind, input, content FROM recipes CROSS JOIN jobs ON jobs.id IN (
+    database_.each(R"(SELECT jobs.id, kind, input, fields FROM recipes CROSS JOIN jobs ON jobs.id IN (
                         SELECT id FROM jobs INDEXED BY jobs_by_recipe
                         WHERE state = 'queued' AND recipe = recipes.id AND lane = ?1
                         ORDER BY priority DESC, turn, id LIMIT ?2 + 0)

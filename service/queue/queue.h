@@ -33,6 +33,10 @@ class Queue {
 
   Database& database() { return database_; }
 
+  // Brings a queue of the format before to this one, for submitting and serving. Watching and steering work on either,
+  // so they need no right to write, and leave an earlier rigfit at its work.
+  void upgrade();
+
   // Gives inputs that have only moved the jobs that they had. It looks at their files, so it belongs outside a
   // transaction.
   void recognise_moves(const std::vector<Input>& inputs, const std::string& out);

@@ -33,6 +33,7 @@ ExitStatus serve(const Serving& serving) {
   const bool is_new = !std::filesystem::exists(serving.queue);
   Queue queue(serving.queue, serving.until_idle ? Queue::Missing::refuse : Queue::Missing::create);
   if (is_new) warn(serving.queue.string() + " did not exist, so it starts empty. If jobs are waiting, check --queue.");
+  queue.upgrade();
   ServeLock lock(serving.queue);
   ProgressDisplay display(queue);
   const std::unique_ptr<Machine> machine = make_local_machine();

@@ -11,7 +11,7 @@
 namespace rigfit::batch {
 
 void send_message(int socket, const std::string& message) {
-  const std::string framed = encode(message);
+  const std::string framed = encode(std::uint32_t(message.size())) + message;
   for (std::string_view rest = framed; !rest.empty();) {
     const ssize_t sent = TEMP_FAILURE_RETRY(send(socket, rest.data(), rest.size(), MSG_NOSIGNAL));
     if (sent < 0) return;
@@ -29,7 +29,7 @@ bool Inbox::fill(int socket) {
 std::optional<std::string> Inbox::next() {
   constexpr std::size_t kHeader = sizeof(std::uint32_t);
   if (bytes_.size() < kHeader || bytes_.size() < kHeader + decode<std::uint32_t>(bytes_)) return std::nullopt;
-  auto message = decode<std::string>(bytes_);
+  std::string message = bytes_.substr(kHeader, decode<std::uint32_t>(bytes_));
   bytes_.erase(0, kHeader + message.size());
   return message;
 }

@@ -117,7 +117,8 @@ class FreshnessTest(ServiceTest):
 
     def forget_what_0_1_did_not_record(self, database: Path, table: str, column: str) -> None:
         with contextlib.closing(sqlite3.connect(database)) as connection, connection:
-            connection.execute(f"UPDATE {table} SET {column} = substr({column}, 1, length({column}) - 8)")
+            before_touches = f"substr({column}, 1, length({column}) - 8)"  # which are the last field
+            connection.execute(f"UPDATE {table} SET {column} = CAST({before_touches} || zeroblob(8) AS BLOB)")
             connection.execute("DROP TABLE IF EXISTS stalls")
         for record in self.out.glob("*/.sources"):
             record.unlink()
