@@ -21,7 +21,8 @@ void add_simulate_scene_command(Command& root) {
                  "clean: ideal lenses, little noise, PNG\n"
                  "webcam: distortion, blur, noise, gamma, JPEG\n"
                  "worn: webcam, with markers 0.3 mm and 0.5 degrees off and focal lengths 0.5% off\n"
-                 "hidden: webcam, with the outermost markers covered");
+                 "hidden: webcam, with the outermost markers covered\n"
+                 "harsh: webcam, with dark ink, shake, shadows and glare");
   command.on_run([job] {
     markers::jobs().simulate(*job);
     fmt::println("{}", job->out.string());

@@ -167,6 +167,12 @@ TEST_CASE("faults of photos and settings are handled or named") {
   }
 }
 
+TEST_CASE("dark ink, shake, shadows and glare leave the joints right") {
+  const Bench bench("harsh");
+  CHECK(bench.pose("out").status == 0);
+  bench.check_right("out", 0.3);
+}
+
 TEST_CASE("a covered hand is null, and its result goes with no other photo or truth") {
   const Bench bench("hidden");
   CHECK(bench.pose("out").status == 3);

@@ -132,6 +132,18 @@ TEST_CASE("every kind of PNG gives the same grey levels") {
   CHECK((read_photo(folder / "photo.png").picture.pixels == picture.pixels));
 }
 
+TEST_CASE("a PNG of 16 bits gives its grey levels, however many of them it uses") {
+  const test::ScratchFolder folder;
+  const Picture picture = speckles(131, 129);
+  for (const int bits : {8, 10, 12, 14, 16}) {
+    std::vector<std::uint16_t> values(picture.pixels.begin(), picture.pixels.end());
+    for (std::uint16_t& value : values) value <<= bits - 8;
+    png_image png{.version = PNG_IMAGE_VERSION, .width = 131, .height = 129, .format = PNG_FORMAT_LINEAR_Y};
+    REQUIRE(png_image_write_to_file(&png, (folder / "photo.png").c_str(), 0, values.data(), 0, nullptr));
+    CHECK((read_photo(folder / "photo.png").picture.pixels == picture.pixels));
+  }
+}
+
 TEST_CASE("a photo that is cut short or too small is refused") {
   const test::ScratchFolder folder;
   for (const char* name : {"photo.png", "photo.jpg"}) {

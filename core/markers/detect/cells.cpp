@@ -1,7 +1,8 @@
 #include "core/markers/detect/cells.h"
 
-#include <Eigen/LU>
+#include <Eigen/Geometry>
 #include <algorithm>
+#include <ranges>
 
 namespace rigfit::markers {
 namespace {
@@ -12,6 +13,10 @@ constexpr double kMaxMeanDoubt = 0.16;  // on a scale from 0 for black to 1 for 
 constexpr double kMaxDoubt = 0.42;
 constexpr int kCoveredCells = 4;
 constexpr double kMinContrast = 10;
+constexpr double kNarrowMarginPx = 1.5;  // where the narrowest margin that parts a marker from its ground is lightest
+constexpr double kFlatCellPx = 3;        // in a narrower cell, blur alone gives several greys
+constexpr double kFlare = 16;            // grey levels that hide the ratios among the darkest
+constexpr double kMinGreyRatio = 1.4;    // of the darkest white to the lightest black: twice the light
 
 using Grid = Eigen::Array<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor, kMaxGrid, kMaxGrid>;
 
@@ -26,12 +31,14 @@ double grey_at(const Picture& picture, const Vector2& point) {
 }
 
 // The centre of every cell and of a ring of cells outside, with the border dark whichever way it was printed.
-Grid sample_cells(const Picture& picture, const Quad& quad, int side, bool inverted) {
+Grid sample_cells(const Picture& picture, const Quad& quad, int side, bool inverted,
+                  const Vector2& off_centre = Vector2::Zero()) {
   const Eigen::Matrix3d homography = homography_to(quad);
   Grid grid(side + 4, side + 4);
   for (int row = 0; row < grid.rows(); ++row) {
     for (int column = 0; column < grid.cols(); ++column) {
-      const Eigen::Vector3d point = homography * Eigen::Vector3d(column - 0.5, row - 0.5, side + 2);
+      const Eigen::Vector3d point =
+          homography * Eigen::Vector3d(column - 0.5 + off_centre.x(), row - 0.5 + off_centre.y(), side + 2);
       grid(row, column) = grey_at(picture, point.head<2>() / std::max(point.z(), 1e-3));
     }
   }
@@ -77,28 +84,18 @@ void forgive_covered_border(Grid& doubt) {
   }
 }
 
-}  // namespace
-
-Eigen::Matrix3d homography_to(const Quad& quad) {
-  const Vector2 skew = quad[0] - quad[1] + quad[2] - quad[3];
-  const double scale = cross(quad[1] - quad[2], quad[3] - quad[2]);
-  const double g = cross(skew, quad[3] - quad[2]) / scale;
-  const double h = cross(quad[1] - quad[2], skew) / scale;
-  Eigen::Matrix3d homography;
-  homography << (1 + g) * quad[1] - quad[0], (1 + h) * quad[3] - quad[0], quad[0], g, h, 1;
-  return homography;
+double margin_mean(const Picture& picture, const Quad& quad, bool inverted) {
+  double sum = 0;
+  for (int side = 0; side < 4; ++side) {
+    const Vector2 along = side_of(quad, side);
+    for (const double share : {0.3, 0.7})
+      sum += grey_at(picture, quad[side] + share * along + kNarrowMarginPx * outward_from(along));
+  }
+  return inverted ? 255 - sum / 8 : sum / 8;
 }
 
-bool may_be_marker(const Picture& picture, const Quad& quad, int side, bool inverted) {
-  const Grid grid = sample_cells(picture, quad, side, inverted);
-  const double border = ring_mean(grid, 1);
-  const double inside = grid.block(2, 2, side, side).maxCoeff() - border;
-  const double outside = ring_mean(grid, 0) - border;
-  return std::min(inside, outside) > kMinContrast && inside > 0.4 * outside;
-}
-
-std::optional<Reading> read_cells(const Picture& picture, const Quad& quad, int side, bool inverted) {
-  const Grid grid = sample_cells(picture, quad, side, inverted);
+std::optional<Reading> read_grid(const Grid& grid) {
+  const int side = int(grid.rows()) - 4;
   const double border = ring_mean(grid, 1);
   const double contrast = grid.block(2, 2, side, side).maxCoeff() - border;
   if (contrast < kMinContrast) return std::nullopt;
@@ -116,6 +113,65 @@ std::optional<Reading> read_cells(const Picture& picture, const Quad& quad, int 
   Reading reading{.contrast = contrast};
   for (int cell = 0; cell < side * side; ++cell) reading.code |= Code(white(cell / side + 1, cell % side + 1)) << cell;
   return reading;
+}
+
+}  // namespace
+
+Eigen::Matrix3d homography_to(const Quad& quad) {
+  const Vector2 skew = quad[0] - quad[1] + quad[2] - quad[3];
+  const double scale = cross(quad[1] - quad[2], quad[3] - quad[2]);
+  const double g = cross(skew, quad[3] - quad[2]) / scale;
+  const double h = cross(quad[1] - quad[2], skew) / scale;
+  Eigen::Matrix3d homography;
+  homography << (1 + g) * quad[1] - quad[0], (1 + h) * quad[3] - quad[0], quad[0], g, h, 1;
+  return homography;
+}
+
+bool may_be_marker(const Picture& picture, const Quad& quad, int side, bool inverted) {
+  const Grid grid = sample_cells(picture, quad, side, inverted);
+  const double border = ring_mean(grid, 1);
+  const double inside = grid.block(2, 2, side, side).maxCoeff() - border;
+  if (inside <= kMinContrast) return false;
+  double outside = ring_mean(grid, 0) - border;
+  if (outside <= kMinContrast) outside = margin_mean(picture, quad, inverted) - border;
+  return outside > kMinContrast && inside > 0.4 * outside;
+}
+
+std::optional<Reading> read_cells(const Picture& picture, const Quad& quad, int side, bool inverted) {
+  return read_grid(sample_cells(picture, quad, side, inverted));
+}
+
+// Light multiplies, so the colours part at the widest ratio between two greys, and what lies beyond it is cut off.
+std::optional<Reading> read_unevenly_lit(const Picture& picture, const Quad& quad, int side, bool inverted) {
+  if (std::min(width_across(quad, 0), width_across(quad, 1)) < kFlatCellPx * (side + 2)) return std::nullopt;
+  const Grid grid = sample_cells(picture, quad, side, inverted);
+  Grid cells = grid.block(1, 1, side + 2, side + 2);
+  const std::span greys(cells.data(), cells.size());
+  std::ranges::sort(greys);
+  const auto ratio_below = [&](std::size_t i) {
+    return inverted ? (255 + kFlare - greys[i - 1]) / (255 + kFlare - greys[i])
+                    : (kFlare + greys[i]) / (kFlare + greys[i - 1]);
+  };
+  const std::size_t border = 4 * side + 4;
+  const std::size_t first_white = std::ranges::max(std::views::iota(border, greys.size()), {}, ratio_below);
+  if (ratio_below(first_white) < kMinGreyRatio) return std::nullopt;
+  const Grid cut = grid.min(greys[first_white]).max(greys[first_white - 1]);
+  if (ring_mean(cut, 1) > greys[first_white - 1] + 1e-6) return std::nullopt;
+  // Cutting hides the doubts that would show clutter, so each cell must keep its colour towards its corners instead.
+  const double middle = (greys[first_white - 1] + greys[first_white]) / 2;
+  for (const Vector2& corner : {Vector2(-1, -1), Vector2(1, -1), Vector2(1, 1), Vector2(-1, 1)}) {
+    const Grid other = sample_cells(picture, quad, side, inverted, corner / 4);
+    if (((other > middle) != (grid > middle)).block(1, 1, side + 2, side + 2).count() > 1) return std::nullopt;
+  }
+  return read_grid(cut);
+}
+
+std::optional<Reading> read_in_wide_border(const Picture& picture, const Quad& quad, int side, bool inverted) {
+  const Eigen::Matrix3d homography = homography_to(quad);
+  Quad inner;
+  for (int i = 0; i < 4; ++i)
+    inner[i] = (homography * Eigen::Vector3d(i % 3 == 0 ? 1 : side + 3, i < 2 ? 1 : side + 3, side + 4)).hnormalized();
+  return read_cells(picture, inner, side, inverted);
 }
 
 }  // namespace rigfit::markers

@@ -22,4 +22,10 @@ struct Reading {
 // The inner `side` x `side` cells, if every cell is clearly black or white.
 std::optional<Reading> read_cells(const Picture& picture, const Quad& quad, int side, bool inverted);
 
+// The same where a shadow's edge or a glare crosses the marker, so that one colour has several greys.
+std::optional<Reading> read_unevenly_lit(const Picture& picture, const Quad& quad, int side, bool inverted);
+
+// The same inside a border of two cells, as Kalibr prints it.
+std::optional<Reading> read_in_wide_border(const Picture& picture, const Quad& quad, int side, bool inverted);
+
 }  // namespace rigfit::markers

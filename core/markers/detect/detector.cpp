@@ -29,14 +29,22 @@ struct Pattern {
   Code code = 0;
 };
 
-std::optional<Pattern> read_pattern(const Picture& picture, const Quad& rough, int side, bool inverted) {
+// The first reading that `is_known`, or else the first that is clear.
+std::optional<Pattern> read_pattern(const Picture& picture, const Quad& rough, int side, bool inverted,
+                                    const std::function<bool(Code)>& is_known) {
   if (!may_be_marker(picture, rough, side, inverted)) return std::nullopt;
   const std::optional<RefinedQuad> refined = refine_edges(picture, rough, side + 2, inverted);
   if (!refined) return std::nullopt;
-  const std::optional<Reading> reading = read_cells(picture, refined->corners, side, inverted);
-  if (!reading) return std::nullopt;
-  return Pattern{{0, refined->corners, inverted, reading->contrast, refined->steepness / reading->contrast},
-                 reading->code};
+  std::optional<Reading> chosen;
+  for (const auto read : {read_cells, read_unevenly_lit, read_in_wide_border}) {
+    const std::optional<Reading> reading = read(picture, refined->corners, side, inverted);
+    const bool known = reading && is_known(reading->code);
+    if (known || !chosen) chosen = reading;
+    if (known) break;
+  }
+  if (!chosen) return std::nullopt;
+  return Pattern{{0, refined->corners, inverted, chosen->contrast, refined->steepness / chosen->contrast},
+                 chosen->code};
 }
 
 // With some of the paper around it, in a picture reduced by `scale`.
@@ -112,9 +120,10 @@ Detections detect_markers(const Picture& picture, const Dictionary& dictionary, 
   Detections result{picture.width, picture.height};
   std::vector<Pattern> patterns;
   ReadAreas read(picture);
+  const auto is_known = [&](Code code) { return identify(dictionary, code).has_value(); };
   visit_outlines(picture, result.markers, [&](const Quad& rough, bool inverted) {
     if (read.hold(centre_of(rough))) return;
-    const std::optional<Pattern> pattern = read_pattern(picture, rough, dictionary.side, inverted);
+    const std::optional<Pattern> pattern = read_pattern(picture, rough, dictionary.side, inverted, is_known);
     if (!pattern) return;
     patterns.push_back(*pattern);
     if (const std::optional<Identity> identity = identify(dictionary, pattern->code)) {
@@ -137,7 +146,8 @@ std::vector<int> finds_by_dictionary(const Picture& picture, const std::set<int>
   for (const Dictionary& dictionary : dictionaries()) by_side.try_emplace(dictionary.side);
   visit_outlines(picture, {}, [&](const Quad& rough, bool inverted) {
     for (auto& [side, patterns] : by_side) {
-      if (const std::optional<Pattern> pattern = read_pattern(picture, rough, side, inverted))
+      if (const std::optional<Pattern> pattern =
+              read_pattern(picture, rough, side, inverted, [](Code) { return true; }))
         patterns.push_back(*pattern);
     }
   });

@@ -13,6 +13,7 @@ constexpr int kPasses = 2;
 constexpr double kCurvedFromPx = 64;  // a lens bends longer sides measurably
 constexpr double kStrayPx = 1;
 constexpr double kMinInlierShare = 0.4;
+constexpr int kSharpRampPx = 3;  // over which the steps of an edge in focus stay above a third of its steepest
 
 // Where a line of pixels crosses the edge.
 struct Crossing {
@@ -39,7 +40,8 @@ class Edge {
     shape_ = {middle[minor], along[minor] / 2, 0};
     slant_ = along.norm() / std::abs(along[major_]);
     cell_ = width_across(quad, side) / cells;
-    sign_ = (outward_from(along)[minor] > 0) != inverted ? 1 : -1;
+    outward_ = outward_from(along)[minor] > 0 ? 1 : -1;
+    sign_ = inverted ? -outward_ : outward_;
 
     const double half = std::abs(half_length_);
     const double span = std::max(0.6 * half, std::min(half - 2, 0.88 * half));  // blur rounds the ends
@@ -54,8 +56,9 @@ class Edge {
 
   bool fit() {
     if (crossings_.size() < 3 || !find_steepest_steps() || !choose_line()) return false;
+    const double reach = window_reach();
     for (int pass = 0; pass < kPasses; ++pass) {
-      for (Crossing& crossing : crossings_) centre_on_step(crossing);
+      centre_on_steps(reach);
       if (!fit_shape()) return false;
     }
     return true;
@@ -76,6 +79,7 @@ class Edge {
 
   bool find_steepest_steps() {
     const int reach = int(slant_ * std::clamp(0.6 * cell_, 1.5, 3 + 0.1 * cell_) + 1) - 1;
+    double heights = 1e-9;
     for (Crossing& crossing : crossings_) {
       const double expected = shape_.dot(crossing.basis);
       if (!(expected > 1 && expected < count_ - 2)) return false;
@@ -86,13 +90,52 @@ class Edge {
         best = step > steepest ? v : best;
         steepest = std::max(step, steepest);
       }
-      const double before = step_at(crossing, best - 1);
-      const double after = step_at(crossing, best + 1);
-      crossing.at =
-          best + 0.5 + std::clamp((after - before) / std::max(2 * (2 * steepest - before - after), 1.0), -0.5, 0.5);
       crossing.height = std::max(steepest, 0);
+      ramp_ += crossing.height * place_on_ramp(crossing, best);
+      heights += crossing.height;
     }
+    ramp_ /= heights * slant_;
+    strictness_ = 1 / (slant_ * (kStrayPx + 0.06 * cell_ + 0.2 * std::max(ramp_ - kSharpRampPx, 0.0)));
     return true;
+  }
+
+  // Blur and shake flatten the ramp's top, so that noise picks its steepest step. Returns the ramp's width.
+  int place_on_ramp(Crossing& crossing, int best) const {
+    const int steepest = step_at(crossing, best);
+    int sum = steepest;
+    int moment = 0;
+    int width = 1;
+    const int farthest = int(slant_ * cell_);
+    for (const int way : {-1, 1}) {
+      for (int v = best + way; v >= 0 && v < count_ - 1 && std::abs(v - best) <= farthest; v += way, ++width) {
+        const int step = step_at(crossing, v);
+        if (3 * step <= steepest) break;
+        sum += step;
+        moment += step * (v - best);
+      }
+    }
+    const double before = step_at(crossing, best - 1);
+    const double after = step_at(crossing, best + 1);
+    const double peak = std::clamp((after - before) / std::max(2 * (2 * steepest - before - after), 1.0), -0.5, 0.5);
+    crossing.at = best + 0.5 + (width > kSharpRampPx && steepest > 0 ? double(moment) / sum : peak);
+    return width;
+  }
+
+  // As far as the ramp runs, but short of the pattern's own edges, and of the paper's where its margin is narrow.
+  double window_reach() const {
+    const double least = 1.8 * slant_;
+    const double reach =
+        slant_ * std::max(std::clamp(0.5 * cell_, 1.8, 2.5 + 0.1 * cell_), std::min(0.8 * ramp_, 0.7 * cell_));
+    for (int distance = 2; distance < reach; ++distance) {
+      double fall = 0;
+      for (const std::size_t eighth : {1, 3, 5, 7}) {
+        const Crossing& crossing = crossings_[crossings_.size() * eighth / 8];
+        const double v = std::clamp(shape_.dot(crossing.basis) + outward_ * distance, 0.0, count_ - 2.0);
+        fall -= step_at(crossing, int(v)) / 4.0;
+      }
+      if (fall > 0.4 * height_) return std::max(least, distance - 0.5);
+    }
+    return reach;
   }
 
   // The line through two crossings that the strongest others follow: something may cover part of the edge.
@@ -114,15 +157,28 @@ class Edge {
   }
 
   double agreement(const Crossing& crossing, const Eigen::Vector3d& shape) const {
-    const double miss = (crossing.at - shape.dot(crossing.basis)) / (slant_ * (kStrayPx + 0.06 * cell_));
+    const double miss = (crossing.at - shape.dot(crossing.basis)) * strictness_;
     const double weight = std::max(0.0, 1 - miss * miss);
     return weight * weight;
   }
 
-  // A Newton step towards the centre of the grey ramp, under a window that keeps the pattern's own edges out. It
+  // On a soft edge the centres lie well off the steepest steps, so the line follows before it judges them.
+  void centre_on_steps(double reach) {
+    double shift = 0;
+    double weights = 1e-9;
+    for (Crossing& crossing : crossings_) {
+      const double weight = crossing.height * agreement(crossing, shape_);
+      centre_on_step(crossing, reach);
+      if (crossing.at == HUGE_VAL) continue;
+      shift += weight * (crossing.at - shape_.dot(crossing.basis));
+      weights += weight;
+    }
+    shape_[0] += shift / weights;
+  }
+
+  // A Newton step towards the centre of the grey ramp, under a window. It
   // works on squared grey levels, which undoes most of a camera's gamma: blur is symmetric only in linear light.
-  void centre_on_step(Crossing& crossing) const {
-    const double reach = slant_ * std::clamp(0.5 * cell_, 1.8, 2.5 + 0.1 * cell_);
+  void centre_on_step(Crossing& crossing, double reach) const {
     const double at = std::clamp(shape_.dot(crossing.basis), 0.0, count_ - 1.0);
     double pull = 0;
     double stiffness = 0;
@@ -161,11 +217,14 @@ class Edge {
   int major_ = 0;  // the picture's axis along which t runs
   std::ptrdiff_t stride_ = 0;
   int count_ = 0;
+  int outward_ = 0;
   int sign_ = 0;
   double middle_ = 0;
   double half_length_ = 0;  // signed
   double slant_ = 0;        // pixels along the scan for each one across the edge
   double cell_ = 0;
+  double ramp_ = 0;        // its width
+  double strictness_ = 0;  // one over how far a crossing may lie off the line
   double height_ = 0;
   Eigen::Vector3d shape_;
   std::vector<Crossing> crossings_;

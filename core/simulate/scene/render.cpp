@@ -13,8 +13,9 @@ constexpr int kSamples = 21;  // a Fibonacci lattice in each pixel on or near a 
 constexpr int kLatticeStep = 13;
 constexpr double kPaperThickness = 0.1 * kMillimetre;
 constexpr float kWhite = 0.85F;
-constexpr float kBlack = 0.05F;
 constexpr float kBackground = 0.2F;
+constexpr double kShadowSpacing = 0.23;
+constexpr float kGlossiness = 12;  // the exponent of Phong's lobe
 
 class RayGrid {
  public:
@@ -56,7 +57,7 @@ std::vector<Mesh> meshes_of(const Robot& robot, const StagedScene& scene) {
   return meshes;
 }
 
-float print_at(const Dictionary& dictionary, const StagedMarker& staged, const Vector3& point) {
+float print_at(const Dictionary& dictionary, const StagedMarker& staged, const Vector3& point, float ink) {
   const Pose& pose = staged.world_from_marker;
   const Vector3 local = pose.linear().transpose() * (point - pose.translation());
   const int side = dictionary.side;
@@ -64,8 +65,8 @@ float print_at(const Dictionary& dictionary, const StagedMarker& staged, const V
   const int column = cell(local.x());
   const int row = cell(-local.y());
   if (local.z() < -kPaperThickness / 2 || std::min(row, column) < -1 || std::max(row, column) > side) return kWhite;
-  if (std::min(row, column) < 0 || std::max(row, column) == side) return kBlack;
-  return (dictionary.codes[staged.marker.id] >> (row * side + column) & 1) != 0 ? kWhite : kBlack;
+  if (std::min(row, column) < 0 || std::max(row, column) == side) return ink;
+  return (dictionary.codes[staged.marker.id] >> (row * side + column) & 1) != 0 ? kWhite : ink;
 }
 
 class Tracer {
@@ -77,7 +78,7 @@ class Tracer {
 
   Tracer(const Robot& robot, const StagedScene& scene, const StagedCamera& camera)
       : dictionary_(*robot.dictionary),
-        markers_(scene.markers),
+        scene_(scene),
         world_from_camera_(camera.world_from_camera),
         caster_(meshes_of(robot, scene)),
         rays_(camera.lens, robot.staging.width, robot.staging.height) {}
@@ -94,18 +95,25 @@ class Tracer {
     for (std::size_t i = 0; i < hits.size(); ++i) {
       const std::optional<RayCaster::Hit>& hit = hits[i];
       if (!hit) continue;
-      const bool on_paper = hit->mesh < markers_.size();
-      const float colour = on_paper ? print_at(dictionary_, markers_[hit->mesh],
-                                               eye + double(hit->distance) * directions[i].cast<double>())
+      const bool on_paper = hit->mesh < scene_.markers.size();
+      const Vector3 point = eye + double(hit->distance) * directions[i].cast<double>();
+      const Eigen::Vector3f normal = hit->normal.normalized();
+      const float colour = on_paper ? print_at(dictionary_, scene_.markers[hit->mesh], point, scene_.ink)
                                     : 0.3F + 0.04F * float(hit->mesh % 6);
-      samples[i] = {colour * (0.55F + 0.45F * std::abs(hit->normal.dot(lamp)) / hit->normal.norm()), on_paper};
+      samples[i] = {colour * (0.55F + 0.45F * std::abs(normal.dot(lamp))), on_paper};
+      if (scene_.shade < 1 && std::remainder(point.dot(Vector3(0.8, -0.6, -0.12)), kShadowSpacing) > 0) {
+        samples[i].light *= scene_.shade;
+      } else if (scene_.glare > 0 && on_paper) {
+        const Eigen::Vector3f mirrored = (directions[i] - 2 * directions[i].dot(normal) * normal).normalized();
+        samples[i].light += scene_.glare * std::pow(std::max(mirrored.dot(lamp), 0.0F), kGlossiness);
+      }
     }
     return samples;
   }
 
  private:
   const Dictionary& dictionary_;
-  const std::vector<StagedMarker>& markers_;
+  const StagedScene& scene_;
   Pose world_from_camera_;
   RayCaster caster_;
   RayGrid rays_;
@@ -144,11 +152,24 @@ cv::Mat1f light_of(const Robot& robot, const StagedScene& scene, const StagedCam
   return light;
 }
 
+// A straight streak about its middle.
+cv::Mat1f shake_kernel(const Vector2& shake_px) {
+  constexpr int kSteps = 64;
+  const int reach = int(shake_px.norm() / 2) + 1;
+  cv::Mat1f kernel = cv::Mat1f::zeros(2 * reach + 1, 2 * reach + 1);
+  for (int step = 0; step < kSteps; ++step) {
+    const Vector2 at = ((step + 0.5) / kSteps - 0.5) * shake_px;
+    kernel(reach + int(std::lround(at.y())), reach + int(std::lround(at.x()))) += 1.0F / kSteps;
+  }
+  return kernel;
+}
+
 }  // namespace
 
 Picture render_photo(const Robot& robot, const StagedScene& scene, const StagedCamera& camera) {
   cv::Mat1f light = light_of(robot, scene, camera);
   cv::GaussianBlur(light, light, {}, camera.blur_px);
+  if (!camera.shake_px.isZero()) cv::filter2D(light, light, -1, shake_kernel(camera.shake_px));
   cv::pow(light, 1 / camera.gamma, light);
   cv::Mat1f noise(light.size());
   cv::RNG(camera.seed).fill(noise, cv::RNG::NORMAL, 0, camera.noise);

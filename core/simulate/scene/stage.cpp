@@ -10,6 +10,7 @@ namespace {
 constexpr double kFocalPerWidth = 0.9;
 constexpr double kUnlimitedTravel = 0.1;  // to either side, for a linear joint with no limits
 constexpr double kSlip = 0.3 * kMillimetre;
+constexpr double kMostShakePx = 5;
 constexpr int kPoseAttempts = 200;
 constexpr int kRingCameras = 6;
 constexpr double kRingPerExtent = 1.6;
@@ -114,6 +115,16 @@ void cover_last_block(const Robot& robot, std::vector<StagedMarker>& markers) {
   });
 }
 
+void make_harsh(StagedScene& scene, Random& random) {
+  scene.ink = 0.004F;
+  scene.shade = 0.25F;
+  scene.glare = 0.2F;
+  for (StagedCamera& camera : scene.cameras) {
+    const double angle = random.uniform(0, radians(180));
+    camera.shake_px = random.uniform(0, kMostShakePx) * Vector2(std::cos(angle), std::sin(angle));
+  }
+}
+
 }  // namespace
 
 StagedScene stage_scene(const Robot& robot, SceneKind kind, std::uint64_t seed, const std::vector<double>& joints) {
@@ -133,6 +144,7 @@ StagedScene stage_scene(const Robot& robot, SceneKind kind, std::uint64_t seed, 
     const double spin = staged.marker.spin_known ? own.normal(0, radians(0.5) * wear) : own.uniform(0, radians(360));
     staged.world_from_marker = staged.world_from_marker * pose_from_xyz_rpy(slip, {0, 0, spin});
   }
+  if (kind == SceneKind::harsh) make_harsh(scene, random);
   if (kind == SceneKind::hidden) cover_last_block(robot, scene.markers);
   return scene;
 }

@@ -5,8 +5,8 @@
 
 namespace rigfit::markers {
 
-enum class SceneKind { clean, webcam, worn, hidden };
-constexpr std::array<std::string_view, 4> kSceneKindNames{"clean", "webcam", "worn", "hidden"};
+enum class SceneKind { clean, webcam, worn, hidden, harsh };
+constexpr std::array<std::string_view, 5> kSceneKindNames{"clean", "webcam", "worn", "hidden", "harsh"};
 
 struct StagedMarker {
   Marker marker;
@@ -19,7 +19,8 @@ struct StagedCamera {
   Lens lens;
   Lens calibrated_lens;  // what its lens file says
   double blur_px = 0;
-  double noise = 0;  // grey levels
+  Vector2 shake_px = Vector2::Zero();  // how far the picture slides during the exposure
+  double noise = 0;                    // grey levels
   double gamma = 1;
   std::uint64_t seed = 0;
 };
@@ -30,6 +31,9 @@ struct StagedScene {
   std::vector<double> joints;
   std::vector<StagedMarker> markers;
   std::vector<StagedCamera> cameras;
+  float ink = 0.05F;  // the share of light that it gives back
+  float shade = 1;    // the share of light in the bands of shadow that cross the scene
+  float glare = 0;    // what glossy paper adds where it mirrors the lamp
 };
 
 // Without `joints`, a random pose that the cameras have in view. Without test cameras, six stand around the robot.
