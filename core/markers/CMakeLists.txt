@@ -1,5 +1,6 @@
 find_package(Ceres REQUIRED CONFIG)
 find_package(OpenCV REQUIRED CONFIG COMPONENTS core imgproc calib3d objdetect)
+find_package(tinyxml2 REQUIRED CONFIG)
 find_package(yaml-cpp REQUIRED CONFIG)
 
 add_executable(write_dictionaries tools/write_dictionaries.cpp)
@@ -12,7 +13,7 @@ rigfit_sources(sources detect solve ../pipeline/markers ../io/markers ../simulat
 rigfit_module(markers ${own} ${sources} ../report/box_plot.cpp dictionaries.cpp)
 rigfit_embed_text(rigfit_markers example_arm_text ${PROJECT_SOURCE_DIR}/config/example_arm.json)
 target_link_libraries(rigfit_markers PRIVATE rigfit_image Ceres::ceres opencv_core opencv_imgproc opencv_calib3d
-  rigfit_photo_decoder yaml-cpp::yaml-cpp ${ZIP_LIBRARY})
+  rigfit_photo_decoder tinyxml2::tinyxml2 yaml-cpp::yaml-cpp ${ZIP_LIBRARY})
 
 # Files that run once a job compile in half the time without most optimisations.
 rigfit_sources(cold ../pipeline/markers ../io/markers)

@@ -29,6 +29,7 @@ bool is_dataset(std::span<const fs::path> entries) {
 struct Listing {
   void add_file(const std::string& name) {
     for (const DatasetFormat* format : dataset_formats()) traces |= format->is_trace(name);
+    if (name == "robot.json") robot = true;
     const auto add_stem = [&](std::set<std::string>& stems, const auto& suffixes) {
       for (const std::string_view suffix : suffixes) {
         if (name.ends_with(suffix)) stems.insert(name.substr(0, name.size() - suffix.size()));
@@ -41,12 +42,13 @@ struct Listing {
 
   // A folder above other inputs may well hold a picture and a YAML file, so it takes more to count as a scene.
   bool is_scene(bool holds_inputs) const {
-    if (!holds_inputs) return !photos.empty() && !lenses.empty();
+    if (!holds_inputs) return !photos.empty() && (!lenses.empty() || robot);  // its lenses may be JSON, XML or TOML
     return std::ranges::any_of(photos, [&](const std::string& stem) { return lenses.contains(stem); });
   }
 
   bool session = false;
   bool traces = false;
+  bool robot = false;
   bool results = false;
   std::error_code error;
   std::set<std::string> photos;

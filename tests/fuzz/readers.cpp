@@ -180,6 +180,8 @@ const std::map<std::string, void (*)(const fs::path&), std::less<>> kReaders{
     {"depth.npz", read_array},
     {"lens.npz", read_lens},
     {"lens.yaml", read_lens},
+    {"lens.xml", read_lens},
+    {"lens.toml", read_lens},
     {"robot.json", read_robot},
     {"session.json", read_session},
     {"intrinsics.json", read_intrinsics},

@@ -106,6 +106,49 @@ TEST_CASE("a lens reads the same from every format") {
   CHECK_THROWS_WITH(read_lens(folder.write("text.npz", "text")), ContainsSubstring("not a readable ZIP archive"));
 }
 
+TEST_CASE("the lens files of Kalibr, OpenCV, RealSense and caliscope are read, each camera's its own") {
+  const std::string terms = "[-0.1, 0.02, 0, 0.001, 0]";
+  const std::vector<std::pair<std::string, std::string>> files{
+      {"camchain.yaml",
+       "cam0:\n  intrinsics: [1, 1, 1, 1]\ncam1:\n  camera_model: pinhole\n  intrinsics: [900, 901, 640, 350]\n  "
+       "distortion_model: radtan\n  distortion_coeffs: " +
+           terms + "\n  resolution: [1280, 720]\n"},
+      {"cam1.XML",
+       "<?xml version=\"1.0\"?>\n<opencv_storage><image_width>1280</image_width><image_height>720</image_height><K "
+       "type_id=\"opencv-matrix\"><rows>3</rows><data>\n900. 0. 640. 0.\n901. 350. 0. 0. 1.</data></K><D><data>-0.1 "
+       "2.e-02 0. 1.e-03 0.</data></D></opencv_storage>"},
+      {"lens.json",
+       "{\n\t\"image_size\": [1280, 720], \"K\": {\"rows\": 3, \"data\": [900, 0, 640, 0, 901, 350, 0, 0, 1]}, \"D\": "
+       "{\"data\": " +
+           terms + "}}"},
+      {"cam1.json",
+       R"({"width": 1280, "height": 720, "fx": 900, "fy": 901, "ppx": 640, "ppy": 350, "model": "distortion.brown_conrady", "coeffs": )" +
+           terms + "}"},
+      {"config.toml",
+       "\xEF\xBB\xBF# rig\r\nfps = 30\r\n[cam_0]\r\nmatrix = [1]\r\n\r\n[cam_1]\r\nsize = [ 1280, 720,]\r\nmatrix = "
+       "[\r\n[900, 0, 640],\r\n[0, 901, 350],\r\n[0, 0, 1],\r\n]\r\ndistortions = " +
+           terms + "\r\n"}};
+  for (const auto& [name, text] : files) {
+    CAPTURE(name);
+    const test::ScratchFolder folder;
+    folder.write("cam1.png", "");
+    folder.write("robot.json", example_arm_json());
+    folder.write(name, text);
+    const Lens lens = read_lens(list_cameras(folder.path()).at(0).lens, "cam1");
+    CHECK((lens.focal() == Vector2(900, 901) && lens.centre() == Vector2(640, 350) && !lens.fisheye));
+    CHECK((lens.distortion == std::vector{-0.1, 0.02, 0.0, 0.001, 0.0} && lens.calibrated_size == Vector2(1280, 720)));
+  }
+  const test::ScratchFolder folder;
+  const auto lens_of = [&](const std::string& text) { return read_lens(folder.write("lens.yaml", text), "z"); };
+  const std::string pinhole = "fx: 900\nfy: 901\nppx: 640\nppy: 350\n";
+  CHECK(lens_of(pinhole + "D: []").project({1, 1}) == Vector2(1540, 1251));
+  CHECK_THROWS_WITH(lens_of(pinhole), ContainsSubstring("no list of distortion"));
+  CHECK_THROWS_WITH(lens_of(files[0].second), ContainsSubstring("cam0, cam1, but none for camera z"));
+  CHECK_THROWS_WITH(lens_of("camera_model: omni\nintrinsics: [1, 9, 9, 6, 3]"), ContainsSubstring("\"omni\""));
+  CHECK_THROWS_WITH(lens_of(pinhole + "model: inverse_brown_conrady\ncoeffs: " + terms),
+                    ContainsSubstring("inverse_brown"));
+}
+
 TEST_CASE("a lens keeps its skew, its model and its size") {
   const test::ScratchFolder folder;
   const auto lens_with = [&](const std::string& line) {

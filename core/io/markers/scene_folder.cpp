@@ -9,6 +9,7 @@
 
 #include "core/base/text.h"
 #include "core/io/files.h"
+#include "core/io/markers/lens_file.h"
 #include "core/markers/find_pose.h"
 #include "rigfit/error.h"
 
@@ -57,6 +58,21 @@ std::map<std::string, CameraFiles> files_by_name(const fs::path& scene) {
   return cameras;
 }
 
+// The JSON, XML and TOML files that hold lenses, for cameras that have no other. Returns those that are no camera's.
+std::vector<fs::path> add_other_lenses(const fs::path& scene, std::map<std::string, CameraFiles>& cameras) {
+  std::vector<fs::path> shared;
+  if (std::ranges::none_of(cameras, [](const auto& entry) { return entry.second.lens.empty(); })) return shared;
+  for (const fs::path& file : list_folder(scene)) {
+    const std::string extension = extension_of(file), name = lower_case(file.filename());
+    if (extension != ".json" && extension != ".xml" && extension != ".toml") continue;
+    if (std::ranges::any_of(kRoles, [&](const Role& role) { return name.ends_with(role.suffix); })) continue;
+    const auto camera = cameras.find(camera_name(file.stem()));
+    if ((camera != cameras.end() && !camera->second.lens.empty()) || !holds_lens(file)) continue;
+    (camera == cameras.end() ? shared.emplace_back() : camera->second.lens) = file;
+  }
+  return shared;
+}
+
 // One that has been converted may stay beside its copy.
 void refuse_unread_photos(const fs::path& scene, const std::map<std::string, CameraFiles>& cameras,
                           const std::vector<std::string>& wanted) {
@@ -74,10 +90,12 @@ void refuse_unread_photos(const fs::path& scene, const std::map<std::string, Cam
 
 std::vector<CameraFiles> list_cameras(const fs::path& scene, const std::vector<std::string>& wanted) {
   std::map<std::string, CameraFiles> all = files_by_name(scene);
+  const std::vector<fs::path> shared = add_other_lenses(scene, all);
   std::vector<fs::path> lenses;
   for (const auto& [name, camera] : all) {
     if (!camera.lens.empty()) lenses.push_back(camera.lens);
   }
+  if (lenses.empty()) lenses = shared;
   std::erase_if(all, [](const auto& entry) { return entry.second.photo.empty() && entry.second.detections.empty(); });
   refuse_unread_photos(scene, all, wanted);
   if (all.empty())
@@ -93,12 +111,11 @@ std::vector<CameraFiles> list_cameras(const fs::path& scene, const std::vector<s
     if (!wanted.empty() && std::ranges::count(wanted, name) == 0) continue;
     if (lenses.size() == 1) camera.lens = lenses[0];
     if (camera.lens.empty()) {
-      throw InputError(
-          scene, fmt::format("has no lens for camera {}", name),
-          fmt::format(
-              "Add {0}.npz or {0}.yaml, keep a single lens file for all cameras, or choose cameras with --cameras",
-              camera.stem),
-          ErrorCode::no_intrinsics);
+      throw InputError(scene, fmt::format("has no lens for camera {}", name),
+                       fmt::format("Add {0}.npz, .yaml, .json, .xml or .toml with its camera matrix, keep a single "
+                                   "lens file for all cameras, or choose cameras with --cameras",
+                                   camera.stem),
+                       ErrorCode::no_intrinsics);
     }
     cameras.push_back(camera);
   }

@@ -11,7 +11,7 @@ namespace {
 
 CapturedView read_view(const CameraFiles& files) {
   CapturedView view{
-      .name = files.name, .lens = read_lens(files.lens), .lens_file = files.lens, .pose_file = files.pose};
+      .name = files.name, .lens = read_lens(files.lens, files.name), .lens_file = files.lens, .pose_file = files.pose};
   view.picture = [files, lens = view.lens] { return picture_for(files, lens); };
   if (!files.detections.empty()) view.found = read_detections(files.detections);
   if (!files.pose.empty()) view.world_from_camera = read_camera_pose(files.pose).world_from_camera;

@@ -4,8 +4,8 @@
 #include <fmt/ranges.h>
 
 #include "core/io/files.h"
-#include "rigfit/error.h"
 #include "core/io/joint_state.h"
+#include "rigfit/error.h"
 
 namespace rigfit::markers {
 namespace {

@@ -141,7 +141,7 @@ Json photo_json(const Robot& robot, const std::vector<std::optional<Pose>>& pose
          {"reprojected", is_placed ? reprojected_json(robot.markers[*marker], *poses[*marker], view) : Json()}});
   }
   if (view.files.photo.empty()) return json;
-  Picture picture = picture_for(view.files, read_lens(view.files.lens));
+  Picture picture = picture_for(view.files, read_lens(view.files.lens, view.files.name));
   const int factor = int(std::ceil(std::sqrt(double(picture.pixels.size() * views) / kPixels)));
   const Bitmap small = shrunk({picture.width, picture.height, 1, std::move(picture.pixels)}, factor);
   json["picture"] = {{"address", picture_address(small, kBytes / views)},
