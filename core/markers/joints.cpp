@@ -16,7 +16,7 @@ std::vector<Target> triangulated_targets(const Problem& problem, std::span<const
   std::vector<Target> targets;
   for (int shot = 0; shot < int(scenes.size()); ++shot) {
     std::vector<ObservedMarker> markers = centres_only ? scenes[shot].centres : scenes[shot].marker_poses;
-    if (!problem.cameras_left_out.empty() || !problem.mended_lenses.empty()) {
+    if (!problem.cameras_left_out.empty() || !problem.mended_lenses.empty() || problem.mended_spins) {
       std::vector<View> views = problem.views;
       const Bundle bundle(problem, fitted);
       for (const int view : problem.mended_lenses) {

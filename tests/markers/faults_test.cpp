@@ -151,6 +151,18 @@ TEST_CASE_METHOD(Workshop, "markers printed at another size are named and correc
   expect_right("marker_size: the robot's markers measure 30 mm, but robot.json gives their size as 36 mm");
 }
 
+TEST_CASE_METHOD(Workshop, "spins that are all off by quarter turns are named and corrected") {
+  for (const auto& [on_board, on_robot] : {std::pair(180, 180), {0, 90}, {-90, 0}}) {
+    robot = example_arm();
+    for (Marker& marker : robot.markers)
+      marker.link_from_marker.rotate(
+          Eigen::AngleAxisd(-radians(robot.on_board(marker) ? on_board : on_robot), Vector3::UnitZ()));
+    CAPTURE(on_board, on_robot);
+    expect_right("Add " + std::to_string(on_board != 0 ? on_board : on_robot) + " deg to each");
+    CHECK_THAT(warnings_of(solve(robot, scene)), !ContainsSubstring("marker_size"));
+  }
+}
+
 TEST_CASE_METHOD(Workshop, "a board printed to another scale is named, and not blamed on the lenses") {
   for (Marker& marker : robot.markers) {
     if (!robot.on_board(marker)) continue;

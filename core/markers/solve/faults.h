@@ -8,6 +8,9 @@ namespace rigfit::markers {
 // Mirrored photos, repeated ids, cameras with no pose and the like.
 void name_faults_of_photos(Problem& problem);
 
+// Corrects the board's or the robot's spins where most are off by the same quarter turns. Returns whether they were.
+bool mend_spins(Problem& problem, const Unknowns& survey);
+
 // Corrects focal lengths and marker sizes that a survey finds clearly wrong. Returns whether there were any.
 bool mend_scales(Problem& problem, const Unknowns& survey);
 

@@ -17,6 +17,7 @@ struct Problem {
   std::set<int> markers_left_out;
   std::set<int> mended_lenses;
   std::set<int> resized_markers;
+  bool mended_spins = false;
   std::vector<Warning> warnings;
   std::string distrust;  // why no joint can be trusted
 

@@ -58,6 +58,7 @@ Reprojection fit_reprojection(Problem& problem) {
   name_faults_of_photos(problem);
   for (int round = 1; problem.update_sightings(); ++round) {
     std::vector<Fit> fits = survey(problem);
+    if (round == 1 && mend_spins(problem, fits[0].at)) continue;
     if (round < kMaxRounds && mend_scales(problem, fits[0].at)) continue;
     const bool last = round == kMaxRounds || !problem.distrust.empty();
     const Tolerances usual = usual_tolerances(problem, noise_of(problem, fits[0].at));
