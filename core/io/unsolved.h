@@ -12,7 +12,7 @@ namespace rigfit {
 struct Unsolved {
   std::string input;
   bool is_scene = false;
-  std::string cause;  // the error without what is particular to this input
+  std::string cause;  // the error's code
   std::string error;
 };
 

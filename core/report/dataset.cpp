@@ -154,11 +154,14 @@ std::string row_of(const Entry& entry, const fs::path& folder, const fs::path& d
 }
 
 Json causes_of(const std::vector<Unsolved>& unsolved, const fs::path& dataset) {
-  std::map<std::string, std::pair<int, std::string>> groups;
-  for (const Unsolved& note : unsolved) ++groups.try_emplace(note.cause, 0, note.input).first->second.first;
+  std::map<std::string, std::pair<int, const Unsolved*>> groups;
+  for (const Unsolved& note : unsolved) ++groups.try_emplace(note.cause, 0, &note).first->second.first;
   Json causes = Json::array();
   for (const auto& [cause, group] : groups) {
-    causes.push_back({{"cause", cause}, {"count", group.first}, {"example", place_of(group.second, dataset).input}});
+    causes.push_back({{"cause", cause},
+                      {"count", group.first},
+                      {"example", place_of(group.second->input, dataset).input},
+                      {"error", group.second->error}});
   }
   return causes;
 }

@@ -2,19 +2,19 @@
 
 #include "core/io/unsolved.h"
 #include "service/batch.h"
-#include "service/jobs/messages.h"
 
 namespace rigfit::batch {
 
-void note_failure(const std::string& out, Kind kind, const std::string& input, const std::string& error) {
+void note_failure(const std::string& out, Kind kind, const std::string& input, const std::string& cause,
+                  const std::string& error) {
   std::error_code fault;
   const std::string real = std::filesystem::weakly_canonical(input, fault);
-  note_unsolved(out, {fault ? input : real, kind == Kind::scene, cause_of(error, input), error});
+  note_unsolved(out, {fault ? input : real, kind == Kind::scene, cause, error});
 }
 
 void note_if_failed(const Job& job, const Answer& answer) {
   if (answer.outcome == Outcome::done || job.recipe.method == kReportMethod) return;
-  note_failure(job.recipe.out, job.kind, job.input, answer.text);
+  note_failure(job.recipe.out, job.kind, job.input, answer.cause(), answer.text);
 }
 
 }  // namespace rigfit::batch

@@ -143,6 +143,10 @@ struct Answer {
   std::string text;  // the verdicts, or the error
   ResultFacts result;
   Footprint footprint;
+  std::string code;  // of an error that has one
+
+  // What failures are grouped by. Empty for a job that is done.
+  std::string cause() const { return outcome == Outcome::crashed ? "crashed" : code; }
 
   static void fields(auto field) {
     field("job", &Answer::job);
@@ -150,6 +154,7 @@ struct Answer {
     field("text", &Answer::text);
     field("result", &Answer::result);
     field("footprint", &Answer::footprint);
+    field("code", &Answer::code);
   }
 };
 

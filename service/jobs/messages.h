@@ -14,9 +14,6 @@ void warn(const std::string& text);
 // Makes each line of the log start with the time or, on a terminal, wipe the progress bar.
 void start_progress_log(bool on_terminal);
 
-// An error without what is special to its input, so that failures of one cause read alike.
-std::string cause_of(std::string error, const std::string& input);
-
 // Such as "40 s", "12 min" or "3.5 h".
 std::string duration_text(double seconds);
 

@@ -19,7 +19,7 @@ constexpr DatabaseFormat kFormat{"nightly state", 0x52464e53, 2, R"(
     path TEXT NOT NULL UNIQUE, kind INTEGER NOT NULL, present INTEGER NOT NULL,
     due TEXT NOT NULL, change TEXT NOT NULL DEFAULT '',
     version TEXT NOT NULL DEFAULT '', recipe INTEGER, error TEXT NOT NULL DEFAULT '', try_again INTEGER,
-    result BLOB, before BLOB, footprint BLOB);
+    result BLOB, before BLOB, footprint BLOB, cause TEXT NOT NULL DEFAULT '');
   CREATE INDEX due_inputs ON inputs (path) WHERE due != '';
 )"};
 
@@ -66,6 +66,8 @@ State::State(const fs::path& file) : database_(file, 1) {
     database_.convert("recipes", "content", upgraded_recipes);
     for (const char* column : {"result", "before"}) database_.convert("inputs", column, upgraded_result);
     database_.convert("inputs", "footprint", upgraded_footprint);
+    database_.script(
+        "ALTER TABLE inputs ADD cause TEXT NOT NULL DEFAULT ''; UPDATE inputs SET cause = 'unknown' WHERE error != ''");
   });
   database_.script("CREATE INDEX IF NOT EXISTS changed_inputs ON inputs (change) WHERE change != ''");
 }
@@ -178,11 +180,11 @@ void State::record(const std::vector<std::pair<Job, Answer>>& runs) {
       database_.change(
           R"(UPDATE inputs SET change = iif(change NOT IN ('', 'moved') OR due = 'tried again' AND error = ?2, change, due),
                             before = iif(change != '', before, result), due = '', error = ?2, try_again = ?3,
-                            version = ?4, recipe = ?5, result = iif(?2 = '', ?6, result), footprint = ?7
+                            version = ?4, recipe = ?5, result = iif(?2 = '', ?6, result), footprint = ?7, cause = ?8
                           WHERE path = ?1)",
           {job.input, answer.outcome == Outcome::done ? "" : answer.text, int(may_pass(answer.outcome)),
-           job.recipe.version, settings_digest(job.recipe), Blob{encode(answer.result)},
-           Blob{encode(answer.footprint)}});
+           job.recipe.version, settings_digest(job.recipe), Blob{encode(answer.result)}, Blob{encode(answer.footprint)},
+           answer.cause()});
     }
   });
 }
@@ -215,10 +217,10 @@ void State::merge_shard(const fs::path& shard) {
 std::int64_t State::size() { return database_.number("SELECT count(*) FROM inputs"); }
 
 void State::for_each(const std::function<void(Record)>& visit) {
-  database_.each("SELECT path, kind, present, change, error, result, before FROM inputs ORDER BY path", {},
+  database_.each("SELECT path, kind, present, change, error, result, before, cause FROM inputs ORDER BY path", {},
                  [&](const Database::Row& row) {
                    visit({row.text(0), Kind(row.integer(1)), row.integer(2) != 0, row.text(3), row.text(4),
-                          decode<ResultFacts>(row.text(5)), decode<ResultFacts>(row.text(6))});
+                          decode<ResultFacts>(row.text(5)), decode<ResultFacts>(row.text(6)), row.text(7)});
                  });
 }
 

@@ -14,6 +14,7 @@ struct Record {
   std::string error;   // of its last run
   ResultFacts result;  // the last that was written, even if a later run failed
   ResultFacts before;  // as of the last summary, if there is a change
+  std::string cause;   // the error's code
 };
 
 // What has been solved for an output folder, and from which files. It lies in that folder, which may be on NFS, so it

@@ -103,7 +103,7 @@ class Summary {
 
   void add_failure(const Record& record, const Place& place) {
     ++failed;
-    Failures& group = failures_[cause_of(record.error, record.path)];
+    Failures& group = failures_[record.cause];
     ++group.count;
     if (group.examples.size() == kListedFailures) return;
     group.examples.push_back({{"input", place.input},
@@ -144,7 +144,8 @@ bool write_summary(State& state, const std::vector<Unlisted>& unlisted, const st
       record.result = {};
     }
     // A failure's note was not waited for, and the input will not run again by itself.
-    if (record.present && !record.error.empty()) note_failure(out, record.kind, record.path, record.error);
+    if (record.present && !record.error.empty())
+      note_failure(out, record.kind, record.path, record.cause, record.error);
     const Place place = place_of(record.path, dataset);
     summary.add(record, place);
     if (record.present) table += table_rows(record, place);

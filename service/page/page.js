@@ -43,7 +43,11 @@ function show(status) {
   const tables = [
     ["stalls", 0, status.stalls.map(({ out, error }) => [out, error])],
     ["devices", 0, status.devices.map((device) => [device.name, device.workers, device.fault ?? "in use"])],
-    ["failures", 1, status.failures.map((f) => [f.count, f.cause, `job ${f.example_job}, ${f.example_input}`])],
+    [
+      "failures",
+      1,
+      status.failures.map((f) => [f.count, f.cause, `job ${f.example_job}, ${f.example_input}. ${f.example_error}`]),
+    ],
   ];
   for (const [id, keyColumn, rows] of tables) {
     fillTable(id, keyColumn, rows);

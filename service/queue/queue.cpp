@@ -191,11 +191,12 @@ bool Queue::is_idle() {
 void Queue::finish(const Job& job, const Answer& answer) {
   const bool done = answer.outcome == Outcome::done;
   database_.change("UPDATE jobs SET state = ?2, finished = ?3, trusted = ?4, cause = ?5" + kIfRunning,
-                   {job.id, done ? "done" : "failed", wall_time(), int(answer.result.trusted),
-                    done ? "" : cause_of(answer.text, job.input)});
+                   {job.id, done ? "done" : "failed", wall_time(), int(answer.result.trusted), answer.cause()});
   if (database_.file().empty()) return;  // nothing is submitted twice to a private queue
-  const Answer kept{
-      .outcome = answer.outcome, .result = {answer.result.file, answer.result.written}, .footprint = answer.footprint};
+  const Answer kept{.outcome = answer.outcome,
+                    .text = done ? "" : answer.text,
+                    .result = {answer.result.file, answer.result.written},
+                    .footprint = answer.footprint};
   database_.change("INSERT OR REPLACE INTO answers VALUES (?, ?)", {job.id, Blob{encode(kept)}});
 }
 

@@ -1,6 +1,7 @@
 #include "service/queue/status.h"
 
 #include "service/jobs/messages.h"
+#include "service/jobs/wire.h"
 #include "service/queue/serve_lock.h"
 
 namespace rigfit::batch {
@@ -57,13 +58,17 @@ Progress count_jobs(Database& database) {
 
 std::vector<FailureGroup> group_failures(Database& database) {
   std::vector<FailureGroup> groups;
-  database.each(R"(SELECT causes.cause, size, id, input FROM jobs JOIN (
-                     SELECT cause, count(*) AS size, min(id) AS example FROM jobs INDEXED BY failed_jobs
-                     WHERE state = 'failed' GROUP BY cause ORDER BY size DESC LIMIT ?
-                   ) AS causes ON id = example ORDER BY size DESC, id)",
-                {kMaxCauses}, [&](const Database::Row& row) {
-                  groups.push_back({row.text(0), row.integer(1), row.integer(2), row.text(3)});
-                });
+  // A queue of format 2 can be watched while an earlier rigfit serves it, but its answers cannot be decoded.
+  const std::string sql = R"(
+    SELECT causes.cause, size, id, input,
+           (SELECT content FROM answers, pragma_user_version WHERE job = id AND user_version > 2)
+    FROM jobs JOIN (
+      SELECT cause, count(*) AS size, min(id) AS example FROM jobs INDEXED BY failed_jobs
+      WHERE state = 'failed' GROUP BY cause ORDER BY size DESC LIMIT ?
+    ) AS causes ON id = example ORDER BY size DESC, id)";
+  database.each(sql, {kMaxCauses}, [&](const Database::Row& row) {
+    groups.push_back({row.text(0), row.integer(1), row.integer(2), row.text(3), decode<Answer>(row.text(4)).text});
+  });
   return groups;
 }
 

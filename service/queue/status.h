@@ -27,10 +27,11 @@ struct Progress {
 };
 
 struct FailureGroup {
-  std::string cause;
+  std::string cause;  // the errors' code, or the text that an earlier version stored
   std::int64_t count = 0;
   JobId example_job = 0;
   std::string example_input;
+  std::string example_error;
 };
 
 struct DeviceStatus {

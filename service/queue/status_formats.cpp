@@ -57,6 +57,7 @@ std::string status_text(const Status& status) {
   for (const FailureGroup& group : status.failures) {
     text += fmt::format("{:>7}  {}\n         such as job {}, {}\n", group.count, group.cause, group.example_job,
                         group.example_input);
+    if (!group.example_error.empty()) text += fmt::format("         {}\n", group.example_error);
   }
   return printable(text);
 }
@@ -80,7 +81,8 @@ std::string status_json(const Status& status) {
     json["failures"].push_back({{"cause", group.cause},
                                 {"count", group.count},
                                 {"example_job", group.example_job},
-                                {"example_input", group.example_input}});
+                                {"example_input", group.example_input},
+                                {"example_error", group.example_error}});
   }
   return json_text(json);
 }

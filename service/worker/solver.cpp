@@ -33,9 +33,11 @@ struct Run {
       const bool is_refusal = error.code() == ErrorCode::unreadable;
       if (!is_refusal && errno == ENOMEM)
         throw std::bad_alloc();  // a decoder that gets no memory may call its file damaged
-      answer = {.outcome = is_refusal ? Outcome::unreadable : Outcome::bad_input, .text = error.what()};
+      answer = {.outcome = is_refusal ? Outcome::unreadable : Outcome::bad_input,
+                .text = error.what(),
+                .code = name_of(error.code())};
     } catch (const OutputError& error) {
-      answer = {.outcome = Outcome::unwritable, .text = error.what()};
+      answer = {.outcome = Outcome::unwritable, .text = error.what(), .code = name_of(error.code())};
     }
   }
 
@@ -99,7 +101,9 @@ void solve_scene(Run& run) {
   for (const fs::path& file : run.inputs->list(job.input)) run.inputs->add(file);
   const std::optional<fs::path> robot =
       job.recipe.side_file.empty() ? find_entry(job.input, "robot.json") : job.recipe.side_file;
-  if (!robot) throw InputError(job.input, "is a marker scene with no robot.json", "Name the robot's file with --robot");
+  if (!robot)
+    throw InputError(job.input, "is a marker scene with no robot.json", "Name the robot's file with --robot",
+                     ErrorCode::missing);
   run.inputs->add(*robot);
   const markers::PoseOutcome outcome = markers::jobs().pose(
       {.scenes = {job.input}, .robot = *robot, .out = job.recipe.out, .method = job.recipe.method});

@@ -279,7 +279,7 @@ test("of a queue's output, what has failed, changed or gone is not good, and eac
     assert.deepEqual(await found(page, "outdated"), ["edited"]);
     assert.deepEqual(await found(page, "gone"), ["removed"]);
     assert.deepEqual(await page.locator("#totals dd").allTextContents(), ["5", "1", "1", "1", "2"]);
-    assert.match((await page.locator("#causes").textContent()) ?? "", /^2 × <input>.trajectory.h5/);
+    assert.match((await page.locator("#causes").textContent()) ?? "", /^2 × damaged .*trajectory.h5: is truncated/);
     await found(page, "kept");
     await page.getByRole("link", { name: "kept" }).click();
     await page.getByRole("link", { name: "All results" }).click();

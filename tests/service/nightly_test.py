@@ -114,6 +114,7 @@ class NightlyTest(ServiceTest):
         self.nightly(expect=1)
         self.assertEqual(result_in(self.out / session.name), good)
         [failure] = self.summary()["failures"]
+        self.assertEqual(failure["cause"], "damaged")
         self.assertEqual(failure["examples"][0]["kept_result"], "episode000/calib_ba.json")
         again = rigfit("nightly", self.data, "--out", self.out, "--config", self.strict, expect=(1,))
         self.assertIn("new or changed inputs: 0", again.stderr)

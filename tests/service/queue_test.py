@@ -183,7 +183,11 @@ class QueueTest(ServiceTest):
         self.on_queue("wait", expect=1)
         failures = status(self.queue)["failures"]
         self.assertEqual([group["count"] for group in failures], [2, 1])
-        self.assertIn("<input>/intrinsics.json: has no intrinsics for camera #", failures[0]["cause"])
+        self.assertEqual([group["cause"] for group in failures], ["no_intrinsics", "missing"])
+        self.assertIn(
+            f"{failures[0]['example_input']}/intrinsics.json: has no intrinsics", failures[0]["example_error"]
+        )
+        self.assertIn(failures[1]["example_error"], self.on_queue("status"))
         self.assertEqual(self.on_queue("logs").count("has no intrinsics"), 2)
 
         for session in broken:

@@ -15,16 +15,17 @@ import struct
 from pathlib import Path
 from typing import Any
 
-from service_support import background, counts, rigfit, status, until
-
 from tests.service.support import ServiceTest
+
+from service_support import background, counts, rigfit, status, until
 
 WRITTEN_IN = "/tmp/rigfit_00000000"
 STALL = """
     CREATE TABLE ballast (bytes);
     CREATE TRIGGER stall AFTER UPDATE OF {column} ON {table} BEGIN
       INSERT INTO ballast VALUES (zeroblob(8 << 20));
-      SELECT count(*) FROM (WITH RECURSIVE endless(n) AS (SELECT 1 UNION ALL SELECT n FROM endless) SELECT n FROM endless);
+      SELECT count(*) FROM (
+        WITH RECURSIVE endless(n) AS (SELECT 1 UNION ALL SELECT n FROM endless) SELECT n FROM endless);
     END"""
 
 

@@ -30,7 +30,7 @@ export interface Dataset {
     dataset: string;
     isAway: boolean;
     time: number;
-    unsolved: { cause: string; count: number; example: string }[];
+    unsolved: { cause: string; count: number; example: string; error?: string }[];
   };
   /** The packed JSON of a list of rows. */
   rows: string;

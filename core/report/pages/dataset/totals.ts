@@ -23,9 +23,14 @@ export function showAbout({ name, dataset, isAway, time, unsolved }: Dataset["ab
   const failures = unsolved.reduce((sum, { count }) => sum + count, 0);
   byId("unsolved").hidden = failures === 0;
   byId("unsolved-count").textContent = `${counted(failures, "input")} could not be solved when last tried`;
-  for (const { cause, count, example } of unsolved.toSorted((a, b) => b.count - a.count)) {
+  for (const { cause, count, example, error = "" } of unsolved.toSorted((a, b) => b.count - a.count)) {
     byId("causes").append(
-      element("li", {}, `${count} × ${cause} `, element("span", { className: "faint" }, `such as ${example}`)),
+      element(
+        "li",
+        {},
+        `${count} × ${cause} `,
+        element("span", { className: "faint" }, `such as ${example}. ${error}`),
+      ),
     );
   }
 }
