@@ -46,7 +46,10 @@ TEST_CASE("the bundle's derivatives match finite differences") {
   std::vector<double> by_joints(kResiduals * at.joints.size());
   std::vector<double> by_camera(kResiduals * kCameraTerms);
   std::vector<double> by_marker(kResiduals * kMarkerTerms);
-  Bundle(problem, at).residuals(seen, {by_joints.data(), by_camera.data(), by_marker.data()});
+  at.links.resize(3 * problem.jointed_links.size());
+  for (double& term : at.links) term = random.normal(0, 0.002);
+  std::vector<double> by_links(kResiduals * at.links.size());
+  Bundle(problem, at).residuals(seen, {by_joints.data(), by_camera.data(), by_marker.data(), by_links.data()});
   const auto check_block = [&](double* terms, const std::vector<double>& derivatives) {
     const std::size_t count = derivatives.size() / kResiduals;
     for (std::size_t term = 0; term < count; ++term) {
@@ -61,6 +64,7 @@ TEST_CASE("the bundle's derivatives match finite differences") {
     }
   };
   check_block(at.joints.data(), by_joints);
+  check_block(at.links.data(), by_links);
   check_block(at.cameras[seen.view].data(), by_camera);
   check_block(at.markers[seen.marker].data(), by_marker);
 }
@@ -152,6 +156,33 @@ TEST_CASE("with few cameras and worn markers, trusted values keep their promise 
     }
   }
   CHECK(trusted > 0.6 * joints);
+}
+
+TEST_CASE("links that are off break no promise, and the file is blamed") {
+  const Robot truth = example_arm();
+  int trusted = 0;
+  int blamed = 0;
+  for (int seed = 0; seed < 30; ++seed) {
+    Robot robot = truth;
+    Random random(seed);
+    for (Link& link : robot.tree.links) {
+      const Vector3 way{random.normal(0, 1), random.normal(0, 1), random.normal(0, 1)};
+      if (link.variable >= 0)
+        link.parent_from_joint.pretranslate(std::array{1, 2, 5}[seed % 3] * kMillimetre * way.normalized());
+    }
+    StagedScene staged = stage_scene(truth, SceneKind::webcam, seed);
+    random.shuffle(staged.cameras);
+    staged.cameras.resize(3);
+    const RobotState state = solve(robot, observe(staged, 0.1));
+    CAPTURE(seed, warnings_of(state));
+    CHECK(worst_trusted_error(robot, state, staged) < 1);
+    trusted += int(std::ranges::count_if(state.joints, &JointState::trusted));
+    blamed += std::ranges::any_of(state.joints, [](const JointState& joint) {
+      return joint.reason.starts_with("robot.json is off, its joints' origins");
+    });
+  }
+  CHECK(trusted > 30);
+  CHECK(blamed > 20);
 }
 
 TEST_CASE("confidence follows the count of markers") {

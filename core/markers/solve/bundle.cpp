@@ -24,6 +24,15 @@ auto row_of(double* matrix, int row) {
   return Eigen::Matrix<double, columns, 1>::Map(matrix + row * columns);
 }
 
+KinematicTree with_shifted_links(const Problem& problem, const Values& shifts) {
+  KinematicTree tree = problem.tree;
+  for (std::size_t first = 0; first < tree.links.size(); first += problem.robot.tree.links.size()) {
+    for (std::size_t i = 0; i < problem.jointed_links.size(); ++i)
+      tree.links[first + problem.jointed_links[i]].parent_from_joint.pretranslate(Vector3(&shifts[3 * i]));
+  }
+  return tree;
+}
+
 }  // namespace
 
 Bundle::Corrected Bundle::corrected(const Pose& pose, const Vector6& correction) {
@@ -45,7 +54,8 @@ Bundle::Bundle(const Problem& problem, const Unknowns& at)
 
 void Bundle::update(const Unknowns& at) {
   at_ = at;
-  articulation_.update(problem_.tree, at.joints);
+  if (at.links.empty()) articulation_.update(problem_.tree, at.joints);
+  if (!at.links.empty()) articulation_.update(with_shifted_links(problem_, at.links), at.joints);
   cameras_.clear();
   markers_.clear();
   for (std::size_t i = 0; i < at.cameras.size(); ++i) {
@@ -63,6 +73,15 @@ Lens Bundle::lens(int view) const {
   const Eigen::Array2d zoom = zoom_along_axes(terms) + terms[kLocalZoom];
   lens.zoom(zoom.x(), zoom.y(), terms.segment<2>(kCentre) + terms[kLocalZoom] * (lens.centre() - middles_[view]));
   return lens;
+}
+
+void Bundle::by_links(int link, const Vector3& by_point, double* row) const {
+  const std::vector<int>& jointed = problem_.jointed_links;
+  for (int parent = 0; (parent = problem_.tree.links[link].parent) >= 0; link = parent) {
+    const auto own = std::ranges::find(jointed, link % int(problem_.robot.tree.links.size()));
+    if (own != jointed.end())
+      row_of<3>(row, int(own - jointed.begin())) = articulation_.base_from_link[parent].linear().transpose() * by_point;
+  }
 }
 
 // The lens is taken as linear around each observed corner, which is exact where the fit ends and suits any lens model.
@@ -101,6 +120,8 @@ Residuals Bundle::residuals(const Sighting& seen, const Derivatives& derivatives
         derivatives.joints[row * twists.cols() + i] =
             by_point.dot(twists.col(i).head<3>()) + point.cross(by_point).dot(twists.col(i).tail<3>());
       }
+      if (derivatives.links)
+        by_links(problem_.link_of(seen), by_point, derivatives.links + row * 3 * problem_.jointed_links.size());
       if (derivatives.camera) {
         row_of<kCameraTerms>(derivatives.camera, row) << -camera.shifts.transpose() * by_point,
             -camera.turns.transpose() * sight.cross(by_point), outward.dot(unzoomed), outward,

@@ -18,6 +18,7 @@ struct Unknowns {
   Values joints;
   std::vector<CameraTerms> cameras;  // by view
   std::vector<MarkerTerms> markers;
+  Values links;  // for each of Problem::jointed_links, a shift along its parent's axes. Empty counts as zeros
 
   // No two cameras share a sighting, nor do two markers, so either kind can be eliminated one by one (the Schur
   // complement). What is left costs the cube of its size.
@@ -43,6 +44,7 @@ struct Derivatives {
   double* joints = nullptr;
   double* camera = nullptr;
   double* marker = nullptr;
+  double* links = nullptr;  // must hold zeros
 };
 
 // The model of the photos at one set of values.
@@ -65,6 +67,8 @@ class Bundle {
     Matrix3 turns;
   };
   static Corrected corrected(const Pose& pose, const Vector6& correction);
+
+  void by_links(int link, const Vector3& by_point, double* row) const;
 
   const Problem& problem_;
   std::vector<Vector2> middles_;  // of each view's sightings

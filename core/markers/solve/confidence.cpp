@@ -155,6 +155,11 @@ class Judge {
     }
     if (count.undisputed <= count.dissenting)
       return fmt::format("the markers of {} disagree, with no majority; see the warnings", links);
+    if (deviation > margin && !fit_.misfit.empty()) {
+      return fmt::format(
+          "robot.json is off, {}, which leaves it uncertain by {}; measure the robot again and correct the file",
+          fit_.misfit, amount(variable, state.sigma));
+    }
     if (deviation > margin) {
       return fmt::format(
           "the tolerances of markers and cameras leave it uncertain by {}; add a camera from another side, or markers "

@@ -10,20 +10,23 @@ namespace {
 using Eigen::MatrixXd;
 using Eigen::VectorXd;
 
+// The joints and then the links' shifts come first. Every sighting may touch them all.
+std::size_t kinematic_count(const Unknowns& all) { return all.joints.size() + all.links.size(); }
+
 // Where a camera's or a marker's terms start among all unknowns.
 int camera_place(const Unknowns& all, std::size_t view) {
-  return int(all.joints.size() + (all.eliminates_cameras() ? kMarkerTerms * all.markers.size() : 0) +
+  return int(kinematic_count(all) + (all.eliminates_cameras() ? kMarkerTerms * all.markers.size() : 0) +
              kCameraTerms * view);
 }
 
 int marker_place(const Unknowns& all, std::size_t marker) {
-  return int(all.joints.size() + (all.eliminates_cameras() ? 0 : kCameraTerms * all.cameras.size()) +
+  return int(kinematic_count(all) + (all.eliminates_cameras() ? 0 : kCameraTerms * all.cameras.size()) +
              kMarkerTerms * marker);
 }
 
 VectorXd flat(const Unknowns& all) {
-  VectorXd values(all.joints.size() + kCameraTerms * all.cameras.size() + kMarkerTerms * all.markers.size());
-  std::ranges::copy(all.joints, values.data());
+  VectorXd values(kinematic_count(all) + kCameraTerms * all.cameras.size() + kMarkerTerms * all.markers.size());
+  std::ranges::copy(all.links, std::ranges::copy(all.joints, values.data()).out);
   for (std::size_t i = 0; i < all.cameras.size(); ++i)
     values.segment<kCameraTerms>(camera_place(all, i)) = all.cameras[i];
   for (std::size_t i = 0; i < all.markers.size(); ++i)
@@ -33,6 +36,7 @@ VectorXd flat(const Unknowns& all) {
 
 Unknowns shaped_like(Unknowns all, const VectorXd& values) {
   std::copy_n(values.data(), all.joints.size(), all.joints.begin());
+  std::copy_n(values.data() + all.joints.size(), all.links.size(), all.links.begin());
   for (std::size_t i = 0; i < all.cameras.size(); ++i)
     all.cameras[i] = values.segment<kCameraTerms>(camera_place(all, i));
   for (std::size_t i = 0; i < all.markers.size(); ++i)
@@ -52,9 +56,10 @@ MatrixXd inverse_with_prior(MatrixXd normal, const VectorXd& stiffness) {
 }  // namespace
 
 LinearFit::LinearFit(const Problem& problem, const Unknowns& at, double noise_px) : at_(at) {
-  const int kept = std::max(camera_place(at, 0), marker_place(at, 0));
+  at_.links.resize(3 * problem.jointed_links.size());
+  const int kept = std::max(camera_place(at_, 0), marker_place(at_, 0));
   normal_.setZero(kept, kept);
-  gradient_.setZero(flat(at).size());
+  gradient_.setZero(flat(at_).size());
   const Bundle bundle(problem, at);
   for (const Sighting& seen : problem.sightings) add(bundle, seen, noise_px);
 }
@@ -62,22 +67,23 @@ LinearFit::LinearFit(const Problem& problem, const Unknowns& at, double noise_px
 void LinearFit::add(const Bundle& bundle, const Sighting& seen, double noise_px) {
   // Transposed, since the bundle writes row after row.
   using Slopes = Eigen::Matrix<double, Eigen::Dynamic, kResiduals>;
-  const int joints = int(at_.joints.size());
-  Slopes by_joints(joints, int(kResiduals));
+  const int kinematic = int(kinematic_count(at_));
+  Slopes by_joints(at_.joints.size(), int(kResiduals));
+  Slopes by_links = Slopes::Zero(Eigen::Index(at_.links.size()), kResiduals);
   Slopes by_kept(int(kCameraTerms), kResiduals);
   Slopes by_own(int(kMarkerTerms), kResiduals);
-  const Residuals error = bundle.residuals(seen, {by_joints.data(), by_kept.data(), by_own.data()});
+  const Residuals error = bundle.residuals(seen, {by_joints.data(), by_kept.data(), by_own.data(), by_links.data()});
   const double weight = 1 / (1 + error.squaredNorm() / std::pow(kLossScale * noise_px, 2));
   if (at_.eliminates_cameras()) by_kept.swap(by_own);
   const auto [kept, own] = std::minmax({camera_place(at_, seen.view), marker_place(at_, seen.marker)});
-  Slopes by_shared(joints + by_kept.rows(), kResiduals);
-  by_shared << by_joints, by_kept;
+  Slopes by_shared(kinematic + by_kept.rows(), kResiduals);
+  by_shared << by_joints, by_links, by_kept;
 
   std::vector<int> columns;
-  append_places(0, joints, columns);
+  append_places(0, kinematic, columns);
   Part& part = parts_[own];
   if (part.shared.empty())
-    part = {columns, MatrixXd::Zero(by_own.rows(), by_own.rows()), MatrixXd::Zero(by_own.rows(), joints)};
+    part = {columns, MatrixXd::Zero(by_own.rows(), by_own.rows()), MatrixXd::Zero(by_own.rows(), kinematic)};
   append_places(kept, by_kept.rows(), columns);
   append_places(kept, by_kept.rows(), part.shared);
   normal_(columns, columns) += weight * by_shared.lazyProduct(by_shared.transpose());
@@ -85,7 +91,7 @@ void LinearFit::add(const Bundle& bundle, const Sighting& seen, double noise_px)
   gradient_.segment(own, by_own.rows()) += weight * by_own.lazyProduct(error);
   part.own += weight * by_own.lazyProduct(by_own.transpose());
   part.coupling.conservativeResize(Eigen::NoChange, Eigen::Index(part.shared.size()));
-  part.coupling.leftCols(joints) += weight * by_own.lazyProduct(by_joints.transpose());
+  part.coupling.leftCols(kinematic) += weight * by_own.lazyProduct(by_shared.topRows(kinematic).transpose());
   part.coupling.rightCols(by_kept.rows()) = weight * by_own.lazyProduct(by_kept.transpose());
   squared_error_ += weight * error.squaredNorm();
   residuals_ += weight * kResiduals;

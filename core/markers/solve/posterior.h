@@ -20,8 +20,8 @@ class LinearFit {
   Posterior solve(const Tolerances& tolerances) const;
 
  private:
-  // The normal equations of one eliminated marker or camera. The joints, and all that it has a sighting with, are the
-  // `shared` columns.
+  // The normal equations of one eliminated marker or camera. The joints, the links, and all that it has a sighting
+  // with, are the `shared` columns.
   struct Part {
     std::vector<int> shared;
     Eigen::MatrixXd own;

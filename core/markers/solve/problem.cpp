@@ -21,6 +21,9 @@ void add_copy_of_links(const KinematicTree& original, const std::vector<int>& tu
 
 Problem::Problem(Robot robot_model, std::span<const Scene> scenes, const std::vector<int>& turned)
     : robot(std::move(robot_model)), tree(robot.tree) {
+  for (int link = 0; link < int(tree.links.size()); ++link) {
+    if (tree.links[link].variable >= 0 && tree.links[link].parent >= 0) jointed_links.push_back(link);
+  }
   for (int shot = 0; shot < int(scenes.size()); ++shot) {
     if (shot > 0) add_copy_of_links(robot.tree, turned, tree);
     for (View view : scenes[shot].views) {

@@ -10,6 +10,7 @@ namespace rigfit::markers {
 struct Problem {
   Robot robot;
   KinematicTree tree;  // the robot's links once for each scene; later scenes have their own turned variables
+  std::vector<int> jointed_links;  // the robot's links that have a moving joint, whose origin may be off
   std::vector<View> views;
   std::vector<Sighting> sightings;  // those in use
 

@@ -39,6 +39,7 @@ Reprojection conclude(Problem& problem, const std::vector<Fit>& fits, const Tole
   const Tolerances learnt = learnt_tolerances(problem, linear, held);
   const Posterior cautious = linear.solve(wider_of(held, learnt));
   result.best = linear.solve(learnt).mean;
+  result.misfit = misfit_of_file(problem, learnt, usual);
   result.cautious = cautious.mean.joints;
   for (std::size_t i = 0; i < result.cautious.size(); ++i) {
     const double own = std::sqrt(cautious.variance.joints[i]);
@@ -63,9 +64,13 @@ Reprojection fit_reprojection(Problem& problem) {
     const bool last = round == kMaxRounds || !problem.distrust.empty();
     const Tolerances usual = usual_tolerances(problem, noise_of(problem, fits[0].at));
     adjust_all(problem, usual, fits);
-    const Posterior posterior = LinearFit(problem, fits[0].at, usual.noise_px).solve(usual);
-    if (!last && leave_out_dissenting_camera(problem, fits[0].at, posterior, usual)) continue;
-    if (!last && leave_out_dissenting_markers(problem, fits[0].at, posterior, usual)) continue;
+    // A link that is off moves all markers beyond it, and none of them is at fault.
+    const LinearFit linear(problem, fits[0].at, usual.noise_px);
+    Tolerances tested = usual;
+    tested.sigma.links = wider_of(usual, learnt_tolerances(problem, linear, usual)).sigma.links;
+    const Posterior posterior = linear.solve(tested);
+    if (!last && leave_out_dissenting_camera(problem, fits[0].at, posterior, tested)) continue;
+    if (!last && leave_out_dissenting_markers(problem, fits[0].at, posterior, tested)) continue;
     const Reprojection result = conclude(problem, fits, usual);
     judge_whole_fit(problem, last || !std::isfinite(fits[0].cost) ? HUGE_VAL : usual.noise_px);
     return result;

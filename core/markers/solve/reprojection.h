@@ -12,6 +12,7 @@ struct Reprojection {
   Values bound;                // how far from those the truth can be
   std::vector<Values> rivals;  // other poses that fit as well
   std::set<int> disputed_markers;
+  std::string misfit;  // what in robot.json the photos show to be off, if anything
 };
 
 // Fits the sightings, mending or leaving out what is wrong until the rest agrees.

@@ -1,5 +1,8 @@
 #include "core/markers/solve/tolerances.h"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "core/base/statistics.h"
@@ -10,6 +13,8 @@ namespace {
 // Sigmas along or about each axis: in all, 0.5 mm and 0.5 degrees for a marker and 1.5 mm for a given camera's
 // aim at a metre.
 constexpr double kPlacement = 0.3 * kMillimetre;
+constexpr double kLinkSigma = 0.1 * kMillimetre;
+constexpr double kRuledLinkSigma = 2 * kMillimetre;
 constexpr double kTiltSigma = radians(0.35);
 constexpr double kSpinSigma = radians(0.5);
 constexpr double kSizeSigma = 0.005;
@@ -29,7 +34,10 @@ constexpr double kFreeStretch = 0.02;
 
 constexpr double kLeastNoisePx = 0.1;
 constexpr double kNoisePerMedianError = 1.4;  // a fit's residuals are smaller than the noise
+constexpr double kMisfitFactor = 3;
 constexpr int kLearningRounds = 4;
+constexpr int kMaxLearningRounds = 12;
+constexpr double kSettledRatio = 0.98;
 constexpr double kWeightOfUsual = 0.05;  // in observations
 
 CameraTerms camera_sigma(const View& view, bool free_lens) {
@@ -62,6 +70,7 @@ Tolerances tolerances_of(const Problem& problem, double noise_px, bool survey) {
   for (const Variable& variable : problem.tree.variables) {
     tolerances.sigma.joints.push_back(variable.type == JointType::linear ? kFreeLength : kFreeAngle);
   }
+  tolerances.sigma.links.assign(3 * problem.jointed_links.size(), kLinkSigma);
   for (int view = 0; view < int(problem.views.size()); ++view) {
     tolerances.sigma.cameras.push_back(
         camera_sigma(problem.views[view], survey || problem.mended_lenses.contains(view)));
@@ -112,6 +121,10 @@ void learn_once(const Problem& problem, const Posterior& posterior, const Unknow
                                                            posterior.variance.cameras[i][term]);
     }
   }
+  Pool links;
+  for (std::size_t i = 0; i < sigma.links.size(); ++i)
+    links.add(sigma.links[i], usual.links[i], posterior.mean.links[i], posterior.variance.links[i]);
+  links.apply();
   for (const auto& [kind, pool] : marker_pools) pool.apply();
   for (const auto& [kind, pool] : lens_pools) pool.apply();
 }
@@ -132,11 +145,17 @@ double noise_of(const Problem& problem, const Unknowns& at) {
 
 Tolerances learnt_tolerances(const Problem& problem, const LinearFit& fit, const Tolerances& usual) {
   Tolerances learnt = usual;
-  for (int round = 0; round < kLearningRounds; ++round) {
+  // From a narrow start, the markers and joints would take up the links' errors for good.
+  std::ranges::fill(learnt.sigma.links, kRuledLinkSigma);
+  const auto link_level = [&] { return learnt.sigma.links.empty() ? 0 : learnt.sigma.links[0]; };
+  for (int round = 1; round <= kMaxLearningRounds; ++round) {
+    const double before = link_level();
     const Posterior posterior = fit.solve(learnt);
     learn_once(problem, posterior, usual.sigma, learnt.sigma);
     learnt.noise_px = std::sqrt((std::max(posterior.squared_error_px, 0.0) + usual.noise_px * usual.noise_px) /
                                 (std::max(posterior.redundancy, 0.0) + 1));
+    // Among worn markers, the links' level comes down slowly.
+    if (round >= kLearningRounds && (link_level() < kLinkSigma / 2 || link_level() > kSettledRatio * before)) break;
   }
   return learnt;
 }
@@ -156,12 +175,28 @@ Tolerances holding_given_cameras(const Problem& problem, Tolerances tolerances) 
   return tolerances;
 }
 
+std::string misfit_of_file(const Problem& problem, const Tolerances& learnt, const Tolerances& usual) {
+  std::vector<std::string> parts;
+  const auto add = [&](const char* what, double sigma, double usual_sigma) {
+    const Unit& unit = problem.robot.length;
+    if (sigma > kMisfitFactor * usual_sigma)
+      parts.push_back(fmt::format("{} by about {:.2g} {}", what, std::sqrt(3) * sigma / unit.size, unit.name));
+  };
+  if (!usual.sigma.links.empty()) add("its joints' origins", learnt.sigma.links[0], usual.sigma.links[0]);
+  double placement = 0;
+  for (const MarkerTerms& sigma : learnt.sigma.markers) placement = std::max(placement, sigma.head<3>().norm());
+  add("its markers' positions", placement / std::sqrt(3), kPlacement);
+  return fmt::format("{}", fmt::join(parts, " and "));
+}
+
 Tolerances wider_of(Tolerances a, const Tolerances& b) {
   a.noise_px = std::max(a.noise_px, b.noise_px);
   for (std::size_t i = 0; i < a.sigma.cameras.size(); ++i)
     a.sigma.cameras[i] = a.sigma.cameras[i].cwiseMax(b.sigma.cameras[i]);
   for (std::size_t i = 0; i < a.sigma.markers.size(); ++i)
     a.sigma.markers[i] = a.sigma.markers[i].cwiseMax(b.sigma.markers[i]);
+  for (std::size_t i = 0; i < a.sigma.links.size(); ++i)
+    a.sigma.links[i] = std::max(a.sigma.links[i], b.sigma.links[i]);
   return a;
 }
 

@@ -21,6 +21,9 @@ Tolerances learnt_tolerances(const Problem& problem, const LinearFit& fit, const
 // distorts that by more than the correction is worth.
 Tolerances holding_given_cameras(const Problem& problem, Tolerances tolerances);
 
+// Such as "its links by about 2 mm", for what is off by several times the usual. Empty if nothing is.
+std::string misfit_of_file(const Problem& problem, const Tolerances& learnt, const Tolerances& usual);
+
 Tolerances wider_of(Tolerances a, const Tolerances& b);
 
 }  // namespace rigfit::markers
