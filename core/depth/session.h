@@ -46,8 +46,7 @@ struct DepthStream {
   std::function<DepthImage(int frame)> read;  // may be called from several threads; throws InputError
   std::string label;                          // what to call the stream in messages
 
-  // Only videos have these three. The picture covers the same view as the depth, at a size of its own.
-  std::function<GreyImage(int frame)> picture;
+  // Only videos have these two.
   std::function<void(int frame)> expect;  // announces a read, so that one pass through the video can serve several
   std::vector<int> key_frames;            // in order; they decode quickest, and have the most detail
 };
