@@ -63,6 +63,7 @@ struct Calibration {
   std::string method;
   std::vector<CameraResult> cameras;
   std::optional<double> time_offset;  // the mean of the cameras'
+  std::optional<Pose> tool_offset;    // moves the tool from its model to where it was found, in the ee frame
 
   // The result for the camera of this name and mount, or null.
   const CameraResult* find(const Camera& camera) const;

@@ -42,6 +42,17 @@ int leading_link(const Motion& motion, int link) {
   return link;
 }
 
+std::optional<Pose> tool_offset_of(const Parameters& parameters, const Motion& motion) {
+  const RobotPosture posture = motion.posture(0);
+  for (int link = 0; link < std::ssize(posture.base_from_link) && posture.base_from_ee; ++link) {
+    if (!motion.is_tool(link) || !posture.base_from_link[link] || !parameters.find({"part", link})) continue;
+    const Pose ee_from_part = posture.base_from_ee->inverse() * *posture.base_from_link[link] *
+                              Eigen::Translation3d(motion.robot->surfaces[link].bounds.center().cast<double>());
+    return ee_from_part * pose_from_step(parameters.values<6>(part_block(motion, link))) * ee_from_part.inverse();
+  }
+  return std::nullopt;
+}
+
 void add_link(Parameters& parameters, const Motion& motion, int link, const SurfaceSettings& settings) {
   parameters.add(vector_block(swell_block(motion, link), one_number(settings.shell_error)));
   Block part = vector_block(part_block(motion, link),

@@ -32,6 +32,9 @@ inline BlockName swell_block(const Motion& motion, int link) { return {motion.is
 int leading_link(const Motion& motion, int link);
 inline BlockName part_block(const Motion& motion, int link) { return {"part", leading_link(motion, link)}; }
 
+// The tool's offset as a move in the ee frame; none if it has no block.
+std::optional<Pose> tool_offset_of(const Parameters& parameters, const Motion& motion);
+
 // Adds a link's swell and its part's offset.
 void add_link(Parameters& parameters, const Motion& motion, int link, const SurfaceSettings& settings);
 

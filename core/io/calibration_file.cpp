@@ -171,6 +171,7 @@ Json calibration_json(const Calibration& calibration, const Json& settings, cons
   }
   for (const CameraResult& result : calibration.cameras) json["cameras"][result.camera.name] = camera_json(result);
   json["time_offset_ms"] = offset_json(calibration.time_offset);
+  if (calibration.tool_offset) json["tool_offset"] = pose_json(*calibration.tool_offset);
   json["version"] = version();
   json["device"] = device;
   json["settings"] = settings;
@@ -200,6 +201,7 @@ Calibration read_calibration(const std::filesystem::path& file) {
   if (const auto uuid = root.find("uuid")) calibration.uuid = uuid->text();
   if (const auto method = root.find("method")) calibration.method = method->text();
   if (const auto offset = root.find("time_offset_ms")) calibration.time_offset = offset->number() / 1000;
+  if (const auto offset = root.find("tool_offset")) calibration.tool_offset = offset->pose();
   const auto details = root.find("cameras");
   for (const JsonInput& member : root.members()) {
     for (const Mount mount : {Mount::base, Mount::ee}) {

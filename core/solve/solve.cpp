@@ -1,5 +1,6 @@
 #include "core/solve/solve.h"
 
+#include "core/fit/rig_blocks.h"
 #include "core/judge/findings.h"
 #include "core/solve/remedies.h"
 
@@ -46,7 +47,11 @@ Solution solve_problem(const Problem& problem, std::unique_ptr<Matcher> matcher,
       if (plan.takes_part(camera)) judgements[camera] = attempt.judgements[camera];
     }
     std::optional<Plan> next = next_plan(plan, attempt);
-    if (!next) return conclude(problem, plan, judgements);
+    if (!next) {
+      Solution solution = conclude(problem, plan, judgements);
+      solution.tool_offset = tool_offset_of(attempt.fit.parameters, problem.motion);
+      return solution;
+    }
     plan = std::move(*next);
   }
 }

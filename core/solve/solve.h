@@ -17,6 +17,7 @@ struct PictureInput {
 struct Solution {
   std::vector<CameraResult> cameras;
   std::vector<FrameRange> frames;  // for each camera; all, or one side of a bump
+  std::optional<Pose> tool_offset;
 };
 
 // Searches, fits and judges, and goes back over the cameras that an attempt leaves in doubt.

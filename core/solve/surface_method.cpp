@@ -55,6 +55,7 @@ class SurfaceMethod : public Method {
     const auto& job = dynamic_cast<const SurfaceJob&>(solved);
     Calibration calibration{.uuid = job.uuid, .method = "surface", .cameras = job.solution.cameras};
     if (job.problem.motion.timed) calibration.time_offset = mean_time_offset(calibration.cameras);
+    calibration.tool_offset = job.solution.tool_offset;
     measure_overlaps(job.problem, job.solution.frames, calibration);
     return calibration;
   }

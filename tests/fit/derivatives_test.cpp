@@ -8,6 +8,7 @@
 #include "core/io/settings_file.h"
 #include "core/simulate/session/simulated_session.h"
 #include "core/terms/depth/surface_term.h"
+#include "core/terms/pictures/picture_points.h"
 #include "core/terms/pictures/track_term.h"
 #include "tests/pictures/filmed_camera.h"
 
@@ -125,14 +126,41 @@ TEST_CASE("derivatives: tracks") {
   CHECK(check_derivatives(term, parameters, 1e-4, 0.25) == Kinds{"pose", "delay", "lens", "track bias"});
 }
 
+// Takes the edges to lie where the outline was when it first saw it, in place of searching for them, which is not
+// smooth. The rows are the product's own.
+class FixedEdges : public pictures::Summer {
+ public:
+  const float* share(std::span<const float> borrowed) override { return borrowed.data(); }
+  std::vector<float> sum(std::span<const pictures::TrackBatch> /*batches*/) override { return {}; }
+
+  std::vector<float> sum(std::span<const pictures::OutlineBatch> batches) override {
+    using namespace pictures;
+    constexpr int kSize = sums_size(kOutlineColumns);
+    std::vector<float> sums(batches.size() * kSize);
+    for (std::size_t i = 0, count = 0; i < batches.size(); ++i) {
+      for (int index = 0; index < batches[i].points(); ++index, ++count) {
+        const scalar::Placed<float> placed = scalar::place_point<float>(batches[i], index);
+        if (first_.size() == count) first_.push_back(placed);
+        const scalar::SearchLine<float>&edge = first_[count].line, &line = placed.line;
+        const float offset = (edge.x - line.x) * line.across + (edge.y - line.y) * line.down;
+        scalar::add_edge(batches[i], placed, {offset, first_[count].in_view}, 1.0F, &sums[i * kSize]);
+      }
+    }
+    return sums;
+  }
+
+ private:
+  std::vector<pictures::scalar::Placed<float>> first_;
+};
+
 TEST_CASE("derivatives: outlines") {
   const FilmedCamera filmed({.seed = 3, .width = 320, .rows = 12, .noise = 0, .eyes = 2, .glossy = true}, kExo1);
   Parameters parameters = filmed.true_parameters();
   add_lens(parameters, kExo1, 0.03, 0.03);
-  pictures::OutlineTerm term(filmed.subject(), stills_of(filmed.footage), parameters, 0,
-                             4);  // noise at which weights hardly change
+  FixedEdges edges;
+  pictures::OutlineTerm term(filmed.subject_on(edges), stills_of(filmed.footage), parameters, 0);
   term.loosen(0.05);
-  const Kinds kinds = check_derivatives(term, parameters, 3e-4, 0.25);
+  const Kinds kinds = check_derivatives(term, parameters, 1e-4, 0.05);
   CHECK(kinds == Kinds{"pose", "delay", "jitter 0", "lens", "part", "swell", "tool swell", "sleeve", "halo"});
 }
 

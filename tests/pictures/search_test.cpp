@@ -3,7 +3,6 @@
 
 #include "core/judge/pictures/picture_bump.h"
 #include "core/judge/pictures/picture_testimony.h"
-#include "core/search/pictures/change_search.h"
 #include "core/search/pictures/picture_search.h"
 #include "core/search/pictures/track_search.h"
 #include "core/solve/picture_fit.h"
@@ -25,13 +24,13 @@ TEST_CASE("tracks alone bring a camera near, with no start") {
   CHECK(error.angle < radians(5));
 }
 
-TEST_CASE("what differs between stills brings a camera near enough for the outline") {
+TEST_CASE("what differs between stills finds a camera with no start") {
   const FilmedCamera filmed({.seed = 22, .kind = "zeros", .width = 320, .rows = 9, .eyes = 1, .stills = true}, kExo1);
-  const Guess best = search_changes(filmed.footage, filmed.simulated.session.motion, true).at(0);
-  const Approach approach =
-      approach_outline(filmed.subject(), stills_of(filmed.footage), parameters_at(filmed.subject(), best));
-  CHECK(filmed.error_of(approach.parameters).distance < 0.008);
-  CHECK(approach.match.share() > PictureSearchOptions().convincing_outline);
+  const PictureSearch search = search_pictures(filmed.subject(), {});
+  REQUIRE(filmed.footage.bundles.empty());
+  REQUIRE(search.found);
+  CHECK(filmed.error_of(search.found->parameters).distance < 0.008);
+  CHECK(search.found->outline > PictureSearchOptions().convincing_outline);
 }
 
 TEST_CASE("an outline matches where the robot is, and not three centimetres beside it") {

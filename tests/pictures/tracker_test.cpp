@@ -5,8 +5,19 @@
 
 #include "core/base/random.h"
 #include "core/base/statistics.h"
+#include "core/prepare/pictures/shrinking.h"
 #include "core/terms/pictures/appearance.h"
 #include "tests/depth/instruction_sets.h"
+
+// The per-pixel work on one float at a time, as a CUDA thread does it.
+namespace rigfit::pictures::scalar {
+namespace {
+using namespace lanes;
+#include "core/prepare/pictures/pixel_jobs-inl.h"
+// It needs those.
+#include "core/prepare/pictures/follow-inl.h"
+}  // namespace
+}  // namespace rigfit::pictures::scalar
 
 namespace rigfit::test {
 namespace {
@@ -61,6 +72,48 @@ TEST_CASE("tracks follow what moves to a tenth of a pixel, and leave what stands
     CHECK(errors.size() >= 12);
     CHECK(quantile(errors, 0.8) < 0.1F);
   });
+}
+
+TEST_CASE("one lane halves, rates and follows as SIMD vectors do") {
+  std::vector<std::vector<float>> memory;
+  const auto plane = [&](int width, int height) {
+    Plane made{memory.emplace_back((width + 2 * Plane::kMargin) * (height + 2 * Plane::kMargin)).data(), width, height};
+    return Plane{made.at(Plane::kMargin, Plane::kMargin), width, height};
+  };
+  Following job{
+      {plane(160, 90), plane(80, 45)}, {plane(160, 90), plane(80, 45)}, 2, 3, {0.3F, 0.6F, 0.9F, 1, 0.9F, 0.6F, 0.3F}};
+  for (const auto& [planes, shift] : {std::pair(job.from, 0.0F), std::pair(job.to, 5.3F)}) {
+    const std::vector<std::uint8_t> pixels = spots(320, 180, {2 * shift, shift}, 0, 1);
+    shrink_brightness({{pixels.data(), 320, 180, 320}}, 2, planes[0]);
+    run(Halving{planes[0], planes[1]});
+  }
+  const Halving halving{job.from[0], plane(80, 45)};
+  scalar::halve<float>(halving, 31, 17);
+  CHECK(std::abs(*halving.to.at(31, 17) - *job.from[1].at(31, 17)) < 1e-4F);
+
+  const CornerRating rating{
+      job.to[0], job.from[0], {plane(160, 90), plane(160, 90), plane(160, 90), plane(160, 90)}, plane(160, 90)};
+  run(rating);
+  std::vector<Feature> features;
+  for (int y = 20; y < 70; y += 7) {
+    for (int x = 20; x < 140; x += 9) {
+      const float rated = *rating.rating.at(x, y);
+      for (int row = y - 2; row <= y + 2; ++row) scalar::sum_corner_row<float>(rating, x, row);
+      scalar::rate_corner<float>(rating, x, y);
+      CHECK(std::abs(*rating.rating.at(x, y) - rated) < 1e-3F * (1 + rated));
+      features.push_back({float(x), float(y)});
+    }
+  }
+  std::vector<Feature> singly = features;
+  job.features = features.data();
+  run(job, int(features.size()));
+  job.features = singly.data();
+  for (int i = 0; i < std::ssize(singly); ++i) {
+    scalar::follow<float>(job, i);
+    REQUIRE(singly[i].lost == features[i].lost);
+    if (!singly[i].lost) CHECK(std::hypot(singly[i].x - features[i].x, singly[i].y - features[i].y) < 0.03F);
+  }
+  CHECK(std::ranges::count(singly, false, &Feature::lost) > 40);
 }
 
 TEST_CASE("no track crosses a gap in a video") {

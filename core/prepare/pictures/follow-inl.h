@@ -149,21 +149,37 @@ RIGFIT_POINT bool align(const Following& job, int level, Spot here, Spot& there)
   return false;
 }
 
+// The coarsest plane's step. One that comes as a surprise must also lead back, or it is a look-alike of a point that
+// was hidden.
+template <class Real>
+RIGFIT_POINT bool find_step(const Plane& from, const Plane& to, Spot here, Spot guess, Spot& step) {
+  constexpr float kSurprising = 2.5F, kSame = 1.5F;  // pixels
+  step = search_step<Real>(from, to, here, guess);
+  const Spot there{here.x + step.x, here.y + step.y};
+  if (!is_inside(to, there, 0)) return false;
+  if (magnitude(step.x - guess.x) < kSurprising && magnitude(step.y - guess.y) < kSurprising) return true;
+  const Spot back = search_step<Real>(to, from, there, {-0.5F * (guess.x + step.x), -0.5F * (guess.y + step.y)});
+  return magnitude(back.x + step.x) < kSame && magnitude(back.y + step.y) < kSame;
+}
+
 template <class Real>
 RIGFIT_POINT void follow(const Following& job, int index) {
   Feature& feature = job.features[index];
-  if (feature.lost) return;
   Spot step{};
-  for (int level = job.levels - 1; level >= 0; --level) {
+  for (int level = job.levels - 1; level >= 0 && !feature.lost; --level) {
     const float scale = 1 / float(1 << level);
     const Spot here{(feature.x + 0.5F) * scale - 0.5F, (feature.y + 0.5F) * scale - 0.5F};
-    step = level < job.levels - 1 ? Spot{2 * step.x, 2 * step.y}
-                                  : search_step<Real>(job.from[level], job.to[level], here,
-                                                      {feature.step_x * scale, feature.step_y * scale});
+    step = {2 * step.x, 2 * step.y};
+    if (level == job.levels - 1) {
+      const Spot guess{feature.step_x * scale, feature.step_y * scale};
+      feature.lost = !find_step<Real>(job.from[level], job.to[level], here, guess, step);
+      if (feature.lost) return;
+    }
+    // A coarser plane that cannot be aligned leaves the step to the next.
     Spot there{here.x + step.x, here.y + step.y};
-    const bool found = align<Real>(job, level, here, there);
-    if (found) step = {there.x - here.x, there.y - here.y};
-    feature.lost = !found || !is_inside(job.to[level], there, float(job.radius - 1));
+    const bool aligned = align<Real>(job, level, here, there);
+    if (aligned) step = {there.x - here.x, there.y - here.y};
+    feature.lost = level == 0 && !(aligned && is_inside(job.to[0], there, float(job.radius - 1)));
   }
   feature = {feature.x + step.x, feature.y + step.y, step.x, step.y, feature.lost};
 }

@@ -55,6 +55,15 @@ std::vector<int> frames_to_keep(const Motion& motion, const std::vector<int>& fr
   return kept;
 }
 
+// Many or large cameras keep fewer stills each, so that memory stays bounded.
+int stills_within_budget(const Session& session, const Footage& footage, int wanted) {
+  constexpr double kPixels = 24e6;  // of all cameras' stills
+  constexpr int kFewest = 12;
+  const auto cameras =
+      std::ranges::count_if(session.pictures, [](const PictureStream& one) { return !one.exposures.empty(); });
+  return std::min(wanted, std::max(kFewest, int(kPixels / (double(cameras) * footage.width * footage.height))));
+}
+
 Footage footage_for(const Session& session, int camera) {
   const PictureStream& stream = session.pictures[camera];
   const int factor = (std::max(stream.width, stream.height) + kWidest - 1) / kWidest;
@@ -90,6 +99,7 @@ Footage read_footage(const Session& session, int camera, int stills, const std::
   const PictureStream& stream = session.pictures[camera];
   const Motion& motion = session.motion;
   Footage footage = footage_for(session, camera);
+  stills = stills_within_budget(session, footage, stills);
   std::vector<int> frames;
   for (const auto& exposure : stream.exposures) frames.push_back(exposure.first);
   const std::vector<int> followed = motion.timed ? frames_to_follow(motion, frames) : std::vector<int>();

@@ -9,7 +9,7 @@ HWY_BEFORE_NAMESPACE();
 namespace rigfit::pictures::HWY_NAMESPACE {
 namespace {
 
-using lanes::larger, lanes::smaller, lanes::whole_part;
+using lanes::larger, lanes::magnitude, lanes::smaller, lanes::whole_part;
 
 #include "core/base/lanes_simd-inl.h"
 #include "core/prepare/pictures/pixel_jobs-inl.h"

@@ -174,8 +174,7 @@ Comparison compare(Session session, const Calibration& calibration, SurfaceSetti
   FrameTap tap(session, std::max(limit_frames(session, settings), 1));
   const surface::Problem problem = surface::prepare_problem(session, settings);
   if (!problem.views.empty()) add_depth(problem, tap, calibration, comparison);
-  std::ranges::move(shown_pictures(session, comparison, calibration.time_offset),
-                    std::back_inserter(comparison.pictures));
+  std::ranges::move(shown_pictures(session, comparison, calibration), std::back_inserter(comparison.pictures));
   if (comparison.pictures.empty() && comparison.views.empty()) {
     throw InputError(fmt::format("{} has no frame that can be read", session.uuid), "Download or copy its videos again",
                      ErrorCode::no_frames);

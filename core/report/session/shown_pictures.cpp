@@ -48,16 +48,18 @@ struct Belief {
   std::optional<Pose> mount_from_camera;
   Pinhole lens;  // for the stream's size
   double delay = 0;
+  std::optional<Pose> tool_offset;
 };
 
 BothSides<Belief> beliefs_of(const Camera& camera, const PictureStream& stream, const CameraResult& result,
-                             std::optional<double> shared_delay) {
+                             const Calibration& calibration) {
   const std::optional<CameraLens>& lens = result.lens;
   return {Belief{camera.start, stream.lens, stream.usual_delay},
           Belief{result.pose,
                  lens ? lens->pinhole.scaled(double(stream.width) / lens->width, double(stream.height) / lens->height)
                       : stream.lens,
-                 result.time_offset.value_or(shared_delay.value_or(stream.usual_delay))}};
+                 result.time_offset.value_or(calibration.time_offset.value_or(stream.usual_delay)),
+                 calibration.tool_offset}};
 }
 
 ShownPicture::Placed placed(const Session& session, int camera, int frame, const Belief& belief) {
@@ -68,13 +70,18 @@ ShownPicture::Placed placed(const Session& session, int camera, int frame, const
   const std::optional<Pose> mount =
       session.cameras[camera].mount == Mount::ee ? result.posture.base_from_ee : Pose::Identity();
   if (mount && belief.mount_from_camera) result.base_from_camera = *mount * *belief.mount_from_camera;
+  const std::optional<Pose>& ee = result.posture.base_from_ee;
+  for (int link = 0; std::optional<Pose>& pose : result.posture.base_from_link) {
+    if (session.motion.is_tool(link++) && pose && ee && belief.tool_offset)
+      pose = *ee * *belief.tool_offset * ee->inverse() * *pose;
+  }
   return result;
 }
 
 }  // namespace
 
 std::vector<ShownPicture> shown_pictures(const Session& session, const Comparison& comparison,
-                                         std::optional<double> shared_delay) {
+                                         const Calibration& calibration) {
   const std::vector<int> spread = spread_frames(session);
   std::vector<std::vector<ShownPicture>> by_camera(session.cameras.size());
   parallel_for(by_camera.size(), [&](std::size_t index) {
@@ -82,7 +89,7 @@ std::vector<ShownPicture> shown_pictures(const Session& session, const Compariso
     if (!stream) return;
     const int camera = int(index);
     const CameraResult& result = comparison.cameras[camera];
-    const BothSides<Belief> beliefs = beliefs_of(session.cameras[camera], *stream, result, shared_delay);
+    const BothSides<Belief> beliefs = beliefs_of(session.cameras[camera], *stream, result, calibration);
     stream->read(chosen_frames(*stream, spread, comparison.views), [&](int frame, const Shot& shot) {
       by_camera[camera].push_back(
           {camera,

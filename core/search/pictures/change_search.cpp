@@ -20,6 +20,7 @@ using Points = Eigen::Matrix<float, kPoints, 3>;
 struct Sample {
   Rays changes;
   Points robot;
+  Eigen::AlignedBox2f view;
 };
 
 struct Round {
@@ -70,6 +71,8 @@ std::vector<Sample> take_samples(const Footage& footage, const Motion& motion) {
         changed_pixels(*stills[i], background, footage.width, std::max(1, footage.width / kAcross));
     if (changes.size() < kFewest) continue;
     Sample& sample = samples.emplace_back();
+    sample.view = {Eigen::Vector2f(-lens.cx / lens.fx, -lens.cy / lens.fy),
+                   Eigen::Vector2f((footage.width - lens.cx) / lens.fx, (footage.height - lens.cy) / lens.fy)};
     for (int k = 0; k < kPoints; ++k) {
       const auto among = [&](std::size_t count) {
         return std::size_t((k + random.uniform()) * double(count) / kPoints);
@@ -84,6 +87,7 @@ std::vector<Sample> take_samples(const Footage& footage, const Motion& motion) {
 
 // One step of ICP in the picture, both ways. The score is the share of points that have a partner within `reach`.
 void take_step(std::span<const Sample> samples, float reach, Guess& guess) {
+  constexpr float kMayBeMissed = 0.4F, kUnknownFit = 0.4F;
   constexpr double kHaste = 1.6;  // nearest points always understate the way to go
   const Eigen::Isometry3f camera_from_base = guess.mount_from_camera.inverse().cast<float>();
   Eigen::Matrix<float, 6, 6> hessian = Eigen::Matrix<float, 6, 6>::Identity() * 1e-2F;
@@ -97,15 +101,21 @@ void take_step(std::span<const Sample> samples, float reach, Guess& guess) {
     Eigen::Array<float, kPoints, 1> weights = Eigen::Array<float, kPoints, 1>::Zero();
     Rays pulls = Rays::Zero();
     for (int k = 0; k < 2 * kPoints; ++k) {
+      // Nothing is known of a point outside the picture, and one inside may have its background's colour.
+      const float share = k < kPoints ? kMayBeMissed : 1;
+      if (k < kPoints && (seen(k, 2) < 0 || !sample.view.contains(rays.row(k).matrix().transpose()))) {
+        guess.score += share * kUnknownFit / (2.0 * kPoints * double(samples.size()));
+        continue;
+      }
       const Rays &from = k < kPoints ? rays : sample.changes, &to = k < kPoints ? sample.changes : rays;
       const Eigen::Array<float, kPoints, 1> squares =
           (to.col(0) - from(k % kPoints, 0)).square() + (to.col(1) - from(k % kPoints, 1)).square();
       const float square = squares.minCoeff(), fit = reach * reach / (reach * reach + square);
       const auto nearest = int(std::ranges::find(squares, square) - squares.begin()) % kPoints;
       const int point = k < kPoints ? k : nearest, change = k < kPoints ? nearest : k - kPoints;
-      weights[point] += fit * fit;
-      pulls.row(point) += fit * fit * (rays.row(point) - sample.changes.row(change));
-      guess.score += fit / (2.0 * kPoints * double(samples.size()));
+      weights[point] += share * fit * fit;
+      pulls.row(point) += share * fit * fit * (rays.row(point) - sample.changes.row(change));
+      guess.score += share * fit / (2.0 * kPoints * double(samples.size()));
     }
     for (int point = 0; point < kPoints; ++point) {
       const float x = rays(point, 0), y = rays(point, 1), z = nearness[point];
@@ -123,6 +133,7 @@ void take_step(std::span<const Sample> samples, float reach, Guess& guess) {
 
 std::vector<Guess> search_changes(const Footage& footage, const Motion& motion, bool upright) {
   constexpr int kDirections = 64;
+  constexpr double kVagueness = 2.5;  // shadows and whoever moves the arm are changes too
   constexpr double kGoldenAngle = 2.39996;
   const std::vector<Sample> samples = take_samples(footage, motion);
   if (samples.size() < 2) return {};
@@ -144,6 +155,7 @@ std::vector<Guess> search_changes(const Footage& footage, const Motion& motion, 
     const double distance = std::sqrt(points.squaredNorm() - (points * way).squaredNorm()) / rays.norm() * ray.norm();
     for (int turn = upright ? 0 : 1; turn < (upright ? 1 : 6); ++turn) {
       guesses.push_back({aim_camera(middle + distance * way, middle, ray, turn * radians(60))});
+      guesses.back().vagueness = kVagueness;
     }
   }
   const auto spread = float(rays.norm() / std::sqrt(double(rays.rows())));

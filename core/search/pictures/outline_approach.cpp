@@ -12,7 +12,7 @@ struct Reaches {
 
 constexpr Reaches kFixedReaches{0.05, 0.004};
 constexpr Reaches kWristReaches{0.02, 0.001};
-constexpr int kMostRounds = 12;
+constexpr int kMostRounds = 16;
 constexpr double kNarrowing = 0.4;
 
 }  // namespace
@@ -31,7 +31,8 @@ Parameters parameters_at(const Subject& subject, const Guess& guess) {
   return parameters;
 }
 
-Approach approach_outline(const Subject& subject, std::span<const Still* const> stills, Parameters start) {
+Approach approach_outline(const Subject& subject, std::span<const Still* const> stills, Parameters start,
+                          double vagueness) {
   const bool on_wrist = subject.footage.on_wrist;
   const BlockName pose = pose_block(subject.camera());
   Parameters parameters = std::move(start);
@@ -42,7 +43,7 @@ Approach approach_outline(const Subject& subject, std::span<const Still* const> 
   if (on_wrist && subject.footage.lacks_focal()) parameters.at(lens_block(subject.camera())).sigmas[0] = 0.005;
 
   const Reaches reaches = on_wrist ? kWristReaches : kFixedReaches;
-  double reach = reaches.first;
+  double reach = vagueness * reaches.first;
   for (int round = 1;; ++round) {
     OutlineTerm outline(subject, stills, parameters, reach);
     const auto step = [&](std::vector<Stage> stages, double last) {

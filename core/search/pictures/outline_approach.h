@@ -15,6 +15,7 @@ struct Approach {
 
 // Draws the robot's outline onto its edges in these stills, from some centimetres away. It looks as far as it did for
 // as long as the camera keeps moving.
-Approach approach_outline(const Subject& subject, std::span<const Still* const> stills, Parameters start);
+Approach approach_outline(const Subject& subject, std::span<const Still* const> stills, Parameters start,
+                          double vagueness = 1);
 
 }  // namespace rigfit::pictures

@@ -11,6 +11,7 @@ struct Guess {
   double focal = 0;  // the log of a factor on the focal length
   double score = 0;
   bool by_tracks = false;
+  double vagueness = 1;  // how many times further off than a start it may be
 };
 
 // The best of those that lie in different places, best first.

@@ -45,7 +45,8 @@ void try_guess(const Guess& guess, TrackTerm& tracks, const PictureSearchOptions
       believed.push_back({.parameters = start, .tracks = support.share()});
     }
   }
-  const Approach approach = approach_outline(subject, stills_of(subject.footage, options.stills), start);
+  const Approach approach =
+      approach_outline(subject, stills_of(subject.footage, options.stills), start, guess.vagueness);
   const Candidate candidate{approach.parameters, approach.match.share(), tracks.support(approach.parameters).share(),
                             true};
   if (candidate.outline >= (on_wrist ? options.plausible_fingers : options.plausible_outline))

@@ -80,66 +80,97 @@ RIGFIT_POINT Real luma_between(const OutlineBatch& batch, Real x, Real y) {
 // Moves a boundary to the middle of the luma's slope there. Returns 1 if it is brighter inside, or -1.
 template <class Real>
 RIGFIT_POINT Real centre_on_slope(const OutlineBatch& batch, const SearchLine<Real>& line, Boundary<Real>& boundary) {
-  constexpr int kSlopes = 6;
+  constexpr int kSlopes = 7;
   constexpr float kSpacing = 0.7F;
-  constexpr float kWindow[kSlopes] = {0.5F, 0.9F, 1, 1, 0.9F, 0.5F};
-  constexpr float kFaint = 2;  // a slope that is as good as none
+  constexpr float kWindow = 2;  // pixels to either side of the middle
+  constexpr float kFaint = 2;   // a slope that is as good as none
   Real lumas[kSlopes + 1];
   for (int i = 0; i <= kSlopes; ++i) {
     const Real offset = boundary.offset + kSpacing * (float(i) - 0.5F * kSlopes);
     lumas[i] = luma_between(batch, within(line.x + offset * line.across, batch.width),
                             within(line.y + offset * line.down, batch.height));
   }
-  const Real polarity = choose(lumas[1] + lumas[2] > lumas[kSlopes - 1] + lumas[kSlopes - 2], 1.0F, -1.0F);
-  Real mass = kFaint * kFaint, moment = 0.0F;
-  for (int i = 0; i < kSlopes; ++i) {
-    const Real slope = larger(polarity * (lumas[i] - lumas[i + 1]), 0.0F), weight = kWindow[i] * slope * slope;
-    mass = mass + weight;
-    moment = moment + weight * (kSpacing * (float(i) + 0.5F - 0.5F * kSlopes));
+  const Real polarity = choose(lumas[2] + lumas[3] > lumas[kSlopes - 2] + lumas[kSlopes - 3], 1.0F, -1.0F);
+  // The window follows the middle, or that would lean towards where the search began, and so towards the model.
+  Real middle = 0.0F;
+  for (int pass = 0; pass < 3; ++pass) {
+    Real mass = kFaint * kFaint, moment = 0.0F;
+    for (int i = 0; i < kSlopes; ++i) {
+      const Real slope = larger(polarity * (lumas[i] - lumas[i + 1]), 0.0F);
+      const Real off = kSpacing * (float(i) + 0.5F - 0.5F * kSlopes) - middle;
+      const Real weight = slope * slope * larger(1.0F - off * off * (1 / (kWindow * kWindow)), 0.0F);
+      mass = mass + weight;
+      moment = moment + weight * off;
+    }
+    middle = middle + moment / mass;
   }
-  boundary.offset = boundary.offset + moment / mass;
+  boundary.offset = boundary.offset + middle;
   return polarity;
 }
 
+// A point of the outline in the camera's frame, and its line in the picture.
 template <class Real>
-RIGFIT_POINT void add_point(const OutlineBatch& batch, int index, Real* sums) {
+struct Placed {
+  Triple<Real> point, normal;
+  Real nearness;
+  SearchLine<Real> line;
+  Real in_view;  // 1 or 0
+};
+
+template <class Real>
+RIGFIT_POINT Placed<Real> place_point(const OutlineBatch& batch, int index) {
   constexpr float kNearest = 0.02F;
-  constexpr float kHalfWay = 3;  // squared sigmas at which a point counts half; the loss is Geman's
-  constexpr float kReachSigmas = 3;
-  constexpr float kSharpReach = 8;  // beyond it, fractions of a pixel do not matter
   const float* values = batch.outline.blocks + index / kBlockPoints * kBlockFloats + index % kBlockPoints;
   const Triple<Real> normal = rotate(batch.camera_from_part, load_triple<Real>(values + 3 * kBlockPoints));
   const Triple<Real> point =
       mix<Real>(1.0F, transform(batch.camera_from_part, load_triple<Real>(values)), batch.swell, normal);
   const LensData& lens = batch.lens;
-  const Real nearness = 1.0F / larger(point.z, kNearest), x = point.x * nearness, y = point.y * nearness;
+  const Real nearness = 1.0F / larger(point.z, kNearest);
   const Real length = root(normal.x * normal.x + normal.y * normal.y + 1e-12F);
-  const SearchLine<Real> line{lens.fx * x + lens.cx, lens.fy * y + lens.cy, normal.x / length, normal.y / length};
+  const SearchLine<Real> line{lens.fx * point.x * nearness + lens.cx, lens.fy * point.y * nearness + lens.cy,
+                              normal.x / length, normal.y / length};
   const auto in_view = length > 0.1F && point.z > kNearest && line.x > 1.0F && line.y > 1.0F &&
                        line.x < float(batch.width - 2) && line.y < float(batch.height - 2);
-  if (!any(in_view)) return;
+  return {point, normal, nearness, line, choose(in_view, 1.0F, 0.0F)};
+}
 
-  Boundary<Real> boundary = find_boundary(batch, line);
-  const Real polarity = batch.reach < kSharpReach ? centre_on_slope(batch, line, boundary) : 0.0F;
-  const Real residual = batch.halo * polarity - boundary.offset, blur = batch.shape_noise * lens.fx * nearness;
+template <class Real>
+RIGFIT_POINT void add_edge(const OutlineBatch& batch, const Placed<Real>& placed, const Boundary<Real>& edge,
+                           Real polarity, Real* sums) {
+  constexpr float kHalfWay = 3;  // squared sigmas at which a point counts half; the loss is Geman's
+  constexpr float kReachSigmas = 3;
+  const SearchLine<Real>& line = placed.line;
+  const LensData& lens = batch.lens;
+  const Real residual = batch.halo * polarity - edge.offset, blur = batch.shape_noise * lens.fx * placed.nearness;
   const float slack = larger(batch.reach - kReachSigmas, 0.0F) / kReachSigmas;
   const Real variance = batch.noise * batch.noise + slack * slack + blur * blur;
-  const Real clarity = choose(in_view, boundary.clarity, 0.0F);
   const Real fit = kHalfWay / (kHalfWay + residual * residual / variance);
-  sums[kTried] = sums[kTried] + clarity;
-  sums[kFitting] = sums[kFitting] + clarity * fit;
-  sums[kFreedoms] = sums[kFreedoms] + clarity * fit * fit;
+  sums[kTried] = sums[kTried] + edge.clarity;
+  sums[kFitting] = sums[kFitting] + edge.clarity * fit;
+  sums[kFreedoms] = sums[kFreedoms] + edge.clarity * fit * fit;
   if (batch.columns == 0) return;
 
-  const Real across = lens.fx * line.across, down = lens.fy * line.down, outwards = across * x + down * y;
-  const Triple<Real> by_shift{across * nearness, down * nearness, -outwards * nearness};
+  const Real outwards = (line.x - lens.cx) * line.across + (line.y - lens.cy) * line.down;
+  const Triple<Real> by_shift{lens.fx * line.across * placed.nearness, lens.fy * line.down * placed.nearness,
+                              -outwards * placed.nearness};
   Real row[kOutlineColumns];
-  write_pose_columns(by_shift, cross(point, by_shift), row);
+  write_pose_columns(by_shift, cross(placed.point, by_shift), row);
   row[kResidualColumn] = residual;
   row[kLensColumn] = outwards;
   row[kLensColumn + 1] = line.across;
   row[kLensColumn + 2] = line.down;
-  row[kSwellColumn] = dot(by_shift, normal);
+  row[kSwellColumn] = dot(by_shift, placed.normal);
   row[kHaloColumn] = polarity;
-  add_products<kOutlineColumns>(row, clarity * fit * fit / variance, sums);
+  add_products<kOutlineColumns>(row, edge.clarity * fit * fit / variance, sums);
+}
+
+template <class Real>
+RIGFIT_POINT void add_point(const OutlineBatch& batch, int index, Real* sums) {
+  constexpr float kSharpReach = 8;  // beyond it, fractions of a pixel do not matter
+  const Placed<Real> placed = place_point<Real>(batch, index);
+  if (!any(placed.in_view > 0.0F)) return;
+  Boundary<Real> edge = find_boundary(batch, placed.line);
+  const Real polarity = batch.reach < kSharpReach ? centre_on_slope(batch, placed.line, edge) : 0.0F;
+  edge.clarity = choose(placed.in_view > 0.0F, edge.clarity, 0.0F);
+  add_edge(batch, placed, edge, polarity, sums);
 }

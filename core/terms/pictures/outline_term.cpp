@@ -24,8 +24,8 @@ Block number_block(BlockName name, double sigma, double tail_freedom = 0) {
 }  // namespace
 
 OutlineTerm::OutlineTerm(const Subject& subject, std::span<const Still* const> stills, const Parameters& parameters,
-                         double reach, double noise)
-    : subject_(subject), drawing_(subject, stills, parameters, reach), reach_(reach), noise_(noise) {}
+                         double reach)
+    : subject_(subject), drawing_(subject, stills, parameters, reach), reach_(reach) {}
 
 void OutlineTerm::add_blocks(Parameters& parameters) const {
   constexpr double kHalo = 0.15, kSleeve = 0.0007;

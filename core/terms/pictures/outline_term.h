@@ -18,9 +18,8 @@ struct OutlineMatch {
 // The robot's outline against the edges in a camera's stills.
 class OutlineTerm : public Term {
  public:
-  // See Drawing. No stage looks further than `reach`. `noise` is the first estimate, as a multiple of the usual.
-  OutlineTerm(const Subject& subject, std::span<const Still* const> stills, const Parameters& parameters, double reach,
-              double noise = 1);
+  // See Drawing. No stage looks further than `reach`.
+  OutlineTerm(const Subject& subject, std::span<const Still* const> stills, const Parameters& parameters, double reach);
 
   // Lets the robot's parts, the edges' halo and each frame's time vary in later fits. `jitter` is in seconds.
   void loosen(double jitter) { jitter_ = jitter; }
@@ -45,7 +44,7 @@ class OutlineTerm : public Term {
   double reach_;
   std::optional<double> jitter_;
   Support support_;
-  double noise_;
+  double noise_ = 1;  // as a multiple of the usual
 };
 
 }  // namespace rigfit::pictures
