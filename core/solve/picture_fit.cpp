@@ -59,7 +59,7 @@ PictureFit fit_pictures(const Subject& subject, const Candidate& found) {
   }
   if (found.on_outline) {
     fit.outline = std::make_shared<OutlineTerm>(subject, stills_of(footage), fit.parameters, kReach);
-    fit.outline->loosen(0);
+    fit.outline->loosen(fit.parameters, 0);
     terms.push_back(fit.outline.get());
   }
   const FitSummary summary =
@@ -68,7 +68,7 @@ PictureFit fit_pictures(const Subject& subject, const Candidate& found) {
   fit.lens.value = fit.parameters.at(fit.lens.name).value;
   if (!footage.lens_doubt) fit.lens.sigmas[0] = earned_focal_prior(subject, summary);
   // A wrist camera's fingers stand still, whenever a frame was taken.
-  if (fit.outline && fit.tracks && !footage.on_wrist) fit.outline->loosen(fit.tracks->jitter());
+  if (fit.outline && fit.tracks && !footage.on_wrist) fit.outline->loosen(fit.parameters, fit.tracks->jitter());
   return fit;
 }
 

@@ -92,7 +92,7 @@ PictureSolver::Take PictureSolver::first_take(const Footage& footage) const {
   if (!whole.fit || !whole.fit->outline) return whole;
   const Parameters& fitted = whole.fit->parameters;
   const std::optional<surface::Bump> bump =
-      find_outline_jump(subject(whole), fitted, whole.fit->outline->matches(fitted));
+      find_outline_jump(subject(whole), fitted, whole.fit->outline->matches(fitted).moving_by_frame);
   if (!bump) return whole;
   Take side = take_within(footage, sides_of(footage, *bump)[0]);
   side.bump = bump;
@@ -169,8 +169,8 @@ void PictureSolver::testify(const Take& take, const FitSummary& fit, CameraSumma
   if (take.fit && summary.pose) {
     account.evidence = {.tracks = take.fit->tracks != nullptr, .outline = take.fit->outline != nullptr};
     if (take.fit->outline) {
-      account.outline = take.fit->outline->match(fit.parameters).share();
-      account.searched_outline = take.fit->outline->match(take.fit->parameters).share();
+      account.outline = take.fit->outline->matches(fit.parameters).moving.share();
+      account.searched_outline = take.fit->outline->matches(take.fit->parameters).moving.share();
     }
     summary.rival = take.search.rival;
   } else if (summary.pose) {

@@ -38,7 +38,9 @@ TEST_CASE("an outline matches where the robot is, and not three centimetres besi
   const auto match_at = [&](double aside) {
     Parameters parameters = filmed.true_parameters();
     parameters.at(pose_block(kExo2)).value = *filmed.truth().pose * pose_from_xyz_rpy({aside, aside, 0});
-    return OutlineTerm(filmed.subject(), stills_of(filmed.footage), parameters, 0.004).match(parameters).share();
+    return OutlineTerm(filmed.subject(), stills_of(filmed.footage), parameters, 0.004)
+        .matches(parameters)
+        .moving.share();
   };
   CHECK(match_at(0) > PictureSearchOptions().convincing_outline);
   CHECK(match_at(0.03) < PictureSearchOptions().plausible_outline / 2);

@@ -51,7 +51,7 @@ OutlineMatch sum_of(std::span<const Still* const> stills, const std::map<int, Ou
   OutlineMatch sum;
   for (const Still* still : stills) {
     const auto match = matches.find(still->frame);
-    if (match != matches.end()) sum = {sum.points + match->second.points, sum.fitting + match->second.fitting};
+    if (match != matches.end()) sum += match->second;
   }
   return sum;
 }
@@ -103,7 +103,7 @@ std::optional<surface::Bump> find_outline_jump(const Subject& subject, const Par
       subject, poor, parameters_at(subject, {pose, parameters.values<1>(lens_block(subject.camera()))[0]}));
   const Pose step = pose.inverse() * *other.parameters.pose(pose_block(subject.camera()));
   const PoseGap size = gap_between(Pose::Identity(), step);
-  if (other.match.share() < kAsGood * better ||
+  if (sum_of(poor, other.matches.moving_by_frame).share() < kAsGood * better ||
       (size.distance < kPromise.distance / 2 && size.angle < kPromise.angle / 2))
     return std::nullopt;
   bump.step = poor[0] == stills[0] ? step.inverse() : step;

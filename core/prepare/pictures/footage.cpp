@@ -51,7 +51,11 @@ std::vector<int> frames_to_keep(const Motion& motion, const std::vector<int>& fr
   std::array<std::vector<int>, 2> kinds;
   for (const int frame : frames) kinds[int(has_first_grip(frame))].push_back(frame);
   std::vector<int> kept = frames_by_pose_variety(motion, kinds[1], count / 2);
-  std::ranges::copy(frames_by_pose_variety(motion, kinds[0], count / 4), std::back_inserter(kept));
+  // Every third is another, in case the fingers were bent from the start.
+  for (std::size_t place = 2; const int frame : frames_by_pose_variety(motion, kinds[0], count / 4)) {
+    kept.insert(kept.begin() + std::ptrdiff_t(std::min(place, kept.size())), frame);
+    place += 3;
+  }
   return kept;
 }
 

@@ -1,5 +1,6 @@
 #include "core/search/pictures/outline_approach.h"
 
+#include "core/base/parallel.h"
 #include "core/fit/gauss_newton.h"
 #include "core/fit/rig_blocks.h"
 
@@ -14,6 +15,18 @@ constexpr Reaches kFixedReaches{0.05, 0.004};
 constexpr Reaches kWristReaches{0.02, 0.001};
 constexpr int kMostRounds = 16;
 constexpr double kNarrowing = 0.4;
+
+// The mean place of the last link that shows, in the camera's frame.
+Vector3 hand_of(const Subject& subject, std::span<const Still* const> stills, const Parameters& parameters) {
+  Vector3 sum = Vector3::Zero();
+  for (const Still* still : stills) {
+    const Placement placement = subject.place(parameters, *still);
+    int link = int(subject.meshes.size()) - 1;
+    while (link >= 0 && !(subject.shows(link) && placement.has_link(link))) --link;
+    if (link >= 0) sum += placement.camera_from_link(link).translation();
+  }
+  return sum / double(stills.size());
+}
 
 }  // namespace
 
@@ -55,8 +68,24 @@ Approach approach_outline(const Subject& subject, std::span<const Still* const> 
     if (gap_between(before, *parameters.pose(pose)).distance < kNarrowing * reach) reach *= kNarrowing;
     if (reach > reaches.last && round < kMostRounds) continue;
     step({{reach}, {0}}, 0);
-    return {parameters, outline.match(parameters)};
+    return {parameters, outline.matches(parameters)};
   }
+}
+
+Approach circle_outline(const Subject& subject, std::span<const Still* const> stills, const Approach& from,
+                        double angle, int ways) {
+  constexpr double kVagueness = 0.6;  // the hand stays where it was
+  const Eigen::Translation3d hand(hand_of(subject, stills, from.parameters));
+  std::vector<Approach> places(ways + 1, from);
+  parallel_for(ways, [&](std::size_t way) {
+    const double around = 2 * std::numbers::pi * double(way) / ways;
+    Parameters turned = from.parameters;
+    Block& pose = turned.at(pose_block(subject.camera()));
+    const Eigen::AngleAxisd turn(angle, Vector3(std::cos(around), std::sin(around), 0));
+    pose.value = Pose(std::get<Pose>(pose.value) * hand * turn * hand.inverse());
+    places[way + 1] = approach_outline(subject, stills, std::move(turned), kVagueness);
+  });
+  return std::ranges::max(places, {}, &Approach::fitting);
 }
 
 }  // namespace rigfit::pictures

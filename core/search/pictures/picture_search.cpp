@@ -31,26 +31,60 @@ std::vector<Proposer> proposers(const Subject& subject, const TrackTerm& tracks,
   return all;
 }
 
-void try_guess(const Guess& guess, TrackTerm& tracks, const PictureSearchOptions& options,
-               std::vector<Candidate>& believed) {
+// Whether the outline is on the robot, but perhaps only in part.
+bool may_be_caught(const OutlineMatches& matches, const PictureSearchOptions& options) {
+  const bool rest_is_off =
+      matches.resting.points > matches.moving.points / 5 && matches.resting.share() < options.certain_outline / 2;
+  return matches.moving.share() >= options.promising_outline &&
+         (matches.moving.share() < options.certain_outline || rest_is_off);
+}
+
+// Wider circles are tried only where narrower ones gain nothing.
+Approach escape(const Subject& subject, std::span<const Still* const> stills, Approach approach,
+                const PictureSearchOptions& options) {
+  constexpr std::array kCircles{std::pair(radians(7), 4), std::pair(radians(13), 8)};
+  constexpr double kBetter = 1.1;
+  constexpr int kMostCircles = 4;
+  for (std::size_t circle = 0, count = 0; circle < kCircles.size() && count < kMostCircles; ++count) {
+    if (!may_be_caught(approach.matches, options)) break;
+    const double before = approach.fitting();
+    approach = circle_outline(subject, stills, approach, kCircles[circle].first, kCircles[circle].second);
+    circle = approach.fitting() > kBetter * before ? 0 : circle + 1;
+  }
+  return approach;
+}
+
+// Adds those of one proposer's guesses that the pictures bear out.
+void try_guesses(const std::vector<Guess>& guesses, TrackTerm& tracks, const PictureSearchOptions& options,
+                 std::vector<Candidate>& believed) {
   const Subject& subject = tracks.subject();
   const bool on_wrist = subject.footage.on_wrist;
-  Parameters start = parameters_at(subject, guess);
-  if (guess.by_tracks) {
-    const FitOptions steps{.approach = {{0.002, 2}, {0.002, 2}}, .final_stage = {0.001, 2}, .max_iterations = 1};
-    start = gauss_newton(start, std::array<Term*, 1>{&tracks}, steps).parameters;
-    const Support support = tracks.support(start);
-    if (support.share() < options.plausible_tracks) return;
-    if (on_wrist && support.tried >= options.fewest_tracks && support.share() >= options.convincing_tracks) {
-      believed.push_back({.parameters = start, .tracks = support.share()});
+  const std::vector<const Still*> stills = stills_of(subject.footage, options.stills);
+  std::vector<Approach> approaches;
+  for (const Guess& guess : guesses) {
+    if (guess.score < options.least_guess * guesses[0].score) break;
+    Parameters start = parameters_at(subject, guess);
+    if (guess.by_tracks) {
+      const FitOptions steps{.approach = {{0.002, 2}, {0.002, 2}}, .final_stage = {0.001, 2}, .max_iterations = 1};
+      start = gauss_newton(start, std::array<Term*, 1>{&tracks}, steps).parameters;
+      const Support support = tracks.support(start);
+      if (support.share() < options.plausible_tracks) continue;
+      if (on_wrist && support.tried >= options.fewest_tracks && support.share() >= options.convincing_tracks) {
+        believed.push_back({.parameters = start, .tracks = support.share()});
+      }
     }
+    approaches.push_back(approach_outline(subject, stills, start, guess.vagueness));
+    if (approaches.back().matches.moving.share() >= options.certain_outline) break;
   }
-  const Approach approach =
-      approach_outline(subject, stills_of(subject.footage, options.stills), start, guess.vagueness);
-  const Candidate candidate{approach.parameters, approach.match.share(), tracks.support(approach.parameters).share(),
-                            true};
-  if (candidate.outline >= (on_wrist ? options.plausible_fingers : options.plausible_outline))
-    believed.push_back(candidate);
+  if (approaches.empty()) return;
+  Approach& best =
+      *std::ranges::max_element(approaches, {}, [](const Approach& one) { return one.matches.moving.share(); });
+  if (!on_wrist) best = escape(subject, stills, best, options);
+  for (const Approach& approach : approaches) {
+    const double outline = approach.matches.moving.share();
+    if (outline < (on_wrist ? options.plausible_fingers : options.plausible_outline)) continue;
+    believed.push_back({approach.parameters, outline, tracks.support(approach.parameters).share(), true});
+  }
 }
 
 // A gripper looks the same from its other side, so tracks that speak for another mount are a rival too.
@@ -80,12 +114,9 @@ PictureSearch search_pictures(const Subject& subject, const std::vector<Pose>& s
   TrackTerm tracks(subject, subject.footage.usual_delay);
   std::vector<Candidate> believed;
   for (const Proposer& propose : proposers(subject, tracks, starts)) {
-    const std::vector<Guess> guesses = propose();
-    for (const Guess& guess : guesses) {
-      if (guess.score < options.least_guess * guesses[0].score) break;
-      try_guess(guess, tracks, options, believed);
-      if (!believed.empty() && believed.back().outline >= options.convincing_outline) return select(subject, believed);
-    }
+    try_guesses(propose(), tracks, options, believed);
+    if (std::ranges::any_of(believed, [&](const Candidate& one) { return one.outline >= options.convincing_outline; }))
+      break;
   }
   return select(subject, believed);
 }
@@ -93,7 +124,7 @@ PictureSearch search_pictures(const Subject& subject, const std::vector<Pose>& s
 PictureSearch confirm_in_pictures(const Subject& subject, const Pose& pose, const PictureSearchOptions& options) {
   TrackTerm tracks(subject, subject.footage.usual_delay);
   std::vector<Candidate> believed;
-  try_guess({pose}, tracks, options, believed);
+  try_guesses({{pose}}, tracks, options, believed);
   return select(subject, believed);
 }
 

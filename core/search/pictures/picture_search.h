@@ -9,7 +9,9 @@ struct PictureSearchOptions {
   std::size_t stills = 10;
   double convincing_outline = 0.24;  // ends the search
   double plausible_outline = 0.16;
-  double plausible_fingers = 0.12;  // black on dark things, or bent
+  double promising_outline = 0.07;  // worth going round the hand from
+  double certain_outline = 0.31;    // of the moving parts, and half of it of those that rest: there is no need to
+  double plausible_fingers = 0.2;   // black on dark things, or bent
   double convincing_tracks = 0.4;   // enough by themselves, for a wrist camera
   double plausible_tracks = 0.18;
   double fewest_tracks = 60;

@@ -27,6 +27,19 @@ OutlineTerm::OutlineTerm(const Subject& subject, std::span<const Still* const> s
                          double reach)
     : subject_(subject), drawing_(subject, stills, parameters, reach), reach_(reach) {}
 
+// Every still shows a resting link alike, so more stills say little more of it; and with no background to go by, it may
+// have caught on anything.
+void OutlineTerm::loosen(const Parameters& parameters, double jitter) {
+  constexpr double kLost = 0.08, kFound = 0.25;  // shares
+  constexpr double kMostStills = 12;
+  jitter_ = jitter;
+  for (const auto& [link, match] : matches(parameters).resting_by_link) {
+    const auto stills = double(std::ranges::count(drawing_.strokes(), link, &Stroke::link));
+    const double found = std::clamp((match.share() - kLost) / (kFound - kLost), 0.0, 1.0);
+    resting_weights_[link] = found * found * std::min(1.0, kMostStills / stills);
+  }
+}
+
 void OutlineTerm::add_blocks(Parameters& parameters) const {
   constexpr double kHalo = 0.15, kSleeve = 0.0007;
   if (!jitter_) return;
@@ -89,6 +102,8 @@ std::vector<double> OutlineTerm::weights(std::span<const Support> supports) cons
     weights[i] = subject_.footage.on_wrist
                      ? kWristShare / double(strokes.size()) * std::pow(fitting_share(i) / clearest, 2)
                      : kIndependentShare * std::pow(link_fit, 3);
+    if (const auto resting = resting_weights_.find(strokes[i].link); resting != resting_weights_.end())
+      weights[i] *= resting->second;
   }
   return weights;
 }
@@ -134,7 +149,7 @@ void OutlineTerm::reweigh() {
 }
 
 // What fits by chance is measured on the same outline, moved inwards and outwards beyond the search's reach.
-std::map<int, OutlineMatch> OutlineTerm::matches(const Parameters& parameters) const {
+OutlineMatches OutlineTerm::matches(const Parameters& parameters) const {
   constexpr double kAside = 5;     // pixels
   constexpr double kLeeway = 1.5;  // times the usual noise
   const std::vector<Stroke>& strokes = drawing_.strokes();
@@ -142,7 +157,6 @@ std::map<int, OutlineMatch> OutlineTerm::matches(const Parameters& parameters) c
   std::vector<OutlineBatch> tried;
   for (std::size_t i = 0; i < strokes.size(); ++i) {
     for (const double aside : {0.0, -kAside, kAside}) {
-      if (!strokes[i].moves) break;
       OutlineBatch& batch = tried.emplace_back(placed[i]);
       batch.swell += float(aside * strokes[i].depth / batch.lens.fx);
       batch.noise *= float(kLeeway / noise_);
@@ -151,21 +165,21 @@ std::map<int, OutlineMatch> OutlineTerm::matches(const Parameters& parameters) c
     }
   }
   const std::vector<float> sums = subject_.summer.sum(tried);
-  std::map<int, OutlineMatch> matches;
+  OutlineMatches matches;
   for (const float* next = sums.data(); const Stroke& stroke : strokes) {
-    if (!stroke.moves) continue;
-    OutlineMatch& match = matches[stroke.still->frame];
-    match.points += stroke.points;
-    match.fitting += next[kFitting] - (next[sums_size(0) + kFitting] + next[2 * sums_size(0) + kFitting]) / 2;
+    const double by_chance = (next[sums_size(0) + kFitting] + next[2 * sums_size(0) + kFitting]) / 2;
+    const OutlineMatch own{double(stroke.points), next[kFitting] - by_chance};
+    (stroke.moves ? matches.moving_by_frame[stroke.still->frame] : matches.resting_by_link[stroke.link]) += own;
+    if (!stroke.moves) matches.resting += own;
     next += 3 * sums_size(0);
   }
+  std::vector<OutlineMatch> frames;
+  frames.reserve(matches.moving_by_frame.size());
+  for (const auto& [frame, match] : matches.moving_by_frame) frames.push_back(match);
+  std::ranges::stable_sort(frames, std::greater(), &OutlineMatch::fitting);
+  if (subject_.footage.on_wrist) frames.resize((frames.size() + 2) / 3);
+  for (const OutlineMatch& match : frames) matches.moving += match;
   return matches;
-}
-
-OutlineMatch OutlineTerm::match(const Parameters& parameters) const {
-  OutlineMatch sum;
-  for (const auto& [frame, own] : matches(parameters)) sum = {sum.points + own.points, sum.fitting + own.fitting};
-  return sum;
 }
 
 }  // namespace rigfit::pictures

@@ -13,6 +13,18 @@ struct OutlineMatch {
 
   // Too few points count as a poor match, since they fit by chance.
   double share() const { return fitting / std::max(points, 150.0); }
+  OutlineMatch& operator+=(const OutlineMatch& other) {
+    return *this = {points + other.points, fitting + other.fitting};
+  }
+};
+
+// A second robot's base would fit as well as this one's, so only parts that move bear a pose out. Those that rest still
+// tell apart poses that the hand leaves open.
+struct OutlineMatches {
+  std::map<int, OutlineMatch> moving_by_frame;
+  std::map<int, OutlineMatch> resting_by_link;
+  OutlineMatch moving;  // for a wrist camera, in the frames that fit best, since fingers bend
+  OutlineMatch resting;
 };
 
 // The robot's outline against the edges in a camera's stills.
@@ -21,16 +33,15 @@ class OutlineTerm : public Term {
   // See Drawing. No stage looks further than `reach`.
   OutlineTerm(const Subject& subject, std::span<const Still* const> stills, const Parameters& parameters, double reach);
 
-  // Lets the robot's parts, the edges' halo and each frame's time vary in later fits. `jitter` is in seconds.
-  void loosen(double jitter) { jitter_ = jitter; }
+  // For a pose that is nearly right: lets the robot's parts, the edges' halo and each frame's time vary in later fits,
+  // and heeds a resting link only as far as it is found there. `jitter` is in seconds.
+  void loosen(const Parameters& parameters, double jitter);
 
   void add_blocks(Parameters& parameters) const override;
   std::vector<Factor> linearise(const Parameters& parameters, const Stage& stage) override;
   void reweigh() override;
 
-  // By frame, of the parts that move: a second robot's base would fit as well as this one's.
-  std::map<int, OutlineMatch> matches(const Parameters& parameters) const;
-  OutlineMatch match(const Parameters& parameters) const;
+  OutlineMatches matches(const Parameters& parameters) const;
 
  private:
   using Placements = std::map<int, Placement>;  // by frame
@@ -43,6 +54,7 @@ class OutlineTerm : public Term {
   Drawing drawing_;
   double reach_;
   std::optional<double> jitter_;
+  std::map<int, double> resting_weights_;  // by link
   Support support_;
   double noise_ = 1;  // as a multiple of the usual
 };
