@@ -17,7 +17,7 @@ set_source_files_properties(terms/depth/cpu_matcher.cpp prepare/depth_map.cpp ge
   prepare/pictures/pixel_jobs.cpp prepare/pictures/shrinking.cpp terms/pictures/cpu_picture_summer.cpp
   PROPERTIES COMPILE_OPTIONS -O3
   COMPILE_DEFINITIONS "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_AVX3_DL|HWY_AVX3_ZEN4|HWY_AVX3_SPR|HWY_AVX10_2)")
-set_source_files_properties(prepare/pictures/silhouette.cpp PROPERTIES COMPILE_OPTIONS -ftree-vectorize)
+set_source_files_properties(prepare/pictures/silhouette.cpp terms/pictures/appearance.cpp PROPERTIES COMPILE_OPTIONS -O3)
 target_link_libraries(rigfit_solve
   PUBLIC rigfit_options Eigen3::Eigen fmt::fmt
   PRIVATE CUDA::cudart_static embree hwy::hwy TBB::tbb ${CMAKE_DL_LIBS})

@@ -57,18 +57,19 @@ PictureFit fit_pictures(const Subject& subject, const Candidate& found) {
     tracks->follow(fit.parameters);
     terms.push_back((fit.tracks = std::move(tracks)).get());
   }
-  if (found.on_outline) {
+  if (found.matches) {
     fit.outline = std::make_shared<OutlineTerm>(subject, stills_of(footage), fit.parameters, kReach);
-    fit.outline->loosen(fit.parameters, 0);
+    fit.outline->loosen(*found.matches);
     terms.push_back(fit.outline.get());
   }
   const FitSummary summary =
-      gauss_newton(fit.parameters, terms, {.approach = {{kReach}, {kReach / 2}}, .max_iterations = 4, .settled = {}});
+      gauss_newton(fit.parameters, terms, {.approach = {{kReach}, {kReach / 2}}, .max_iterations = 3, .settled = {}});
   fit.parameters = summary.parameters;
   fit.lens.value = fit.parameters.at(fit.lens.name).value;
   if (!footage.lens_doubt) fit.lens.sigmas[0] = earned_focal_prior(subject, summary);
+  if (fit.outline) fit.matches = fit.outline->matches(fit.parameters);
   // A wrist camera's fingers stand still, whenever a frame was taken.
-  if (fit.outline && fit.tracks && !footage.on_wrist) fit.outline->loosen(fit.parameters, fit.tracks->jitter());
+  if (fit.outline && fit.tracks && !footage.on_wrist) fit.outline->allow_jitter(fit.tracks->jitter());
   return fit;
 }
 

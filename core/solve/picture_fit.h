@@ -13,6 +13,7 @@ struct PictureFit {
   Block lens;                            // with the prior that its focal length has earned
   std::shared_ptr<TrackTerm> tracks;     // null where it has none
   std::shared_ptr<OutlineTerm> outline;  // null where the robot was not found in its pictures
+  OutlineMatches matches;
 };
 
 PictureFit fit_pictures(const Subject& subject, const Candidate& found);

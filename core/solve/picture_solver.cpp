@@ -92,7 +92,7 @@ PictureSolver::Take PictureSolver::first_take(const Footage& footage) const {
   if (!whole.fit || !whole.fit->outline) return whole;
   const Parameters& fitted = whole.fit->parameters;
   const std::optional<surface::Bump> bump =
-      find_outline_jump(subject(whole), fitted, whole.fit->outline->matches(fitted).moving_by_frame);
+      find_outline_jump(subject(whole), fitted, whole.fit->matches.moving_by_frame);
   if (!bump) return whole;
   Take side = take_within(footage, sides_of(footage, *bump)[0]);
   side.bump = bump;
@@ -128,9 +128,9 @@ void PictureSolver::add_to_fit(const std::vector<FrameRange>& frames, surface::F
   }
   // Edges are looked for anew in every step, which keeps a fit from coming wholly to rest.
   if (!setup.terms.empty()) {
-    setup.options.settled = {2e-4, radians(0.015)};
+    setup.options.settled = {3e-4, radians(0.025)};
     setup.options.max_iterations = std::min(setup.options.max_iterations, 10);
-    if (problem_.views.empty()) setup.options.approach = {{0.002}};
+    if (problem_.views.empty()) setup.options.approach.clear();
   }
   setup.testify = [this, frames](int camera, const FitSummary& fit, CameraSummary& summary) {
     const auto take = std::ranges::find(takes_, camera, [](const Take& one) { return one.footage->camera; });
@@ -170,7 +170,7 @@ void PictureSolver::testify(const Take& take, const FitSummary& fit, CameraSumma
     account.evidence = {.tracks = take.fit->tracks != nullptr, .outline = take.fit->outline != nullptr};
     if (take.fit->outline) {
       account.outline = take.fit->outline->matches(fit.parameters).moving.share();
-      account.searched_outline = take.fit->outline->matches(take.fit->parameters).moving.share();
+      account.searched_outline = take.fit->matches.moving.share();
     }
     summary.rival = take.search.rival;
   } else if (summary.pose) {

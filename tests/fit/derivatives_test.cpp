@@ -159,7 +159,8 @@ TEST_CASE("derivatives: outlines") {
   add_lens(parameters, kExo1, 0.03, 0.03);
   FixedEdges edges;
   pictures::OutlineTerm term(filmed.subject_on(edges), stills_of(filmed.footage), parameters, 0);
-  term.loosen(parameters, 0.05);
+  term.loosen({});
+  term.allow_jitter(0.05);
   const Kinds kinds = check_derivatives(term, parameters, 1e-4, 0.05);
   CHECK(kinds == Kinds{"pose", "delay", "jitter 0", "lens", "part", "swell", "tool swell", "sleeve", "halo"});
 }

@@ -57,24 +57,28 @@ Approach approach_outline(const Subject& subject, std::span<const Still* const> 
 
   const Reaches reaches = on_wrist ? kWristReaches : kFixedReaches;
   double reach = vagueness * reaches.first;
+  std::optional<OutlineTerm> outline;
+  bool is_first_at_reach = true;
   for (int round = 1;; ++round) {
-    OutlineTerm outline(subject, stills, parameters, reach);
+    // The outline slides slowly, but the colours and backgrounds are only as sharp as the reach that they were taken
+    // at.
+    if (is_first_at_reach || reach > reaches.last / kNarrowing) outline.emplace(subject, stills, parameters, reach);
     const auto step = [&](std::vector<Stage> stages, double last) {
       const FitOptions options{.approach = std::move(stages), .final_stage = {last}, .max_iterations = 1};
-      parameters = gauss_newton(parameters, std::array<Term*, 1>{&outline}, options).parameters;
+      parameters = gauss_newton(parameters, std::array<Term*, 1>{&*outline}, options).parameters;
     };
     const Pose before = *parameters.pose(pose);
     step({{reach}, {0.85 * reach}}, 0.7 * reach);
-    if (gap_between(before, *parameters.pose(pose)).distance < kNarrowing * reach) reach *= kNarrowing;
+    is_first_at_reach = gap_between(before, *parameters.pose(pose)).distance < kNarrowing * reach;
+    if (is_first_at_reach) reach *= kNarrowing;
     if (reach > reaches.last && round < kMostRounds) continue;
     step({{reach}, {0}}, 0);
-    return {parameters, outline.matches(parameters)};
+    return {parameters, outline->matches(parameters)};
   }
 }
 
 Approach circle_outline(const Subject& subject, std::span<const Still* const> stills, const Approach& from,
                         double angle, int ways) {
-  constexpr double kVagueness = 0.6;  // the hand stays where it was
   const Eigen::Translation3d hand(hand_of(subject, stills, from.parameters));
   std::vector<Approach> places(ways + 1, from);
   parallel_for(ways, [&](std::size_t way) {
@@ -83,7 +87,7 @@ Approach circle_outline(const Subject& subject, std::span<const Still* const> st
     Block& pose = turned.at(pose_block(subject.camera()));
     const Eigen::AngleAxisd turn(angle, Vector3(std::cos(around), std::sin(around), 0));
     pose.value = Pose(std::get<Pose>(pose.value) * hand * turn * hand.inverse());
-    places[way + 1] = approach_outline(subject, stills, std::move(turned), kVagueness);
+    places[way + 1] = approach_outline(subject, stills, std::move(turned));
   });
   return std::ranges::max(places, {}, &Approach::fitting);
 }

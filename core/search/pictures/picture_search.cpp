@@ -83,7 +83,7 @@ void try_guesses(const std::vector<Guess>& guesses, TrackTerm& tracks, const Pic
   for (const Approach& approach : approaches) {
     const double outline = approach.matches.moving.share();
     if (outline < (on_wrist ? options.plausible_fingers : options.plausible_outline)) continue;
-    believed.push_back({approach.parameters, outline, tracks.support(approach.parameters).share(), true});
+    believed.push_back({approach.parameters, outline, tracks.support(approach.parameters).share(), approach.matches});
   }
 }
 
@@ -99,9 +99,9 @@ PictureSearch select(const Subject& subject, const std::vector<Candidate>& belie
   for (const Candidate& other : believed) {
     const PoseGap gap = gap_between(pose_of(best), pose_of(other));
     const bool is_apart =
-        gap.angle > 2 * kFairPromise.angle || (other.on_outline && gap.distance > 2 * kFairPromise.distance);
+        gap.angle > 2 * kFairPromise.angle || (other.matches && gap.distance > 2 * kFairPromise.distance);
     const bool is_as_good =
-        other.on_outline ? other.score() >= kAsGood * best.score() : other.tracks > best.tracks / kAsGood;
+        other.matches ? other.score() >= kAsGood * best.score() : other.tracks > best.tracks / kAsGood;
     if (is_apart && is_as_good) search.rival = pose_of(other);
   }
   return search;

@@ -22,7 +22,7 @@ struct Candidate {
   Parameters parameters;
   double outline = 0;
   double tracks = 0;
-  bool on_outline = false;  // or it rests on its tracks alone
+  std::optional<OutlineMatches> matches;  // none if it rests on its tracks alone
 
   double score() const { return outline + 0.3 * tracks; }
 };

@@ -15,8 +15,8 @@ struct Round {
   std::size_t survivors;
 };
 
-constexpr std::array kFixedRounds{Round{0.12, 8, 0, 150}, Round{0.09, 8, 3, 50}, Round{0.04, 14, 3, 16},
-                                  Round{0.015, 28, 4, 8}, Round{0.005, 60, 3, 4}};
+constexpr std::array kFixedRounds{Round{0.12, 8, 0, 150}, Round{0.09, 8, 3, 44}, Round{0.04, 14, 3, 14},
+                                  Round{0.015, 28, 4, 6}, Round{0.005, 40, 3, 4}};
 constexpr std::array kWristRounds{Round{0.12, 8, 0, 40}, Round{0.09, 8, 3, 16}, Round{0.04, 14, 3, 8},
                                   Round{0.015, 28, 3, 4}, Round{0.005, 60, 3, 3}};
 

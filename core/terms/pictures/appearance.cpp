@@ -86,10 +86,11 @@ ColourCounts& ColourCounts::operator+=(const ColourCounts& other) {
 std::vector<float> ColourCounts::shares(const ColourCounts& usual) const {
   constexpr float kBorrowed = 40;  // samples
   constexpr float kUnseen = 0.004F;
-  std::vector<float> result(2 * kColourBins);
+  std::vector<float> result(kColourBins);
   for (int side = 0; side < 2; ++side) {
     const Counts counts = counts_[side] + usual.counts_[side] * (kBorrowed / (usual.counts_[side].sum() + 1));
-    Counts::Map(&result[side * kColourBins]) = smoothed(counts) / (counts.sum() + 1) + kUnseen;
+    const Counts shares = smoothed(counts) / (counts.sum() + 1) + kUnseen;
+    Counts::Map(result.data()) = kShareSteps * Counts::Map(result.data()) + (kShareSteps * shares).round();
   }
   return result;
 }

@@ -16,8 +16,9 @@ RIGFIT_POINT Real within(Real value, int size) {
 template <class Real>
 RIGFIT_POINT Real robot_vote(const OutlineBatch& batch, Real pixel, const Colour<Real>& colour) {
   constexpr float kChanged = 0.15F;
-  const Real bin = bin_of(colour), robot = gather(batch.colours, bin);
-  Real other = gather(batch.colours + kColourBins, bin);
+  const Real shares = gather(batch.colours, bin_of(colour)), steps = whole_part(shares * (1 / kShareSteps));
+  const Real robot = steps * (1 / kShareSteps);
+  Real other = (shares - kShareSteps * steps) * (1 / kShareSteps);
   if (batch.background) {
     const Real background = gather(batch.background, pixel);
     other = choose(background < 0.0F, other, kChanged * other + likeness(colour, background, batch.gain));

@@ -29,25 +29,27 @@ OutlineTerm::OutlineTerm(const Subject& subject, std::span<const Still* const> s
 
 // Every still shows a resting link alike, so more stills say little more of it; and with no background to go by, it may
 // have caught on anything.
-void OutlineTerm::loosen(const Parameters& parameters, double jitter) {
-  constexpr double kLost = 0.08, kFound = 0.25;  // shares
+void OutlineTerm::loosen(const OutlineMatches& found) {
+  constexpr double kLost = 0.2, kFound = 0.35;  // shares
+  constexpr double kSlack = 0.1;                // by which one link may fit worse than all must
   constexpr double kMostStills = 12;
-  jitter_ = jitter;
-  for (const auto& [link, match] : matches(parameters).resting_by_link) {
+  is_loose_ = true;
+  for (const auto& [link, match] : found.resting_by_link) {
     const auto stills = double(std::ranges::count(drawing_.strokes(), link, &Stroke::link));
-    const double found = std::clamp((match.share() - kLost) / (kFound - kLost), 0.0, 1.0);
-    resting_weights_[link] = found * found * std::min(1.0, kMostStills / stills);
+    const double trust = std::clamp(
+        (std::min(match.fitting / match.points + kSlack, found.resting.share()) - kLost) / (kFound - kLost), 0.0, 1.0);
+    resting_weights_[link] = trust * trust * std::min(1.0, kMostStills / std::max(stills, 1.0));
   }
 }
 
 void OutlineTerm::add_blocks(Parameters& parameters) const {
   constexpr double kHalo = 0.15, kSleeve = 0.0007;
-  if (!jitter_) return;
+  if (!is_loose_) return;
   parameters.add(number_block(halo_block(subject_.camera()), kHalo));
   for (const Stroke& stroke : drawing_.strokes()) {
     add_link(parameters, subject_.motion, stroke.link, subject_.settings);
     parameters.add(number_block(sleeve_block(stroke.link), kSleeve, 2));
-    if (*jitter_ > 0) parameters.add(number_block(jitter_block(subject_.camera(), stroke.still->frame), *jitter_));
+    if (jitter_ > 0) parameters.add(number_block(jitter_block(subject_.camera(), stroke.still->frame), jitter_));
   }
 }
 

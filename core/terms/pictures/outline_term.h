@@ -33,9 +33,12 @@ class OutlineTerm : public Term {
   // See Drawing. No stage looks further than `reach`.
   OutlineTerm(const Subject& subject, std::span<const Still* const> stills, const Parameters& parameters, double reach);
 
-  // For a pose that is nearly right: lets the robot's parts, the edges' halo and each frame's time vary in later fits,
-  // and heeds a resting link only as far as it is found there. `jitter` is in seconds.
-  void loosen(const Parameters& parameters, double jitter);
+  // For a pose that is nearly right: lets the robot's parts and the edges' halo vary in later fits, and heeds a resting
+  // link only as far as it was `found` there.
+  void loosen(const OutlineMatches& found);
+
+  // Lets each frame's time vary too, by so many seconds.
+  void allow_jitter(double jitter) { jitter_ = jitter; }
 
   void add_blocks(Parameters& parameters) const override;
   std::vector<Factor> linearise(const Parameters& parameters, const Stage& stage) override;
@@ -53,7 +56,8 @@ class OutlineTerm : public Term {
   Subject subject_;
   Drawing drawing_;
   double reach_;
-  std::optional<double> jitter_;
+  bool is_loose_ = false;
+  double jitter_ = 0;
   std::map<int, double> resting_weights_;  // by link
   Support support_;
   double noise_ = 1;  // as a multiple of the usual

@@ -71,13 +71,14 @@ struct TrackBatch {
 constexpr int kLumaBins = 16;
 constexpr int kChromaBins = 5;
 constexpr int kColourBins = kLumaBins * kChromaBins * kChromaBins;
+constexpr float kShareSteps = 4096;  // two shares are packed as whole steps, the part's times this plus the other
 
 // Points of one part's outline in one picture. Each looks along its normal for the robot's edge.
 struct OutlineBatch {
   surface::CloudData outline;
   const float* picture = nullptr;
   const float* background = nullptr;  // null where the scene does not stand still
-  const float* colours = nullptr;     // each bin's share of the part, and then of what is around it
+  const float* colours = nullptr;     // each bin's share of the part and of what is around it, packed
   int width = 0;
   int height = 0;
   float gain = 1;  // from the root of the background's luma to that of this picture's
