@@ -76,13 +76,14 @@ def accuracy(bench: Bench, sessions: dict[str, list[Path]]) -> bool:
         for name, paths in sessions.items()
     }
     cameras = [camera for group in groups.values() for camera in group]
-    print("| Kind | Good | Median error | Worst good |\n|---|---|---|---|")
+    print("| Kind | Good | Fair | Median error | Worst good |\n|---|---|---|---|---|")
     for name, group in (groups | {"all": cameras}).items():
         good = [camera for camera in group if camera["verdict"] == "good"]
         middle = [median(error_of(camera, unit) for camera in group) for unit in ("mm", "deg")]
         worst = [max((error_of(camera, unit) for camera in good), default=0) for unit in ("mm", "deg")]
         figures = " | ".join(f"{mm:.2f} mm, {deg:.3f}°" for mm, deg in (middle, worst))
-        print(f"| {name} | {len(good)} of {len(group)} | {figures} |")
+        fair = sum(camera["verdict"] == "fair" for camera in group)
+        print(f"| {name} | {len(good)} of {len(group)} | {fair} | {figures} |")
     breaches = [max(error_of(camera, "mm") / 10, error_of(camera, "deg")) for camera in good]
     for unit in ("mm", "deg"):
         sigmas = [error_of(camera, unit) / camera[f"sigma_{unit}"] for camera in good]
@@ -123,7 +124,8 @@ def spread_of_random_starts(bench: Bench, session: Path, starts: int) -> float:
     truth = json.loads((session / "truth.json").read_text())[f"T_base_{name}"]
     rig["robot"] = str((session / rig["robot"]).resolve())
     for frame in rig["frames"]:
-        frame["depth"][name] = str((session / frame["depth"][name]).resolve())
+        for kind in frame.keys() & {"depth", "pictures", "right_pictures"}:
+            frame[kind][name] = str((session / frame[kind][name]).resolve())
     copy = bench.work / "random_start"
     copy.mkdir(exist_ok=True)
     centres = []
@@ -142,7 +144,7 @@ def real(bench: Bench) -> bool:
         file = bench.calibrate(session)[0]
         (camera,) = json.loads(file.read_text())["cameras"].values()
         (errors,) = bench.errors(file, session / "truth.json")
-        mm, deg, residual = error_of(errors, "mm"), error_of(errors, "deg"), camera["residual_mm"]["after"]
+        mm, deg, residual = error_of(errors, "mm"), error_of(errors, "deg"), camera["residual_mm"]["after"] or 0
         weakest = camera["weakest_shift"]["sigma_mm"]
         print(
             f"| {session.name} | {camera['verdict']} | {mm:.1f} mm, {deg:.2f}° "

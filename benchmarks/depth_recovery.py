@@ -59,14 +59,15 @@ def is_covered(camera: Camera) -> bool:
 
 
 def print_table(cameras: list[Camera]) -> None:
-    print("| Case | Good | Median error of those | Worst | Within two sigmas |\n|---|---|---|---|---|")
+    print("| Case | Good | Fair | Median error of the good | Worst | Within two sigmas |\n|---|---|---|---|---|---|")
     for case in [*dict.fromkeys(camera["case"] for camera in cameras), "all"]:
         group = [camera for camera in cameras if case in (camera["case"], "all")]
         posed = [camera for camera in group if camera["verdict"] != "failed"]
         errors = [[error_of(camera, unit) for camera in group if is_good(camera)] or [0] for unit in ("mm", "deg")]
         figures = " | ".join(f"{pick(errors[0]):.1f} mm, {pick(errors[1]):.2f}°" for pick in (median, max))
         covered = f"{sum(map(is_covered, posed))} of {len(posed)}"
-        print(f"| {case} | {sum(map(is_good, group))} of {len(group)} | {figures} | {covered} |")
+        fair = sum(camera["verdict"] == "fair" for camera in group)
+        print(f"| {case} | {sum(map(is_good, group))} of {len(group)} | {fair} | {figures} | {covered} |")
 
 
 def lost(cameras: list[Camera]) -> bool:

@@ -60,6 +60,7 @@ requirements:
     - libjpeg-turbo ${{ pin["libjpeg-turbo"] }}
     - libopencv ${{ pin.libopencv.version }} ${{ pin.libopencv.build }}
     - libpng ${{ pin.libpng }}
+    - libtiff ${{ pin.libtiff }}
     - libsqlite ${{ pin.libsqlite }}
     - libtorch ${{ torch.version }} ${{ torch.build }}
     - libzip ${{ pin.libzip }}

@@ -6,6 +6,7 @@
 
 #include "core/depth/depth_correction.h"
 #include "core/depth/session.h"
+#include "core/robot/joint_offsets.h"
 
 namespace rigfit {
 
@@ -64,6 +65,7 @@ struct Calibration {
   std::vector<CameraResult> cameras;
   std::optional<double> time_offset;  // the mean of the cameras'
   std::optional<Pose> tool_offset;    // moves the tool from its model to where it was found, in the ee frame
+  JointOffsets joint_offsets;
 
   // The result for the camera of this name and mount, or null.
   const CameraResult* find(const Camera& camera) const;

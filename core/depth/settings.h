@@ -29,6 +29,7 @@ struct SurfaceSettings {
   PoseGap link_error;
   PoseGap tool_error;
   double shell_error = 0;
+  double joint_error = 0;
   double time_offset = 0;
   double camera_time_offset = 0;
   double focal_error = 0;

@@ -25,7 +25,7 @@ struct Factor {
 class Chain {
  public:
   static constexpr int kMaxColumns = 36;   // of a row
-  static constexpr int kMaxUnknowns = 48;  // in all the blocks that are added
+  static constexpr int kMaxUnknowns = 96;  // in all the blocks that are added
 
   explicit Chain(const Parameters& parameters) : parameters_(parameters) {}
 

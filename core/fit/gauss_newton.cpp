@@ -2,14 +2,18 @@
 
 #include <algorithm>
 
+#include "core/fit/faults.h"
+
 namespace rigfit {
 namespace {
+
+constexpr int kFaultSteps = 5;  // of the final stage; after those the priors stand, so that the fit comes to rest
 
 PoseGap size_of_step(const Eigen::VectorXd& step, int row) {
   return {step.segment<3>(row).norm(), step.segment<3>(row + 3).norm()};
 }
 
-void take_step(std::span<Term* const> terms, const Stage& stage, FitSummary& fit) {
+void take_step(std::span<Term* const> terms, const Stage& stage, bool weighs_faults, FitSummary& fit) {
   fit.factors.clear();
   for (Term* term : terms) {
     for (Factor& factor : term->linearise(fit.parameters, stage)) {
@@ -17,6 +21,7 @@ void take_step(std::span<Term* const> terms, const Stage& stage, FitSummary& fit
     }
   }
   fit.equations = sum_factors(fit.factors, fit.parameters);
+  if (weighs_faults) weigh_faults(fit.equations, fit.parameters);
   fit.last_step = solve_step(with_priors(fit.equations, fit.parameters, fit.held));
   fit.parameters.apply(fit.last_step);
 }
@@ -37,9 +42,9 @@ PoseGap FitSummary::last_move(const BlockName& pose) const {
 FitSummary gauss_newton(Parameters start, std::span<Term* const> terms, const FitOptions& options) {
   FitSummary fit{.parameters = std::move(start), .held = options.held};
   for (const Term* term : terms) term->add_blocks(fit.parameters);
-  for (const Stage& stage : options.approach) take_step(terms, stage, fit);
+  for (const Stage& stage : options.approach) take_step(terms, stage, false, fit);
   while (true) {
-    take_step(terms, options.final_stage, fit);
+    take_step(terms, options.final_stage, fit.held.cols() == 0 && fit.iterations < kFaultSteps, fit);
     if (++fit.iterations >= options.max_iterations || has_settled(fit, options.settled)) return fit;
     for (Term* term : terms) term->reweigh();
   }

@@ -14,6 +14,15 @@ struct BlockName {
   int owner = -1;  // the camera or link that it belongs to, if any
 };
 
+// Some numbers of a block that are nearly always within their usual sigma, and now and then far off. See faults.h.
+struct Fault {
+  int first = 0;
+  int count = 0;
+  double usual = 0;
+  double worst = 0;
+  double odds = 0;
+};
+
 // Some unknowns that go together, with their prior. A vector's step is added to it; a pose's is taken in its own frame.
 struct Block {
   using Value = std::variant<Eigen::VectorXd, Pose>;
@@ -23,6 +32,7 @@ struct Block {
   Value mean;               // of the prior
   Eigen::VectorXd sigmas;   // of the prior, one for each number of a step; tiny ones hold the block at its mean
   double tail_freedom = 0;  // Student's degrees of freedom, for a prior that lets a far value go; 0 for a Gaussian
+  std::vector<Fault> faults;
 
   int size() const { return int(sigmas.size()); }
   bool is_pose() const { return std::holds_alternative<Pose>(value); }

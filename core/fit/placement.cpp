@@ -1,5 +1,7 @@
 #include "core/fit/placement.h"
 
+#include <algorithm>
+
 #include "core/fit/rig_blocks.h"
 #include "core/robot/joint_curve.h"
 
@@ -9,7 +11,9 @@ Placement::Placement(const Motion& motion, const Parameters& parameters, int cam
                      double stamp_delay)
     : motion_(&motion), parameters_(&parameters), camera_(camera) {
   const double delay = stamp_delay + time_offset_of(parameters, camera);
-  posture_ = motion.posture(frame, delay);
+  posture_ = motion.posture(frame, delay, joint_offsets_of(parameters, motion));
+  if (parameters.find(joints_block())) inner_joints_ = inner_joints(motion);
+  camera_twists_ = twists_of(mount == Mount::ee ? motion.ee_link : std::nullopt);
   link_velocities_ = link_velocities(motion, frame, delay, posture_);
   base_from_camera_ = parameters.pose(pose_block(camera)).value();
   if (mount == Mount::ee) {
@@ -19,6 +23,22 @@ Placement::Placement(const Motion& motion, const Parameters& parameters, int cam
   }
   camera_from_base_ = base_from_camera_.inverse();
   into_camera_ = adjoint(camera_from_base_);
+}
+
+Placement::Twists Placement::twists_of(std::optional<int> link) const {
+  Twists twists = Twists::Zero(6, std::ssize(inner_joints_));
+  if (inner_joints_.empty() || !link || !has_link(*link)) return twists;
+  const std::vector<Link>& links = motion_->robot->tree.links;
+  for (int at = *link; at >= 0; at = links[at].parent) {
+    const auto joint = std::ranges::find(inner_joints_, links[at].variable);
+    if (joint != inner_joints_.end())
+      twists.col(joint - inner_joints_.begin()) += joint_twist(links[at], *posture_.base_from_link[at]);
+  }
+  return twists;
+}
+
+void Placement::chain_joints(const Twists& twists, int first, Chain& chain) const {
+  if (!twists.isZero(0)) chain.add(joints_block(), first, Twists(into_camera_ * twists));
 }
 
 Pose Placement::base_from_part(int link) const {
@@ -45,15 +65,22 @@ void Placement::chain_link(int link, int first, Chain& chain) const {
   chain.add(pose_block(camera_), first, Matrix6(-Matrix6::Identity()));
   chain.add(part, first, adjoint(camera_from_base_ * base_from_part(link) * shift));
   chain_delay(velocity_of(link), first, chain);
+  chain_joints(twists_of(link) - camera_twists_, first, chain);
 }
 
-void Placement::chain_scene(int first, Chain& chain) const {
+void Placement::chain_camera(int first, Chain& chain) const {
   chain.add(pose_block(camera_), first, Matrix6(-Matrix6::Identity()));
   if (!camera_velocity_.isZero(0)) chain_delay(-into_camera_ * camera_velocity_, first, chain);
 }
 
+void Placement::chain_scene(int first, Chain& chain) const {
+  chain_camera(first, chain);
+  chain_joints(-camera_twists_, first, chain);
+}
+
 void Placement::chain_view(const Placement& other, int first, Chain& chain) const {
-  chain_scene(first, chain);
+  chain_camera(first, chain);
+  chain_joints(other.camera_twists_ - camera_twists_, first, chain);
   chain.add(pose_block(other.camera_), first, adjoint(camera_from(other)));
   if (!other.camera_velocity_.isZero(0)) other.chain_delay(into_camera_ * other.camera_velocity_, first, chain);
 }

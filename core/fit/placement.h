@@ -4,6 +4,7 @@
 
 #include "core/depth/session.h"
 #include "core/fit/factor.h"
+#include "core/robot/joint_offsets.h"
 
 namespace rigfit {
 
@@ -14,7 +15,7 @@ class Placement {
   // The camera has a pose block. `stamp_delay` is the seconds from the frame's time to the camera's stamp.
   Placement(const Motion& motion, const Parameters& parameters, int camera, Mount mount, int frame, double stamp_delay);
 
-  const RobotPosture& posture() const { return posture_; }  // as modelled, without the parts' offsets
+  const RobotPosture& posture() const { return posture_; }  // without the parts' offsets
   const Pose& base_from_camera() const { return base_from_camera_; }
   bool has_link(int link) const { return link < int(posture_.base_from_link.size()) && posture_.base_from_link[link]; }
 
@@ -22,7 +23,8 @@ class Placement {
   Pose camera_from(const Placement& other) const { return camera_from_base_ * other.base_from_camera_; }
 
   // Each takes six columns from `first` on, which are derivatives by a step in this camera's frame: of a link, of the
-  // still scene, or of what another exposure saw. It chains them to the poses, the part's offset and the delays.
+  // still scene, or of what another exposure saw. It chains them to the poses, the part's offset, the joints' and
+  // the delays.
   void chain_link(int link, int first, Chain& chain) const;
   void chain_scene(int first, Chain& chain) const;
   void chain_view(const Placement& other, int first, Chain& chain) const;
@@ -31,6 +33,12 @@ class Placement {
   Vector6 velocity_of(int link) const { return into_camera_ * (link_velocities_[link] - camera_velocity_); }
 
  private:
+  using Twists = Eigen::Matrix<double, 6, Eigen::Dynamic, 0, 6, kMaxInnerJoints>;
+
+  // A link's step in the base frame for each joint's offset. There are no columns if those are not fitted.
+  Twists twists_of(std::optional<int> link) const;
+  void chain_camera(int first, Chain& chain) const;
+  void chain_joints(const Twists& twists, int first, Chain& chain) const;
   Pose base_from_part(int link) const;
   void chain_delay(const Vector6& velocity, int first, Chain& chain) const;
 
@@ -43,6 +51,8 @@ class Placement {
   Matrix6 into_camera_;  // takes a step or a velocity in the base frame
   std::vector<Vector6> link_velocities_;
   Vector6 camera_velocity_ = Vector6::Zero();
+  std::vector<int> inner_joints_;
+  Twists camera_twists_;
 };
 
 }  // namespace rigfit

@@ -1,5 +1,8 @@
 #include "core/fit/rig_blocks.h"
 
+#include "core/fit/faults.h"
+#include "core/robot/joint_offsets.h"
+
 namespace rigfit {
 namespace {
 
@@ -32,6 +35,25 @@ void add_lens(Parameters& parameters, int camera, double focal_sigma, double cen
 Pinhole corrected_lens(const Pinhole& lens, int width, const Vector3& correction) {
   const double scale = std::exp(correction[0]);
   return {scale * lens.fx, scale * lens.fy, lens.cx + width * correction[1], lens.cy + width * correction[2]};
+}
+
+void add_joint_offsets(Parameters& parameters, const Motion& motion, const SurfaceSettings& settings) {
+  constexpr double kWorst = 30;  // times the usual
+  constexpr double kOdds = 0.1;
+  const int count = int(inner_joints(motion).size());
+  if (count == 0) return;
+  Block block = vector_block(joints_block(), Eigen::VectorXd::Constant(count, settings.joint_error));
+  allow_fault(block, 0, count, kWorst, kOdds);
+  parameters.add(std::move(block));
+}
+
+std::vector<double> joint_offsets_of(const Parameters& parameters, const Motion& motion) {
+  const std::optional<int> block = parameters.find(joints_block());
+  if (!block) return {};
+  const auto& values = std::get<Eigen::VectorXd>(parameters.blocks()[*block].value);
+  std::vector<double> offsets(motion.robot->tree.variables.size());
+  for (int i = 0; const int variable : inner_joints(motion)) offsets[variable] = values[i++];
+  return offsets;
 }
 
 int leading_link(const Motion& motion, int link) {

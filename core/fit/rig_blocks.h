@@ -25,6 +25,12 @@ inline BlockName lens_block(int camera) { return {"lens", camera}; }
 void add_lens(Parameters& parameters, int camera, double focal_sigma, double centre_sigma);
 Pinhole corrected_lens(const Pinhole& lens, int width, const Vector3& correction);
 
+// Radians by which the joints are further on than they read, one for each of inner_joints. Most arms' are all small,
+// and a hobby arm's are all large.
+inline BlockName joints_block() { return {"joints"}; }
+void add_joint_offsets(Parameters& parameters, const Motion& motion, const SurfaceSettings& settings);
+std::vector<double> joint_offsets_of(const Parameters& parameters, const Motion& motion);  // as Motion::posture takes
+
 // Metres by which a link's surface lies outside its model all round. The arm's links share one, and so do the tool's.
 inline BlockName swell_block(const Motion& motion, int link) { return {motion.is_tool(link) ? "tool swell" : "swell"}; }
 

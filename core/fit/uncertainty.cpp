@@ -110,9 +110,10 @@ std::pair<int, int> Uncertainty::rows_of(const BlockName& name) const {
   return {parameters_.first_row(block), parameters_.blocks()[block].size()};
 }
 
-MatrixXd Uncertainty::covariance(const BlockName& name) const {
-  const auto [first, size] = rows_of(name);
-  return covariance_.block(first, first, size, size);
+MatrixXd Uncertainty::covariance(const BlockName& rows, const BlockName& columns) const {
+  const auto [top, height] = rows_of(rows);
+  const auto [left, width] = rows_of(columns);
+  return covariance_.block(top, left, height, width);
 }
 
 VectorXd Uncertainty::learnt_variance(const BlockName& name) const {

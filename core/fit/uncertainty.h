@@ -15,7 +15,8 @@ class Uncertainty {
   Uncertainty(const FitSummary& fit, std::span<Term* const> terms);
 
   // Of a step of the block, with all other blocks unknown too.
-  Eigen::MatrixXd covariance(const BlockName& name) const;
+  Eigen::MatrixXd covariance(const BlockName& name) const { return covariance(name, name); }
+  Eigen::MatrixXd covariance(const BlockName& rows, const BlockName& columns) const;
 
   // By how much the data has lowered each of the block's variances.
   Eigen::VectorXd learnt_variance(const BlockName& name) const;

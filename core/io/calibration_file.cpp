@@ -172,6 +172,8 @@ Json calibration_json(const Calibration& calibration, const Json& settings, cons
   for (const CameraResult& result : calibration.cameras) json["cameras"][result.camera.name] = camera_json(result);
   json["time_offset_ms"] = offset_json(calibration.time_offset);
   if (calibration.tool_offset) json["tool_offset"] = pose_json(*calibration.tool_offset);
+  json["joint_offsets_deg"] = Json::object();
+  for (const auto& [name, angle] : calibration.joint_offsets) json["joint_offsets_deg"][name] = rounded_degrees(angle);
   json["version"] = version();
   json["device"] = device;
   json["settings"] = settings;
@@ -202,6 +204,11 @@ Calibration read_calibration(const std::filesystem::path& file) {
   if (const auto method = root.find("method")) calibration.method = method->text();
   if (const auto offset = root.find("time_offset_ms")) calibration.time_offset = offset->number() / 1000;
   if (const auto offset = root.find("tool_offset")) calibration.tool_offset = offset->pose();
+  // A truth file may list them with no names.
+  if (const auto offsets = root.find("joint_offsets_deg"); offsets && offsets->is_object()) {
+    for (const JsonInput& offset : offsets->members())
+      calibration.joint_offsets.emplace_back(offset.key(), radians(offset.number(-360, 360)));
+  }
   const auto details = root.find("cameras");
   for (const JsonInput& member : root.members()) {
     for (const Mount mount : {Mount::base, Mount::ee}) {

@@ -28,6 +28,11 @@ namespace fs = std::filesystem;
 
 // A file that is named outright may have any name. One of no known extension is taken for the last format's.
 StoredEpisode in_file(const fs::path& file, DatasetFormats formats) {
+  if (std::ranges::count(std::array{".bag", ".mcap", ".db3"}, extension_of(file)) > 0) {
+    throw InputError(file, "is a ROS or RealSense bag, which is not read",
+                     "Export its depth frames or pictures and its joint states, and list them in a session.json",
+                     ErrorCode::unsupported);
+  }
   const auto is_its_kind = [&](const DatasetFormat* one) { return one->main_file().extension() == extension_of(file); };
   const DatasetFormat* format = *std::find_if(formats.begin(), formats.end() - 1, is_its_kind);
   const bool is_main_file = lower_case(file.filename()) == format->main_file();

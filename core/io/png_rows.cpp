@@ -2,6 +2,7 @@
 
 #include <hwy/highway.h>
 
+#include <array>
 #include <cstring>
 #include <memory>
 #include <string>
@@ -99,6 +100,33 @@ bool unfilter(const std::uint8_t* in, const std::uint8_t* above, std::uint8_t* o
   return filter <= kPaeth;
 }
 
+// Each row starts with its filter's number.
+std::size_t filtered_size(int width, int height, int pixel_bytes) {
+  return width == 0 ? 0 : std::size_t(width * pixel_bytes + 1) * height;
+}
+
+bool unfilter_rows(const std::uint8_t* filtered, int width, int height, int pixel_bytes,
+                   const std::function<void(std::size_t y, std::uint8_t* row)>& take) {
+  const int size = width * pixel_bytes;
+  std::vector<std::uint8_t> above(size + kPadding);
+  std::vector<std::uint8_t> row(size + kPadding);
+  for (std::size_t y = 0; width > 0 && y < std::size_t(height); ++y, row.swap(above)) {
+    if (!unfilter(&filtered[y * (size + 1)], above.data(), row.data(), size, pixel_bytes)) return false;
+    take(y, row.data());
+  }
+  return true;
+}
+
+// One of the seven small images of an interlaced one.
+struct Pass {
+  int left, top, across, down;
+
+  int columns(int width) const { return (width - left + across - 1) / across; }
+  int rows(int height) const { return (height - top + down - 1) / down; }
+};
+constexpr std::array<Pass, 7> kPasses{
+    {{0, 0, 8, 8}, {4, 0, 8, 8}, {0, 4, 4, 8}, {2, 0, 4, 4}, {0, 2, 2, 4}, {1, 0, 2, 2}, {0, 1, 1, 2}}};
+
 }  // namespace
 
 std::uint32_t big_endian(std::string_view bytes) {
@@ -128,15 +156,29 @@ bool png_checksums_match(std::string_view bytes) {
 
 PngFault read_png_rows(const PngChunks& chunks, int width, int height, int pixel_bytes,
                        const std::function<void(std::size_t y, std::uint8_t* row)>& take) {
-  const int size = width * pixel_bytes;
-  const std::size_t stride = size + 1;  // each row starts with its filter's number
-  const auto filtered = std::make_unique_for_overwrite<std::uint8_t[]>(stride * height + kPadding);
-  if (!inflate(chunks, filtered.get(), stride * height)) return PngFault::does_not_unpack;
-  std::vector<std::uint8_t> above(size + kPadding);
-  std::vector<std::uint8_t> row(size + kPadding);
-  for (std::size_t y = 0; y < std::size_t(height); ++y, row.swap(above)) {
-    if (!unfilter(&filtered[y * stride], above.data(), row.data(), size, pixel_bytes)) return PngFault::unknown_filter;
-    take(y, row.data());
+  const std::size_t size = filtered_size(width, height, pixel_bytes);
+  const auto filtered = std::make_unique_for_overwrite<std::uint8_t[]>(size + kPadding);
+  if (!inflate(chunks, filtered.get(), size)) return PngFault::does_not_unpack;
+  return unfilter_rows(filtered.get(), width, height, pixel_bytes, take) ? PngFault::none : PngFault::unknown_filter;
+}
+
+PngFault read_interlaced_png(const PngChunks& chunks, int width, int height, int pixel_bytes,
+                             const std::function<void(int x, int y, const std::uint8_t* pixel)>& take) {
+  const auto size_of = [&](const Pass& pass) {
+    return filtered_size(pass.columns(width), pass.rows(height), pixel_bytes);
+  };
+  std::size_t size = 0;
+  for (const Pass& pass : kPasses) size += size_of(pass);
+  std::vector<std::uint8_t> filtered(size + kPadding);
+  if (!inflate(chunks, filtered.data(), size)) return PngFault::does_not_unpack;
+  for (const std::uint8_t* at = filtered.data(); const Pass& pass : kPasses) {
+    const auto spread = [&](std::size_t y, const std::uint8_t* row) {
+      for (int x = pass.left; x < width; x += pass.across, row += pixel_bytes)
+        take(x, pass.top + int(y) * pass.down, row);
+    };
+    if (!unfilter_rows(at, pass.columns(width), pass.rows(height), pixel_bytes, spread))
+      return PngFault::unknown_filter;
+    at += size_of(pass);
   }
   return PngFault::none;
 }

@@ -29,4 +29,8 @@ enum class PngFault { none, does_not_unpack, unknown_filter };
 PngFault read_png_rows(const PngChunks& chunks, int width, int height, int pixel_bytes,
                        const std::function<void(std::size_t y, std::uint8_t* row)>& take);
 
+// Hands over each pixel of an interlaced PNG.
+PngFault read_interlaced_png(const PngChunks& chunks, int width, int height, int pixel_bytes,
+                             const std::function<void(int x, int y, const std::uint8_t* pixel)>& take);
+
 }  // namespace rigfit

@@ -75,6 +75,7 @@ SurfaceSettings read_surface(const JsonInput& input) {
           .link_error = read_gap(input["link_error"]),
           .tool_error = read_gap(input["tool_error"]),
           .shell_error = metres(input["shell_error_mm"], 1e-3, 100),
+          .joint_error = radians(input["joint_error_deg"].number(1e-6, 1)),
           .time_offset = input["time_offset_ms"].number(1e-3, 500) / 1000,
           .camera_time_offset = input["camera_time_offset_ms"].number(1e-3, 500) / 1000,
           .focal_error = input["focal_error"].number(1e-6, 0.5),

@@ -61,9 +61,13 @@ std::optional<std::string> contradiction(const DepthFit& fit, const DepthLimits&
   return std::nullopt;
 }
 
-const char* remedy(Mount mount, bool has_shapes, bool sees_robot) {
+const char* remedy(Mount mount, bool has_shapes, bool sees_robot, bool sees_much) {
   if (mount == Mount::ee) return "record the wrist turning about several axes, over a scene with objects";
   if (!has_shapes) return "give a URDF with the robot's shapes, or have a turning wrist camera see the same objects";
+  if (sees_much) {
+    return "it sees the arm well, but depth is coarse at that distance: record 20 or more varied poses, bring the arm "
+           "nearer to it, or add its pictures";
+  }
   if (sees_robot) return "record with more of the arm in its view, in several poses";
   return "it does not find the robot: check the joints, their timing and the depth's unit, or turn it to the arm";
 }
@@ -79,13 +83,14 @@ const char* search_remedy(Mount mount) {
 
 Testimony depth_testimony(const DepthFit& fit, Mount mount, bool has_shapes, const DepthLimits& limits) {
   const bool sees_robot = per_view(fit, fit.robot.agreeing) >= limits.glimpse;
-  Testimony testimony{.evidence = {.depth = true},
-                      .support = sees_robot ? "the robot's surface" : "the other views of the scene",
-                      .remedy = remedy(mount, has_shapes, sees_robot),
-                      .contradiction = contradiction(fit, limits),
-                      .refutes = conflict_share(fit, limits) > limits.refuting_conflict,
-                      .misfit = "its depth fits neither the robot nor any other view",
-                      .search_remedy = search_remedy(mount)};
+  Testimony testimony{
+      .evidence = {.depth = true},
+      .support = sees_robot ? "the robot's surface" : "the other views of the scene",
+      .remedy = remedy(mount, has_shapes, sees_robot, per_view(fit, fit.arm.seen) >= limits.much_of_arm),
+      .contradiction = contradiction(fit, limits),
+      .refutes = conflict_share(fit, limits) > limits.refuting_conflict,
+      .misfit = "its depth fits neither the robot nor any other view",
+      .search_remedy = search_remedy(mount)};
   for (const ViewFit& view : fit.views) testimony.frames.push_back(view.frame);
   return testimony;
 }

@@ -14,6 +14,7 @@ struct DepthLimits {
   // Points for each view.
   double glimpse = 12.5;
   double firmly_on_robot = 375;
+  double much_of_arm = 1000;
   double enough_to_judge = 300;
 
   // A view is out of line if it has under this part of the better views' share of agreeing points, and this share of

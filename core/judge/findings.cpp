@@ -1,6 +1,9 @@
 #include "core/judge/findings.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "core/fit/rig_blocks.h"
 
 namespace rigfit::surface {
 namespace {
@@ -18,7 +21,55 @@ const Camera* owner_of_start_at(const Problem& problem, int camera, const Pose& 
   return nullptr;
 }
 
+// What a stored pose that is right but for a turn of the camera about itself says.
+std::optional<std::string> turn_in_words(const Problem& problem, int camera, const CameraResult& result) {
+  const auto is_start = [&](const Matrix3& optical_from_stored) {
+    return problem.is_near(camera, result.camera.start, *result.pose * Pose(optical_from_stored));
+  };
+  if (is_start(Matrix3{{0, -1, 0}, {0, 0, -1}, {1, 0, 0}}))
+    return "its pose was stored in ROS's body axes (x forward), and not in the optical ones (z forward)";
+  if (is_start(Vector3(1, -1, -1).asDiagonal()))
+    return "its pose was stored in OpenGL's axes (z backward), and not in the optical ones (z forward)";
+  if (is_start(Vector3(-1, -1, 1).asDiagonal()))
+    return "it sees upside down to its stored pose, so the camera or its files were turned by 180 degrees";
+  return std::nullopt;
+}
+
+void tell_of_delay(const Problem& problem, const Parameters& parameters, int camera, CameraResult& result) {
+  if (!result.time_offset) return;
+  const double row = problem.motion.row_seconds(), delay = *result.time_offset;
+  const double usual = 3 * std::hypot(problem.settings.time_offset, problem.settings.camera_time_offset);
+  const double own = std::abs(parameters.values<1>(delay_block(camera))[0]);
+  if (std::abs(delay) < std::max(row, usual) && own < std::max(row / 2, 3 * problem.settings.camera_time_offset))
+    return;
+  result.reason += fmt::format(
+      "; its frames were exposed {:.0f} ms ({:.1f} rows) {} their stamps, which is allowed for: check for dropped or "
+      "misnumbered frames",
+      1000 * std::abs(delay), std::abs(delay) / row, delay > 0 ? "after" : "before");
+}
+
+void tell_of_lens(const Vector3& correction, CameraResult& result) {
+  constexpr double kWrongFocal = 0.01, kWrongCentre = 0.003;
+  if (!result.lens || result.lens->source != LensSource::refined) return;
+  const double centre = correction.tail<2>().norm();
+  if (std::abs(correction[0]) < kWrongFocal && centre < kWrongCentre) return;
+  result.reason += fmt::format(
+      "; the given intrinsics are off by {:.1f}% in focal length and {:.0f} px in the centre, so use this result's "
+      "lens, "
+      "and check that they are this camera's",
+      100 * std::abs(std::expm1(-correction[0])), centre * result.lens->width);
+}
+
 }  // namespace
+
+void tell_of_faults(const Problem& problem, const Parameters& parameters, int camera, const DepthFit& depth,
+                    CameraResult& result) {
+  tell_of_delay(problem, parameters, camera, result);
+  tell_of_lens(parameters.values<3>(lens_block(camera)), result);
+  if (depth.missing.empty()) return;
+  result.reason += fmt::format("; it does not see the model's {} or what hangs from there, which was left out",
+                               fmt::join(depth.missing, ", "));
+}
 
 void tell_of_start(const Problem& problem, int camera, bool located, CameraResult& result) {
   if (result.frames.empty()) return;
@@ -35,8 +86,11 @@ void tell_of_start(const Problem& problem, int camera, bool located, CameraResul
   if (result.verdict != Verdict::good && shift.distance < 3 * sigma.distance && shift.angle < 3 * sigma.angle) return;
   if (problem.is_near(camera, result.camera.start, *result.pose)) {
     result.finding = Finding::refined;
+  } else if (const auto words = turn_in_words(problem, camera, result)) {
+    tell(Finding::moved, *words, result);
   } else if (const Camera* other = owner_of_start_at(problem, camera, *result.pose)) {
-    tell(Finding::swapped, fmt::format("it stands where {} was stored, as if the two were exchanged", other->name),
+    tell(Finding::swapped,
+         fmt::format("it stands where {} was stored, as if the two or their files were exchanged", other->name),
          result);
   } else {
     tell(Finding::moved,

@@ -11,6 +11,10 @@ namespace rigfit::surface {
 // `located` is no ground for saying that the camera had moved.
 void tell_of_start(const Problem& problem, int camera, bool located, CameraResult& result);
 
+// Ends a located camera's `reason` with what the fit found to be wrong with its clock, its lens or the robot's model.
+void tell_of_faults(const Problem& problem, const Parameters& parameters, int camera, const DepthFit& depth,
+                    CameraResult& result);
+
 // Makes a camera that was solved on one side of a bump `weak`, with an uncertainty that covers both sides.
 void tell_of_bump(const Problem& problem, const Bump& bump, CameraResult& result);
 

@@ -55,7 +55,7 @@ Timeline timeline_in_scene(const Workspace& workspace, const RigState& state, co
   const std::size_t count = timeline.views.size();
   const Comparer comparer(workspace, state);
   std::vector<std::vector<Surfel>> robots(count);
-  if (!on_wrist) robots = sample_robot(problem, timeline.views, state.time_offsets[camera]);
+  if (!on_wrist) robots = sample_robot(problem, timeline.views, state);
   for (std::size_t i = 0; i < count; ++i) {
     const int view = timeline.views[i];
     if (!robots[i].empty()) timeline.comparisons.push_back(comparer.compare_with_robot(robots[i], view));
@@ -81,7 +81,7 @@ Timeline timeline_on_tool(const Workspace& workspace, const RigState& state, int
   if (!problem.on_wrist(camera) || !problem.motion.robot) return timeline;
   const std::vector<int> views = workspace.views_in_time(camera);
   const Pose& mount = *state.mount_from_camera[camera];
-  const RobotPosture first = problem.posture(problem.views[views[0]], state.time_offsets[camera]);
+  const RobotPosture first = posture_of(problem, problem.views[views[0]], state);
   const double margin = problem.settings.robot_margin;
   const RobotMask mask(problem.motion, first, *first.base_from_ee * mount, 0, margin);
   std::vector<Surfel> tool = problem.views[views[0]].points;
@@ -91,8 +91,7 @@ Timeline timeline_on_tool(const Workspace& workspace, const RigState& state, int
   for (const Surfel& surfel : tool) timeline.pivot += surfel.point.cast<double>() / double(tool.size());
   const CloudData cloud = workspace.add_cloud(tool);
   for (const int view : views) {
-    if (!has_same_grip(problem.motion, first, problem.posture(problem.views[view], state.time_offsets[camera])))
-      continue;
+    if (!has_same_grip(problem.motion, first, posture_of(problem, problem.views[view], state))) continue;
     timeline.views.push_back(view);
     timeline.comparisons.push_back({cloud, {views[0], mount}, {view, Pose::Identity(), true}});
     timeline.firsts.push_back(timeline.comparisons.size());

@@ -5,6 +5,7 @@
 
 #include "core/base/lanes.h"
 #include "core/prepare/depth_cell.h"
+#include "core/prepare/sparse_depth.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "core/prepare/depth_map.cpp"
@@ -143,7 +144,9 @@ std::optional<Surfel> DepthMap::surfel(int x, int y) const {
   return Surfel{point(x, y), steps * (1 / kNormalSteps)};
 }
 
-DepthMap reduce_depth(const DepthImage& image, int valid_cells) {
+DepthMap reduce_depth(const DepthImage& given, int valid_cells) {
+  const std::optional<DepthImage> filled = filled_if_sparse(given);
+  const DepthImage& image = filled ? *filled : given;
   const int block = block_size(image, valid_cells);
   DepthMap map{image.width / block, image.height / block, image.lens.scaled(1.0 / block, 1.0 / block)};
   HWY_DYNAMIC_DISPATCH(fill_cells)(image, block, map);

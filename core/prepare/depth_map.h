@@ -24,6 +24,6 @@ struct DepthMap {
 };
 
 // `valid_cells` is roughly the most cells with depth that the map may have.
-DepthMap reduce_depth(const DepthImage& image, int valid_cells);
+DepthMap reduce_depth(const DepthImage& given, int valid_cells);
 
 }  // namespace rigfit::surface

@@ -107,7 +107,9 @@ std::vector<std::vector<int>> choose_depth_frames(const Session& session, const 
 View reduce_view(const Session& session, int camera, int frame, const DepthImage& image,
                  const SurfaceSettings& settings) {
   View view{camera, frame, session.depth[camera].exposures.at(frame), reduce_depth(image, settings.cells_per_view)};
-  view.points = sample_scene(view.map, settings.points_per_view, settings.max_depth);
+  const bool on_wrist = session.cameras[camera].mount == Mount::ee;
+  view.points = sample_scene(view.map, settings.points_per_view,
+                             on_wrist ? std::min(settings.max_depth, near_range(view.map)) : settings.max_depth);
   view.lens = {image.lens, image.width, image.height};
   return view;
 }

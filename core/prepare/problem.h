@@ -38,6 +38,7 @@ struct Problem {
   std::vector<View> views;
   std::vector<std::vector<int>> views_of;  // for each camera; the most useful first, and none without depth
   std::vector<bool> depth_from_pairs;      // for each camera; such depth is in proportion to the focal length
+  bool clock_is_guessed = false;           // the motion's times are paced_along_path's
 
   bool on_wrist(int camera) const { return cameras[camera].mount == Mount::ee; }
   const MountPriors& priors(int camera) const { return on_wrist(camera) ? settings.wrist : settings.fixed; }

@@ -4,6 +4,8 @@
 #include <array>
 #include <numeric>
 
+#include "core/base/statistics.h"
+
 namespace rigfit::surface {
 namespace {
 
@@ -57,12 +59,11 @@ bool is_on_plane(const DepthMap& map, const Surfel& surfel, int x, int y) {
   return (goes_on(x - radius, y) || goes_on(x + radius, y)) && (goes_on(x, y - radius) || goes_on(x, y + radius));
 }
 
-// Whether the camera sees well past this cell, or nothing at all there, at two other times. Once may be a fault.
-bool has_moved(const DepthMap& map, std::span<const DepthMap* const> other_times, int x, int y) {
-  constexpr float kWellPast = 1.35F;
+// Whether the camera sees `past` times as far at this cell, or nothing at all, at two other times. Once may be a fault.
+bool has_moved(const DepthMap& map, std::span<const DepthMap* const> other_times, int x, int y, float past) {
   return std::ranges::count_if(other_times, [&](const DepthMap* other) {
            if (other->width != map.width || other->height != map.height) return false;
-           return other->depth(x, y) == 0 || other->depth(x, y) > kWellPast * map.depth(x, y);
+           return other->depth(x, y) == 0 || other->depth(x, y) > past * map.depth(x, y);
          }) >= 2;
 }
 
@@ -79,6 +80,32 @@ std::vector<Surfel> balanced_sample(const std::vector<Surfel>& surfels, int coun
   return keep_by_weight(surfels, weights, count);
 }
 
+double near_range(const DepthMap& map) {
+  constexpr float kTool = 0.3F;  // metres
+  constexpr double kNear = 1.25;
+  constexpr double kLeastShare = 0.25;
+  constexpr std::size_t kProbeStride = 97;
+  std::vector<float> depths;
+  for (std::size_t cell = 0; cell < map.cells.size(); cell += 2 * kProbeStride) {
+    if (map.cells[cell] > kTool) depths.push_back(map.cells[cell]);
+  }
+  return depths.empty() ? kNear : std::max<double>(kNear, 1.01 * quantile(depths, kLeastShare));
+}
+
+std::vector<Surfel> sample_movers(const DepthMap& map, std::span<const DepthMap* const> other_times, int count,
+                                  double max_depth) {
+  constexpr int kGridPerMover = 100;
+  constexpr float kPastNoise = 1.06F;
+  std::vector<Surfel> candidates;
+  std::vector<float> weights;
+  visit_grid(map, kGridPerMover * count, max_depth, [&](const Surfel& surfel, int x, int y) {
+    if (!has_moved(map, other_times, x, y, kPastNoise) || is_on_plane(map, surfel, x, y)) return;
+    candidates.push_back(surfel);
+    weights.push_back(1);
+  });
+  return keep_by_weight(candidates, weights, count);
+}
+
 std::vector<Surfel> sample_scene(const DepthMap& map, int count, double max_depth) {
   std::vector<Surfel> candidates;
   visit_grid(map, kCandidatesPerSample * count, max_depth,
@@ -90,12 +117,14 @@ std::vector<Surfel> sample_landmarks(const DepthMap& map, std::span<const DepthM
                                      double max_depth) {
   constexpr int kGridPerLandmark = 14;
   constexpr float kMovedWeight = 4;
+  constexpr float kWellPast = 1.35F;
   std::vector<Surfel> candidates;
   std::vector<float> weights;
   visit_grid(map, kGridPerLandmark * count, max_depth, [&](const Surfel& surfel, int x, int y) {
     if (is_on_plane(map, surfel, x, y)) return;
     candidates.push_back(surfel);
-    weights.push_back(std::min(surfel.point.z(), 1.0F) * (has_moved(map, other_times, x, y) ? kMovedWeight : 1));
+    weights.push_back(std::min(surfel.point.z(), 1.0F) *
+                      (has_moved(map, other_times, x, y, kWellPast) ? kMovedWeight : 1));
   });
   return keep_by_weight(candidates, weights, count);
 }

@@ -68,6 +68,17 @@ Vector6 recorded_ee_velocity(const Motion& motion, int frame, double delay) {
   return velocity / kInstant;
 }
 
+Vector6 joint_twist(const Link& link, const Pose& pose) {
+  const Vector3 along = link.multiplier * (pose.linear() * link.axis);
+  Vector6 twist;
+  if (link.joint == JointType::linear) {
+    twist << along, Vector3::Zero();
+  } else {
+    twist << pose.translation().cross(along), along;
+  }
+  return twist;
+}
+
 std::vector<Vector6> link_velocities(const Motion& motion, int frame, double delay, const RobotPosture& posture) {
   std::vector<Vector6> velocities(posture.base_from_link.size(), Vector6::Zero());
   if (!motion.timed || velocities.empty() || motion.frames[frame].joints.empty()) return velocities;
@@ -79,11 +90,8 @@ std::vector<Vector6> link_velocities(const Motion& motion, int frame, double del
     Vector6& velocity = velocities[index];
     if (link.parent >= 0) velocity = velocities[link.parent];
     if (link.joint == JointType::fixed || !pose) continue;
-    const double speed = link.multiplier * (later[link.variable] - now[link.variable]) / kInstant;
-    if (!std::isfinite(speed)) continue;  // the joint was not recorded just after this
-    const Vector3 along = speed * (pose->linear() * link.axis);
-    velocity.head<3>() += link.joint == JointType::linear ? along : pose->translation().cross(along);
-    if (link.joint == JointType::revolute) velocity.tail<3>() += along;
+    const double speed = (later[link.variable] - now[link.variable]) / kInstant;
+    if (std::isfinite(speed)) velocity += speed * joint_twist(link, *pose);  // it may not be recorded just after this
   }
   return velocities;
 }

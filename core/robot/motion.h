@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "core/robot/robot_model.h"
@@ -19,7 +20,7 @@ struct Motion {
   struct Frame {
     double time = 0;                   // seconds, rising
     std::vector<double> joints;        // one for each variable, NaN where not recorded; or empty
-    std::optional<Pose> base_from_ee;  // takes precedence over the joints
+    std::optional<Pose> base_from_ee;  // as recorded; where the joints give it too, the two agree
   };
 
   std::shared_ptr<const RobotModel> robot;  // may be null
@@ -28,7 +29,10 @@ struct Motion {
   bool timed = false;  // frames sample one continuous motion; otherwise each is a still pose
 
   // The posture `delay` seconds after a frame's own time, on a cubic through the joints or the recorded poses.
-  RobotPosture posture(int frame, double delay = 0) const;
+  // `offsets` are added to the joints' readings; there is one for each variable, or none.
+  RobotPosture posture(int frame, double delay = 0, std::span<const double> offsets = {}) const;
+
+  double row_seconds() const;  // the mean time from a frame to the next
 
   // Whether a link belongs to the tool that is bolted to the arm.
   bool is_tool(int link) const;

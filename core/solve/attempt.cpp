@@ -1,6 +1,7 @@
 #include "core/solve/attempt.h"
 
 #include "core/fit/rig_blocks.h"
+#include "core/judge/findings.h"
 #include "core/search/depth/search.h"
 #include "core/search/depth/wrist_search.h"
 
@@ -12,7 +13,7 @@ void add_unknowns(const Problem& problem, const RigState& state, int camera, Jud
   CameraResult& result = judgement.result;
   if (result.pose) result.lens = problem.depth_lens(camera);
   if (!judgement.fitted) return;
-  if (problem.motion.timed) result.time_offset = state.time_offsets[camera];
+  if (problem.motion.timed && !problem.clock_is_guessed) result.time_offset = state.time_offsets[camera];
   if (result.evidence.depth) result.depth_correction = state.depth[camera];
   if (result.lens && state.lenses[camera]) {
     result.lens->pinhole = corrected_lens(result.lens->pinhole, result.lens->width, *state.lenses[camera]);
@@ -33,6 +34,8 @@ Attempt fit_and_judge(const Workspace& workspace, std::vector<SearchSummary> sea
     add_unknowns(problem, state, camera, attempt.judgements.back());
     CameraResult& result = attempt.judgements.back().result;
     if (result.pose && attempt.fit.cameras[camera].lens) result.lens = attempt.fit.cameras[camera].lens;
+    if (attempt.judgements.back().located && result.evidence.depth)
+      tell_of_faults(problem, attempt.fit.parameters, camera, attempt.fit.depth[camera], result);
   }
   return attempt;
 }

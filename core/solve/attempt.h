@@ -13,7 +13,8 @@ struct Plan {
   std::vector<FrameRange> depth_frames;
   std::vector<FrameRange> picture_frames;
   std::vector<std::string> notes;  // of what was left out and why, to end the camera's reason
-  std::vector<Bump> bumps;         // in the order that they were found
+  bool delays_searched = false;
+  std::vector<Bump> bumps;  // in the order that they were found
 
   bool takes_part(int camera) const { return !depth_frames[camera].empty() || !picture_frames[camera].empty(); }
 };

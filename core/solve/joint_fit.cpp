@@ -1,9 +1,14 @@
 #include "core/solve/joint_fit.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
+#include "core/fit/faults.h"
 #include "core/fit/rig_blocks.h"
 #include "core/judge/depth_testimony.h"
+#include "core/judge/model_check.h"
+#include "core/prepare/pace.h"
 #include "core/terms/depth/surface_term.h"
 
 namespace rigfit::surface {
@@ -69,17 +74,45 @@ CameraSummary summarise_pose(const Problem& problem, int camera, const FitSummar
   return summary;
 }
 
+bool lags(const Parameters& parameters, const Uncertainty& uncertainty, int camera) {
+  constexpr double kHarmless = 0.001 / kUsualSpeed;  // seconds
+  constexpr double kSigmas = 3;
+  const BlockName own = delay_block(camera), shared = shared_delay_block();
+  if (!parameters.find(own)) return false;
+  const double variance =
+      (uncertainty.covariance(own) + 2 * uncertainty.covariance(own, shared) + uncertainty.covariance(shared)).value();
+  return std::abs(time_offset_of(parameters, camera)) > std::max(kHarmless, kSigmas * std::sqrt(variance));
+}
+
+DepthFit tally_without_missing(const Workspace& workspace, const SurfaceTerm& depth, int camera) {
+  const Motion& motion = workspace.problem().motion;
+  if (workspace.problem().on_wrist(camera)) return depth.tally(camera, {});
+  const std::vector<bool> missing = missing_links(motion, depth.tally_links(camera), workspace.views_of(camera).size());
+  DepthFit fit = depth.tally(camera, missing);
+  // A link with no shape has no name that a user would know it by.
+  std::vector<bool> is_named(missing.size());
+  for (std::size_t link = 1; link < missing.size(); ++link) {
+    const Link& own = motion.robot->tree.links[link];
+    is_named[link] = is_named[own.parent] || (missing[link] && !motion.robot->surfaces[link].surfels.empty());
+    if (is_named[link] && !is_named[own.parent]) fit.missing.push_back(own.name);
+  }
+  return fit;
+}
+
 // Also gives the directions that it leaves free.
-std::pair<JointFit, FreeDirections> run(const Problem& problem, const FitSetup& setup, SurfaceTerm& depth) {
+std::pair<JointFit, FreeDirections> run(const Workspace& workspace, const FitSetup& setup, SurfaceTerm& depth) {
+  const Problem& problem = workspace.problem();
   std::vector<Term*> terms{&depth};
   for (const std::shared_ptr<Term>& term : setup.terms) terms.push_back(term.get());
   const FitSummary summary = gauss_newton(setup.start, terms, setup.options);
   const Uncertainty uncertainty(summary, terms);
 
-  JointFit fit{summary.parameters, {}, depth.tally(), depth.scenes()};
+  JointFit fit{summary.parameters, {}, {}, depth.scenes()};
   const double misfit = arm_misfit(problem.motion, fit.parameters, uncertainty);
   for (int camera = 0; camera < int(problem.cameras.size()); ++camera) {
     fit.cameras.push_back(summarise_pose(problem, camera, summary, uncertainty, misfit));
+    fit.depth.push_back(tally_without_missing(workspace, depth, camera));
+    fit.lags = fit.lags || (problem.clock_is_guessed && lags(fit.parameters, uncertainty, camera));
     if (setup.testify) setup.testify(camera, summary, fit.cameras.back());
     if (fit.parameters.find(depth_block(camera))) {
       fit.depth[camera].surprise = uncertainty.surprise(depth_block(camera)).head<kFirstWarp>().maxCoeff();
@@ -89,16 +122,82 @@ std::pair<JointFit, FreeDirections> run(const Problem& problem, const FitSetup& 
 }
 
 // Where the data leaves directions free, it fits again with those held at the starts.
-JointFit run_and_hold(const Problem& problem, FitSetup setup, SurfaceTerm& depth) {
-  const auto [loose, free] = run(problem, setup, depth);
+JointFit run_and_hold(const Workspace& workspace, FitSetup setup, SurfaceTerm& depth) {
+  const auto [loose, free] = run(workspace, setup, depth);
   if (free.cols() == 0) return loose;
   setup.start = loose.parameters;
   setup.options.held = free;
-  JointFit held = run(problem, setup, depth).first;
+  JointFit held = run(workspace, setup, depth).first;
   // What holding forces on the depth corrections is not the data's doing.
   for (std::size_t camera = 0; camera < held.depth.size(); ++camera)
     held.depth[camera].surprise = loose.depth[camera].surprise;
   return fits_worse(held, loose) ? loose : held;
+}
+
+bool any_could_be_good(const Problem& problem, const JointFit& fit) {
+  return std::ranges::any_of(fit.cameras, [&](const CameraSummary& one) {
+    return one.pose && promise_kept(one.covariance, problem.settings.promise_sigmas) == Verdict::good;
+  });
+}
+
+bool lies_within_sigmas(const JointFit& fit, const JointFit& wider) {
+  return std::ranges::equal(fit.cameras, wider.cameras, [](const CameraSummary& one, const CameraSummary& other) {
+    if (!one.pose) return true;
+    const PoseGap gap = gap_between(*one.pose, *other.pose), sigma = sigma_of(other.covariance);
+    return gap.distance < sigma.distance && gap.angle < sigma.angle;
+  });
+}
+
+// Real depth is off in patches as large as a link, which wrong joints or a wrong lens would also fit in part. Where it
+// is too rough for `good` either way, such faults are believed only if they move a pose by more than its sigma.
+JointFit run_and_doubt_faults(const Workspace& workspace, FitSetup setup, SurfaceTerm& depth) {
+  const Problem& problem = workspace.problem();
+  JointFit faulty = run_and_hold(workspace, setup, depth);
+  if (problem.views.empty() || any_could_be_good(problem, faulty)) return faulty;
+  for (const Block& block : faulty.parameters.blocks()) {
+    if (block.faults.empty() || block.name.kind == shared_delay_block().kind) continue;
+    Block& sound = setup.start.at(block.name);
+    for (const Fault& fault : block.faults) sound.sigmas.segment(fault.first, fault.count).setConstant(fault.usual);
+    sound.faults.clear();
+  }
+  JointFit sound = run_and_hold(workspace, setup, depth);
+  return !any_could_be_good(problem, sound) && lies_within_sigmas(sound, faulty) ? sound : faulty;
+}
+
+// What other evidence has not set up already, with the faults that it may have: see docs/depth.md.
+void add_depth_unknowns(const Problem& problem, int camera, const Location& found, Parameters& start) {
+  constexpr double kOdds = 0.1;
+  constexpr double kCentreShare = 0.15;  // of the focal length's usual error
+  if (problem.motion.timed && !start.find(delay_block(camera))) {
+    add_delay(start, camera, problem.settings, start.values<1>(shared_delay_block())[0]);
+    Block& delay = start.at(delay_block(camera));
+    delay.value = delay.mean = Eigen::VectorXd(Eigen::VectorXd::Constant(1, found.delay));
+    allow_fault(delay, 0, 1, 10, kOdds / 5);
+  }
+  if (problem.views_of[camera].empty() || start.find(lens_block(camera))) return;
+  // A camera that is not where it was stored may be another one, with another lens.
+  const double odds = found.far && problem.cameras[camera].start ? 1 : kOdds;
+  add_lens(start, camera, problem.settings.focal_error, kCentreShare * problem.settings.focal_error);
+  allow_fault(start.at(lens_block(camera)), 0, 1, 8, odds);
+  allow_fault(start.at(lens_block(camera)), 1, 2, 15, odds);
+  // Depth from stereo is in proportion to the focal length that it was made with. A wrist camera's prior is that wide.
+  if (problem.on_wrist(camera) || problem.depth_from_pairs[camera]) return;
+  add_depth_correction(start, camera, problem.priors(camera));
+  allow_fault(start.at(depth_block(camera)), kDepthScale, 1, 5, kOdds);
+}
+
+// Why no camera on this mount can be promised anything, whatever it fits.
+std::optional<std::string> doubt_of_rig(const Workspace& workspace, const JointFit& fit, Mount mount) {
+  if (fit.lags) {
+    return "the arm was moving, and the depth does not show it where the joints were logged; give each frame's "
+           "\"time_s\", or record still poses";
+  }
+  if (mount == Mount::ee) return std::nullopt;
+  const std::optional<double> shift = misplaced_base(workspace, state_of(workspace.problem(), fit.parameters));
+  if (!shift) return std::nullopt;
+  return fmt::format(
+      "the robot's base lies {:.0f} mm from where its moving links put it; check the first joint's origin in the URDF",
+      1000 * *shift);
 }
 
 FitSetup set_up(const Problem& problem, const std::vector<SearchSummary>& search,
@@ -112,10 +211,10 @@ FitSetup set_up(const Problem& problem, const std::vector<SearchSummary>& search
              problem.priors(camera).start);
   }
   if (add_terms) add_terms(setup);
-  for (int camera = 0; problem.motion.timed && camera < int(search.size()); ++camera) {
-    if (search[camera].found)
-      add_delay(setup.start, camera, problem.settings, setup.start.values<1>(shared_delay_block())[0]);
+  for (int camera = 0; camera < int(search.size()); ++camera) {
+    if (search[camera].found) add_depth_unknowns(problem, camera, *search[camera].found, setup.start);
   }
+  if (!problem.views.empty()) add_joint_offsets(setup.start, problem.motion, problem.settings);
   return setup;
 }
 
@@ -129,8 +228,9 @@ JointFit fit_jointly(const Workspace& workspace, const std::vector<SearchSummary
   for (std::size_t camera = 0; camera < search.size(); ++camera)
     sees_robot[camera] = search[camera].found && search[camera].found->on_robot;
   SurfaceTerm depth(workspace, pair_views(workspace, setup.start, sees_robot));
-  JointFit fit = run_and_hold(problem, setup, depth);
+  JointFit fit = run_and_doubt_faults(workspace, setup, depth);
 
+  const std::array doubts{doubt_of_rig(workspace, fit, Mount::base), doubt_of_rig(workspace, fit, Mount::ee)};
   const bool has_shapes = problem.motion.robot && problem.motion.robot->area() > 0;
   for (std::size_t camera = 0; camera < search.size(); ++camera) {
     CameraSummary& summary = fit.cameras[camera];
@@ -138,6 +238,7 @@ JointFit fit_jointly(const Workspace& workspace, const std::vector<SearchSummary
     if (fit.depth[camera].views.empty()) continue;
     summary.depth =
         depth_testimony(fit.depth[camera], summary.camera.mount, has_shapes, {problem.settings.max_conflict});
+    summary.depth->doubt = doubts[int(summary.camera.mount == Mount::ee)];
   }
   return fit;
 }

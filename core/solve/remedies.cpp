@@ -1,6 +1,10 @@
 #include "core/solve/remedies.h"
 
 #include <algorithm>
+#include <utility>
+
+#include "core/fit/rig_blocks.h"
+#include "core/search/depth/delay_search.h"
 
 // Each remedy narrows a plan if it applies, and says whether it did.
 namespace rigfit::surface {
@@ -14,6 +18,52 @@ bool rule_out(std::initializer_list<SearchStep> steps, const Attempt& attempt, P
     if (!found || found->step == SearchStep::known || !applies(camera, *found)) continue;
     plan.search[camera].ruled_out.insert(steps);
     any = true;
+  }
+  return any;
+}
+
+bool search_delays(const Attempt& attempt, Plan& plan) {
+  const Problem& problem = attempt.workspace.problem();
+  if (!problem.motion.timed || std::exchange(plan.delays_searched, true)) return false;
+  RigState state = state_of(problem, attempt.fit.parameters);
+  bool any = false;
+  for (int camera = 0; camera < int(plan.search.size()); ++camera) {
+    if (plan.search[camera].known || attempt.workspace.views_of(camera).empty()) continue;
+    if (!attempt.judgements[camera].fitted) state.mount_from_camera[camera].reset();
+    std::optional<double> delay = find_better_delay(attempt.workspace, attempt.search, camera, state);
+    // The fit may have pulled in a delay that had misled the search.
+    if (!delay && std::abs(state.time_offsets[camera]) > problem.motion.row_seconds() && !attempt.is_good(camera))
+      delay = state.time_offsets[camera];
+    plan.search[camera].delay = delay.value_or(0);
+    any = any || delay;
+  }
+  return any;
+}
+
+// A camera that is late by whole rows fits badly or spoils the others, and the fit pulls its delay part of the way.
+bool retime(const Attempt& attempt, Plan& plan) {
+  const Problem& problem = attempt.workspace.problem();
+  for (int camera = 0; camera < int(plan.search.size()); ++camera) {
+    if (attempt.workspace.views_of(camera).empty()) continue;
+    const double own = attempt.fit.parameters.values<1>(delay_block(camera))[0];
+    if (!attempt.is_good(camera) || std::abs(own) > 2 * problem.settings.camera_time_offset)
+      return search_delays(attempt, plan);
+  }
+  return false;
+}
+
+// The search leans on the tool, so one that is not fitted hides the robot from it.
+bool doubt_the_tool(const Attempt& attempt, Plan& plan) {
+  const Problem& problem = attempt.workspace.problem();
+  const Motion& motion = problem.motion;
+  bool has_tool = false;
+  for (int link = 0; motion.robot && link < int(motion.robot->surfaces.size()); ++link)
+    has_tool = has_tool || (motion.is_tool(link) && !motion.robot->surfaces[link].surfels.empty());
+  bool any = false;
+  for (int camera = 0; has_tool && camera < int(plan.search.size()); ++camera) {
+    if (problem.on_wrist(camera) || attempt.workspace.views_of(camera).empty() || attempt.search[camera].is_verified())
+      continue;
+    any = !std::exchange(plan.search[camera].without_tool, true) || any;
   }
   return any;
 }
@@ -33,7 +83,8 @@ bool cut_at_bump(const Attempt& attempt, Plan& plan) {
   for (int camera = 0; camera < int(problem.cameras.size()) && !bump; ++camera) {
     if (!attempt.judgements[camera].located) bump = find_break(workspace, camera);
   }
-  if (!bump) return false;
+  if (!bump || attempt.fit.lags) return false;
+  if (search_delays(attempt, plan)) return true;
   const auto views_within = [&](const FrameRange& range) {
     return std::ranges::count_if(workspace.views_of(bump->camera),
                                  [&](int view) { return range.contains(problem.views[view].frame); });
@@ -92,9 +143,10 @@ bool leave_out_contradicted(const Attempt& attempt, Plan& plan) {
 }  // namespace
 
 std::optional<Plan> next_plan(const Plan& plan, const Attempt& attempt) {
-  for (const auto remedy :
-       {look_further, cut_at_bump, recall_doubtful_moves, drop_objecting_evidence, leave_out_contradicted}) {
-    if (Plan next = plan; remedy(attempt, next)) return next;
+  Plan next = plan;
+  for (const auto remedy : {retime, look_further, cut_at_bump, doubt_the_tool, recall_doubtful_moves,
+                            drop_objecting_evidence, leave_out_contradicted}) {
+    if (remedy(attempt, next)) return next;
   }
   return std::nullopt;
 }

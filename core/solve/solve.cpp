@@ -1,5 +1,7 @@
 #include "core/solve/solve.h"
 
+#include <algorithm>
+
 #include "core/fit/rig_blocks.h"
 #include "core/judge/findings.h"
 #include "core/solve/remedies.h"
@@ -18,8 +20,19 @@ Plan first_plan(std::size_t cameras, const PictureInput& pictures) {
   return plan;
 }
 
-Solution conclude(const Problem& problem, const Plan& plan, const std::vector<Judgement>& judgements) {
-  Solution solution{.frames = std::vector<FrameRange>(judgements.size())};
+JointOffsets joint_offsets_found(const Motion& motion, const Attempt& attempt) {
+  JointOffsets named;
+  const std::vector<double> offsets = joint_offsets_of(attempt.fit.parameters, motion);
+  if (offsets.empty() || std::ranges::none_of(attempt.judgements, &Judgement::located)) return named;
+  for (const int variable : inner_joints(motion))
+    named.emplace_back(motion.robot->tree.variables[variable].name, offsets[variable]);
+  return named;
+}
+
+Solution conclude(const Plan& plan, const Attempt& last, const std::vector<Judgement>& judgements) {
+  const Problem& problem = last.workspace.problem();
+  Solution solution{.frames = std::vector<FrameRange>(judgements.size()),
+                    .joint_offsets = joint_offsets_found(problem.motion, last)};
   for (int camera = 0; camera < int(judgements.size()); ++camera) {
     CameraResult& result = solution.cameras.emplace_back(judgements[camera].result);
     tell_of_start(problem, camera, judgements[camera].located, result);
@@ -48,7 +61,7 @@ Solution solve_problem(const Problem& problem, std::unique_ptr<Matcher> matcher,
     }
     std::optional<Plan> next = next_plan(plan, attempt);
     if (!next) {
-      Solution solution = conclude(problem, plan, judgements);
+      Solution solution = conclude(plan, attempt, judgements);
       solution.tool_offset = tool_offset_of(attempt.fit.parameters, problem.motion);
       return solution;
     }

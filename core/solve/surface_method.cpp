@@ -54,8 +54,10 @@ class SurfaceMethod : public Method {
   Calibration finish(const Job& solved) const override {
     const auto& job = dynamic_cast<const SurfaceJob&>(solved);
     Calibration calibration{.uuid = job.uuid, .method = "surface", .cameras = job.solution.cameras};
-    if (job.problem.motion.timed) calibration.time_offset = mean_time_offset(calibration.cameras);
     calibration.tool_offset = job.solution.tool_offset;
+    calibration.joint_offsets = job.solution.joint_offsets;
+    if (job.problem.motion.timed && !job.problem.clock_is_guessed)
+      calibration.time_offset = mean_time_offset(calibration.cameras);
     measure_overlaps(job.problem, job.solution.frames, calibration);
     return calibration;
   }

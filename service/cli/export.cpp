@@ -8,6 +8,7 @@
 #include "core/io/export/dataset_exports.h"
 #include "core/io/export/export_file.h"
 #include "core/io/export/own_files.h"
+#include "core/io/export/session_exports.h"
 #include "core/io/files.h"
 #include "core/io/result_folder.h"
 #include "rigfit/error.h"
@@ -29,6 +30,7 @@ struct Arguments {
   fs::path out;
   std::vector<std::string> formats;  // all if empty
   std::vector<std::string> include;
+  std::vector<std::string> root_frames;
 };
 
 // None is written unless all may be.
@@ -144,7 +146,8 @@ ExitStatus export_results(Arguments arguments) {
   if (input_exists(arguments.out) && !is_input_folder(arguments.out)) {
     throw InputError(arguments.out, "is not a folder", "Give --out a folder for the exported files", ErrorCode::usage);
   }
-  const Results results = collect_results(arguments.results, verdicts);
+  Results results = collect_results(arguments.results, verdicts);
+  for (const std::string& text : arguments.root_frames) set_root_frame(text, results);
   const bool has_own_out = arguments.out.empty();
   if (has_own_out) {
     arguments.out =
@@ -180,6 +183,9 @@ void add_export_command(Command& root) {
   command.option("--include", &arguments->include, "Verdicts to export besides good; weak takes fair too")
       .comma_separated()
       .one_of({"fair", "weak", "unchecked"});
+  command.option(
+      "--root-frame", &arguments->root_frames,
+      "CAMERA=FRAME:x,y,z,qx,qy,qz,qw publishes a driver's root frame to ROS, given the optical frame's pose in it");
   command.threads_option();
   command.on_run([arguments] { return export_results(*arguments); });
 }

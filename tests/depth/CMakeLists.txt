@@ -1,3 +1,4 @@
 find_package(PNG REQUIRED)
 find_package(hwy REQUIRED CONFIG)
-rigfit_tests(depth PNG::PNG hwy::hwy rigfit_urdf)
+find_package(TIFF REQUIRED)
+rigfit_tests(depth PNG::PNG TIFF::TIFF hwy::hwy rigfit_urdf)

@@ -23,12 +23,13 @@ DepthImage random_image(int width, int height) {
   return image;
 }
 
-TEST_CASE("depth that libpng wrote reads back under every row filter") {
+TEST_CASE("depth that libpng wrote reads back under every row filter, interlaced or not") {
   const int filter =
       GENERATE(PNG_FILTER_NONE, PNG_FILTER_SUB, PNG_FILTER_UP, PNG_FILTER_AVG, PNG_FILTER_PAETH, PNG_ALL_FILTERS);
   const DepthImage image = random_image(GENERATE(1, 7, 8, 9, 333), 40);
   const ScratchFolder folder;
-  write_with_libpng(folder / "depth.png", image, {.filter = filter});
+  write_with_libpng(folder / "depth.png", image,
+                    {.filter = filter, .interlace = GENERATE(PNG_INTERLACE_NONE, PNG_INTERLACE_ADAM7)});
   const DepthImage read = read_depth_png(folder / "depth.png");
   CHECK(read.width == image.width);
   CHECK(read.values == image.values);

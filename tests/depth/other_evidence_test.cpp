@@ -77,7 +77,7 @@ TEST_CASE("depth that contradicts a camera's other evidence is left out, and the
   CHECK_THAT(cameras[0].reason, Catch::Matchers::ContainsSubstring("its depth was left out"));
 }
 
-TEST_CASE("depth finds the lens of a camera that has a lens block, and keeps the others'") {
+TEST_CASE("depth finds the lens of a camera that has a lens block, and leaves right ones nearly as they are") {
   const PreparedSession session(with_first_depth([](DepthImage& image) {
     image.lens = {1.02 * image.lens.fx, 1.02 * image.lens.fy, image.lens.cx + 2, image.lens.cy - 1.5};
   }));
@@ -88,8 +88,8 @@ TEST_CASE("depth finds the lens of a camera that has a lens block, and keeps the
   CHECK(std::abs(lens.pinhole.fx / (given.fx / 1.02) - 1) < 0.003);
   CHECK(std::hypot(lens.pinhole.cx - (given.cx - 2), lens.pinhole.cy - (given.cy + 1.5)) < 0.5);
   CHECK((lens.width == 320 && lens.source == LensSource::refined));
-  CHECK(cameras[1].lens.value().source == LensSource::given);
-  CHECK(cameras[1].lens->pinhole.fx == session.simulated.session.depth[1].read(0).lens.fx);
+  CHECK(cameras[1].lens.value().source == LensSource::refined);
+  CHECK(std::abs(cameras[1].lens->pinhole.fx / session.simulated.session.depth[1].read(0).lens.fx - 1) < 0.003);
 }
 
 TEST_CASE("views that were reduced beforehand are not read again") {

@@ -6,46 +6,13 @@
 
 #include "core/base/parallel.h"
 #include "core/base/statistics.h"
-#include "core/depth/calibration.h"
-#include "core/io/settings_file.h"
-#include "core/simulate/session/simulated_session.h"
 #include "core/simulate/session/stereo_noise.h"
+#include "tests/depth/solved_session.h"
 
 namespace rigfit::test {
 namespace {
 
 using Catch::Matchers::ContainsSubstring;
-
-SimulatedSession simulate(const std::string& kind, int seed) {
-  return simulate_session({.seed = seed, .kind = kind, .width = 320});
-}
-
-Calibration calibrate(const Session& session) {
-  return find_method("surface").calibrate(session, load_settings().values, {});
-}
-
-void check_good(const CameraResult& result, const CameraResult& truth) {
-  INFO(result.camera.name << ": " << result.reason);
-  REQUIRE(result.verdict == Verdict::good);
-  const PoseGap error = gap_between(*result.pose, *truth.pose);
-  CHECK(error.distance < 0.006);
-  CHECK(error.angle < radians(0.5));
-  CHECK(error.distance < 3 * sigma_of(*result.covariance).distance);
-}
-
-template <class T>
-void keep_only(std::vector<T>& items, const std::vector<int>& kept) {
-  std::vector<T> result;
-  result.reserve(kept.size());
-  for (const int index : kept) result.push_back(items[index]);
-  items = result;
-}
-
-void choose_cameras(SimulatedSession& simulated, const std::vector<int>& cameras) {
-  keep_only(simulated.session.cameras, cameras);
-  keep_only(simulated.session.depth, cameras);
-  keep_only(simulated.truth.cameras, cameras);
-}
 
 void forget_robot(Motion& motion) {
   for (int frame = 0; frame < int(motion.frames.size()); ++frame) {
@@ -124,13 +91,6 @@ TEST_CASE("a camera with no start that sees only a plane gets no pose") {
   const Calibration result = calibrate(simulated.session);
   CHECK(result.cameras[1].verdict == Verdict::failed);
   for (const int camera : {0, 2}) check_good(result.cameras[camera], simulated.truth.cameras[camera]);
-}
-
-// Gives the solver another robot than the one that the depth shows.
-void change_model(Session& session, const std::function<void(RobotModel&)>& change) {
-  auto robot = std::make_shared<RobotModel>(*session.motion.robot);
-  change(*robot);
-  session.motion.robot = robot;
 }
 
 TEST_CASE("the uncertainty covers an arm whose joints lie 3 mm from their model") {
@@ -328,19 +288,6 @@ TEST_CASE("depth that is a few percent off in every camera breaks no promise") {
     const PoseGap promise = verdict == Verdict::fair ? kFairPromise : kPromise;
     CHECK((verdict == Verdict::weak || (error.distance < promise.distance && error.angle < promise.angle)));
   }
-}
-
-TEST_CASE("a wrong focal length makes its camera weak and spoils no other") {
-  SimulatedSession simulated = simulate("typical", 1);
-  simulated.session.depth[0].read = [read = simulated.session.depth[0].read](int frame) {
-    DepthImage image = read(frame);
-    image.lens.fx *= 1.05;
-    image.lens.fy *= 1.05;
-    return image;
-  };
-  const Calibration result = calibrate(simulated.session);
-  CHECK(result.cameras[0].verdict == Verdict::weak);
-  for (const int camera : {1, 2}) check_good(result.cameras[camera], simulated.truth.cameras[camera]);
 }
 
 TEST_CASE("depth in the wrong unit is not good, and spoils no other camera") {

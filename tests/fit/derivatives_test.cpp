@@ -97,9 +97,10 @@ TEST_CASE("derivatives: placements") {
   for (int link = 0; link < int(motion.robot->surfaces.size()); ++link) {
     if (!motion.robot->surfaces[link].surfels.empty()) add_link(parameters, motion, link, settings);
   }
+  add_joint_offsets(parameters, motion, settings);
   parameters.apply(Eigen::VectorXd::LinSpaced(parameters.size(), -0.003, 0.003));
   PlacementTerm term(simulated.session);
-  CHECK(check_derivatives(term, parameters, 1e-5, 0.005) == Kinds{"pose", "delay", "part"});
+  CHECK(check_derivatives(term, parameters, 1e-5, 0.005) == Kinds{"pose", "delay", "part", "joints"});
 }
 
 TEST_CASE("derivatives: depth") {

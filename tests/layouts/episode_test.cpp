@@ -123,6 +123,10 @@ TEST_CASE("the same depth gives the same poses in every layout") {
 
   store_pngs(episode, "foundation_stereo", [](double value) { return std::min(value * 6.5535, 65535.0); });
   CHECK(poses_of(episode, "omniworld") == expected);
+  fs::create_directories(episode.path / "recordings");
+  fs::rename(episode.path / "trajectory.h5", episode.path / "recordings/trajectory.h5");
+  CHECK(poses_of(episode, "omniworld") == expected);
+  fs::rename(episode.path / "recordings/trajectory.h5", episode.path / "trajectory.h5");
 
   episode.store([&](const std::string& serial, const Frames& frames) {
     episode.folder.write(depth / (serial + ".npy"), stacked(frames));

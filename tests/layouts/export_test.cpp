@@ -92,8 +92,9 @@ TEST_CASE("every export holds the result's poses, and the release file gives the
 
   const Session session = read_session(episode.path, {.starts = episode.out / "export/cam2base_extrinsics.json"});
   const double delay = session.depth[2].exposures.at(54) + *result.cameras[2].time_offset;
-  check_euler(numbers_after(content_of(episode.wrist_file), "\n54,wristcam,"),
-              *session.motion.posture(54, delay).base_from_ee * mount);
+  check_euler(
+      numbers_after(content_of(episode.wrist_file), "\n54,wristcam,"),
+      *session.motion.posture(54, delay, by_variable(session.motion, result.joint_offsets)).base_from_ee * mount);
   for (int camera = 0; camera < 3; ++camera)
     CHECK(session.cameras[camera].start->isApprox(*result.cameras[camera].pose, 1e-9));
 
@@ -102,6 +103,27 @@ TEST_CASE("every export holds the result's poses, and the release file gives the
   const fs::path wrong =
       episode.folder.write("mm.json", R"({"simulated+typical+4": {"20000001": [400, 500, 300, 0, 0, 0]}})");
   CHECK_THAT(run_rigfit({"measure", episode.path, "--starts", wrong}).err, ContainsSubstring("Give it in metres"));
+}
+
+TEST_CASE("a truth file that lists joint offsets with no names opens") {
+  const ScratchFolder folder;
+  const fs::path file = folder.write("truth.json", R"({"T_base_a": null, "joint_offsets_deg": [0, 0.1]})");
+  CHECK(read_calibration(file).cameras.size() == 1);
+}
+
+TEST_CASE("the ROS export publishes a driver's root frame on request") {
+  const Calibrated episode;
+  const auto run = [&](const std::string& text) { return run_rigfit({"export", episode.out, "--root-frame", text}); };
+  REQUIRE(run("exo1=camera_link:0,0.015,0,-0.5,0.5,-0.5,0.5").status == 0);
+  const std::string launch = content_of(episode.ros_file);
+  CHECK_THAT(launch, ContainsSubstring("--child-frame-id camera_link\"") && ContainsSubstring("exo2_optical_frame"));
+  const Pose optical = *read_calibration(episode.file).cameras[0].pose;
+  const std::vector<double> arguments = numbers_after(launch, "rigfit_exo1\"\n");
+  // The root's x is the optical z, and its y, to the left, is against the optical x.
+  CHECK(Vector3(arguments.data()).isApprox(optical * Vector3(0.015, 0, 0), 1e-6));
+  check_quaternion(&arguments[3], optical * Pose(Matrix3{{0, -1, 0}, {0, 0, -1}, {1, 0, 0}}));
+  CHECK_THAT(run("exo1=camera_link:0,15,0,0,0,0,1").err, ContainsSubstring("in metres"));
+  CHECK_THAT(run("exo9=camera_link:0,0,0,0,0,0,1").err, ContainsSubstring("camera exo9"));
 }
 
 TEST_CASE("export leaves out what is not good, and names what it cannot use") {

@@ -231,7 +231,6 @@ TEST_CASE("a mistake about pictures or times is named with its place") {
   refuses({{"/cameras/web/distCoeffs", barrel}}, R"(Name it "distortion")");
   refuses({{"/cameras/web/distortion", barrel}, {"/cameras/web/K", nullptr}}, R"(needs the "K")");
   refuses({{"/cameras/web/distortion", barrel}, {"/cameras/web/distortion_model", "equidistant"}}, "is not a model");
-  refuses({{"/cameras/web/distortion", barrel}, {"/frames/0/depth/web", "0.png"}}, "Undistort the depth");
   refuses({{"/cameras/web/K", nullptr}, {"/frames/0/depth/web", "0.png"}}, "K");
   refuses({{"/frames/0/time_s", 0}}, R"(frames[1] has no "time_s")");
   refuses({{"/frames/0/time_s", 1}, {"/frames/1/time_s", 1}}, "frames[1].time_s is no later");

@@ -89,6 +89,15 @@ TEST_CASE("every frame of a video is the one asked for, in any order and from an
   }
 }
 
+TEST_CASE("a 10-bit video shows the same pictures") {
+  const ScratchFolder scratch;
+  const fs::path narrow = scratch.write("8.mp4", numbered_video(6, 144, 64)), wide = scratch / "10.mp4";
+  const std::string command =
+      "ffmpeg -v error -i '" + narrow.string() + "' -c:v libx264 -qp 0 -pix_fmt yuv420p10le '" + wide.string() + "'";
+  REQUIRE(std::system(command.c_str()) == 0);  // NOLINT
+  CHECK(VideoFrames(wide).read(5).value().values == VideoFrames(narrow).read(5).value().values);
+}
+
 TEST_CASE("expected frames are decoded in one pass, and kept until their last read") {
   const ScratchFolder scratch;
   VideoFrames frames(scratch.write("clip.mp4", numbered_video(10, 144, 64)));

@@ -125,8 +125,16 @@ CameraStreams read_streams(const DroidEpisode& episode, const Role& role) {
   return streams;
 }
 
+// OmniWorld keeps the trajectory in recordings/, and its depth beside that.
+fs::path episode_folder(const fs::path& trajectory_file) {
+  const fs::path holder = fs::absolute(trajectory_file).lexically_normal().parent_path();
+  if (holder.filename() == "recordings" && find_entry(holder.parent_path(), "foundation_stereo"))
+    return holder.parent_path();
+  return trajectory_file.has_parent_path() ? trajectory_file.parent_path() : ".";
+}
+
 Session read_episode(const fs::path& trajectory_file, const ReadContext& context) {
-  const fs::path folder = trajectory_file.has_parent_path() ? trajectory_file.parent_path() : ".";
+  const fs::path folder = episode_folder(trajectory_file);
   DroidTrajectory trajectory = read_droid_trajectory(trajectory_file);
   const std::optional<JsonInput> metadata = read_metadata(folder, *context.files);
   Session session{.uuid = find_uuid(folder, metadata, context), .motion = std::move(trajectory.motion)};
@@ -162,6 +170,13 @@ Session read_episode(const fs::path& trajectory_file, const ReadContext& context
 class DroidFormat : public DatasetFormat {
  public:
   fs::path main_file() const override { return "trajectory.h5"; }
+  std::optional<fs::path> probe(std::span<const fs::path> entries) const override {
+    if (std::optional<fs::path> file = DatasetFormat::probe(entries)) return file;
+    const auto depth = std::ranges::find(entries, "foundation_stereo", &fs::path::filename);
+    if (depth == entries.end()) return std::nullopt;
+    const fs::path file = depth->parent_path() / "recordings" / main_file();
+    return input_exists(file) ? std::optional(file) : std::nullopt;
+  }
   bool is_trace(const std::string& name) const override {
     return name.starts_with("metadata_") && name.ends_with(".json");
   }

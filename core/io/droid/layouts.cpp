@@ -38,7 +38,7 @@ std::map<int, fs::path> files_by_row(const std::vector<fs::path>& entries, std::
     const std::string stem = file.stem();
     std::size_t row = 0;
     const auto [end, error] = std::from_chars(stem.data(), stem.data() + stem.size(), row);
-    const bool is_array = is_array_file(file);
+    const bool is_array = is_array_file(file) || is_tiff_file(file);
     if ((!is_array && extension_of(file) != ".png") || error != std::errc() || end != stem.data() + stem.size())
       continue;
     if (is_array && stem == file.parent_path().filename()) continue;  // a stack that is named for the serial
@@ -93,8 +93,9 @@ void expect_no_misnamed_depth(const std::vector<fs::path>& entries) {
     if (std::ranges::count(std::array{".png", ".npy", ".npz", ".exr", ".tif", ".tiff", ".pfm"}, extension_of(file)) ==
         0)
       continue;
-    throw InputError(file, "is not named as depth, and nothing else in its folder is",
-                     "Name each frame <row>.png, <row>.npy or <row>.npz, counting from 0, or a whole stack depth.npy");
+    throw InputError(
+        file, "is not named as depth, and nothing else in its folder is",
+        "Name each frame <row>.png, <row>.tif, <row>.npy or <row>.npz, counting from 0, or a whole stack depth.npy");
   }
 }
 

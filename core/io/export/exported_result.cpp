@@ -34,6 +34,7 @@ void read_result(ExportedResult& result, const std::vector<Verdict>& verdicts, D
   const Calibration calibration = read_calibration(result.file);
   static_cast<Freshness&>(result) = freshness_of(result.file, digests);
   result.uuid = calibration.uuid.empty() ? result.name : calibration.uuid;
+  result.joint_offsets = calibration.joint_offsets;
   result.views.reserve(calibration.cameras.size());
   for (const CameraResult& found : calibration.cameras) {
     if (!found.pose || std::ranges::count(verdicts, found.verdict) == 0) {

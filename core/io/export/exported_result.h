@@ -9,6 +9,12 @@
 
 namespace rigfit {
 
+// The frame at the root of a camera driver's own transforms, such as camera_link.
+struct RootFrame {
+  std::string name;
+  Pose root_from_optical;
+};
+
 // As little of a calib_ba.json as the exports need, since a dataset has 100,000 of them.
 struct ExportedResult : Freshness {
   struct View {
@@ -22,13 +28,15 @@ struct ExportedResult : Freshness {
     PoseGap sigma;  // NaN where the method gives none
     std::optional<CameraLens> lens;
     std::optional<double> time_offset;
+    std::optional<RootFrame> root;  // that ROS is told of, in place of the optical frame
   };
 
   std::string name;               // its folder's, made unique
   std::vector<View> views;        // with a verdict that was asked for; none if the result is outdated
   std::vector<Verdict> left_out;  // of the other cameras
-  std::string newer;              // the result that stands for its uuid, where that is another
-  std::string error;              // why it could not be read
+  JointOffsets joint_offsets;
+  std::string newer;  // the result that stands for its uuid, where that is another
+  std::string error;  // why it could not be read
 
   bool is_usable() const { return error.empty() && !is_outdated(); }
 

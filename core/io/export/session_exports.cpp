@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <set>
+#include <sstream>
 
 #include "core/io/csv.h"
 #include "core/io/datasets.h"
@@ -30,20 +31,57 @@ std::string frame_argument(const char* name, const std::string& link, const char
 }
 
 std::string publisher(const View& view, const std::string& name) {
-  const Vector3 centre = view.pose.translation();
-  const Eigen::Quaterniond turn(view.pose.linear());
+  const Pose pose = view.root ? view.pose * view.root->root_from_optical.inverse() : view.pose;
+  const Vector3 centre = pose.translation();
+  const Eigen::Quaterniond turn(pose.linear());
   return fmt::format(
       "  - node:  # {}\n"
       "      pkg: \"tf2_ros\"\n"
       "      exec: \"static_transform_publisher\"\n"
       "      name: \"rigfit_{}\"\n"
       "      args: \"--x {:.9f} --y {:.9f} --z {:.9f} --qx {:.9f} --qy {:.9f} --qz {:.9f} --qw {:.9f}"
-      " --frame-id $(var {}) --child-frame-id {}_optical_frame\"\n",
+      " --frame-id $(var {}) --child-frame-id {}\"\n",
       name_of(view.verdict), name, centre.x(), centre.y(), centre.z(), turn.x(), turn.y(), turn.z(), turn.w(),
-      view.mount == Mount::base ? "base_frame" : "ee_frame", name);
+      view.mount == Mount::base ? "base_frame" : "ee_frame", view.root ? view.root->name : name + "_optical_frame");
+}
+
+std::optional<RootFrame> parse_root_frame(const std::string& text) {
+  constexpr double kFarthest = 1;  // metres
+  const std::size_t colon = text.find(':');
+  if (colon == 0 || colon == text.npos) return std::nullopt;
+  std::string numbers = text.substr(colon + 1);
+  std::ranges::replace(numbers, ',', ' ');
+  std::istringstream input(numbers);
+  Vector3 shift;
+  Eigen::Quaterniond turn;
+  input >> shift.x() >> shift.y() >> shift.z() >> turn.x() >> turn.y() >> turn.z() >> turn.w();
+  if (std::string rest; !input || input >> rest || shift.norm() > kFarthest || std::abs(turn.norm() - 1) > 0.01)
+    return std::nullopt;
+  return RootFrame{ros_name(text.substr(0, colon), "/-."), Eigen::Translation3d(shift) * turn.normalized()};
 }
 
 }  // namespace
+
+void set_root_frame(const std::string& text, std::vector<ExportedResult>& results) {
+  const std::size_t equals = text.rfind('=');
+  const std::optional<RootFrame> root = equals == text.npos ? std::nullopt : parse_root_frame(text.substr(equals + 1));
+  if (!root) {
+    throw InputError(fmt::format("--root-frame {} cannot be read", text),
+                     "Write CAMERA=FRAME:x,y,z,qx,qy,qz,qw, with the optical frame's pose in FRAME in metres and as a "
+                     "unit quaternion");
+  }
+  const std::string camera = text.substr(0, equals);
+  bool is_used = false;
+  for (ExportedResult& result : results) {
+    for (View& view : result.views) {
+      if (view.name == camera) view.root = root;
+      is_used = is_used || view.name == camera;
+    }
+  }
+  if (is_used) return;
+  throw InputError(fmt::format("--root-frame names the camera {}, which is not among those exported", camera),
+                   "Spell it as the results do, and see --include");
+}
 
 RecordedRobot read_recorded_robot(const ExportedResult& result) {
   if (result.input.empty() || !input_exists(result.input)) {
@@ -59,6 +97,7 @@ RecordedRobot read_recorded_robot(const ExportedResult& result) {
 }
 
 std::string wrist_table(const ExportedResult& result, const RecordedRobot& robot) {
+  const std::vector<double> offsets = by_variable(robot.motion, result.joint_offsets);
   std::string rows;
   for (const View& view : result.views) {
     if (view.mount != Mount::ee) continue;
@@ -70,7 +109,7 @@ std::string wrist_table(const ExportedResult& result, const RecordedRobot& robot
     for (int row = 0; row < int(robot.motion.frames.size()); ++row) {
       const double stamp = robot.delays.empty() ? 0 : delays->second[row];
       const double delay = robot.motion.timed ? stamp + view.time_offset.value_or(0) : 0;
-      const std::optional<Pose> base_from_ee = robot.motion.posture(row, delay).base_from_ee;
+      const std::optional<Pose> base_from_ee = robot.motion.posture(row, delay, offsets).base_from_ee;
       if (!base_from_ee) continue;
       rows += fmt::format("{},{},{},{}\n", row, csv_cell(view.name), pose_cells(*base_from_ee * view.pose),
                           csv_cell(1000 * delay, 2));
@@ -81,9 +120,11 @@ std::string wrist_table(const ExportedResult& result, const RecordedRobot& robot
 
 std::string ros_launch_text(const ExportedResult& result, const RecordedRobot& robot) {
   if (result.views.empty()) return "";
+  const bool has_root = std::ranges::any_of(result.views, [](const View& view) { return view.root.has_value(); });
   const bool is_droid = !result.views.front().serial.empty();
-  return "# Each child frame is a camera's optical frame: z forward, x right, y down.\nlaunch:\n" +
-         frame_argument("base_frame", robot.base_link, is_droid ? "panda_link0" : "base_link") +
+  return "# Each child frame is a camera's optical frame: z forward, x right, y down.\n" +
+         std::string(has_root ? "# Those of --root-frame are their drivers' root frames instead.\n" : "") +
+         "launch:\n" + frame_argument("base_frame", robot.base_link, is_droid ? "panda_link0" : "base_link") +
          frame_argument("ee_frame", robot.ee_link, is_droid ? "panda_link8" : "tool0") + ros_publishers(result);
 }
 

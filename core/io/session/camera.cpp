@@ -117,13 +117,13 @@ CameraVideo open_video(const JsonInput& camera, int frames, bool is_pair, const 
 
 void add_stored_depth(CameraStreams& streams, const JsonInput& camera, Mount mount, const RigCameraFrames& given,
                       const ReadContext& context) {
-  expect_rectified(camera, "Undistort the depth, give its new K");
   const auto unit = camera.find("depth_unit_m");
   StoredDepth stored = given.depth(unit ? unit->number(1e-6, 1) : 0.001);
   for (const int frame : stored.frames) streams.depth.exposures[frame] = 0;
   streams.depth_source = stored.kind;
   streams.depth.read =
       depth_reader(std::move(stored), read_intrinsics(camera["K"], camera), depth_check(camera, mount), context.files);
+  if (const std::optional<Distortion> distortion = read_distortion(camera)) undistort(streams.depth, *distortion);
 }
 
 }  // namespace

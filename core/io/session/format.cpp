@@ -11,6 +11,7 @@
 #include "core/io/baked_robot.h"
 #include "core/io/dataset_format.h"
 #include "core/io/files.h"
+#include "core/io/session/ee_check.h"
 #include "core/io/streams/limits.h"
 #include "core/io/urdf/urdf.h"
 #include "rigfit/error.h"
@@ -143,6 +144,7 @@ Motion read_motion(const JsonInput& root, const std::vector<JsonInput>& frames, 
     if (!joints && !frame.base_from_ee) input.fail(R"(has neither "joints" nor "T_base_ee")", "Add one of them");
   }
   read_times(frames, motion);
+  expect_ee_agrees(motion, root["frames"]);
   return motion;
 }
 

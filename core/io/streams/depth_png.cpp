@@ -48,8 +48,6 @@ DepthImage empty_image(std::string_view header, const fs::path& file) {
         file, fmt::format("is a {} PNG of {}-bit values, which cannot hold depth", header[9] ? "colour" : "grey", bits),
         "Export the depth as a 16-bit, single-channel PNG", ErrorCode::unsupported);
   }
-  if (header[12] != 0)
-    throw InputError(file, "is an interlaced PNG", "Save it without interlacing", ErrorCode::unsupported);
   expect_depth_size(width, height, file);
   return {.width = int(width), .height = int(height), .values = std::vector<std::uint16_t>(width * height)};
 }
@@ -75,10 +73,15 @@ DepthImage read_depth_png(const fs::path& file) {
   const std::string bytes = read_file(file, kMaxFileBytes);
   const PngChunks chunks = whole_chunks(bytes, file);
   DepthImage image = empty_image(chunks.header, file);
-  const PngFault fault =
-      read_png_rows(chunks, image.width, image.height, kPixelBytes, [&](std::size_t y, const std::uint8_t* row) {
-        store_native(row, image.values.data() + y * image.width, image.width);
-      });
+  const auto take_row = [&](std::size_t y, const std::uint8_t* row) {
+    store_native(row, image.values.data() + y * image.width, image.width);
+  };
+  const auto take_pixel = [&](int x, int y, const std::uint8_t* pixel) {
+    store_native(pixel, &image.values[y * image.width + x], 1);
+  };
+  const bool is_interlaced = chunks.header[12] != 0;
+  const PngFault fault = is_interlaced ? read_interlaced_png(chunks, image.width, image.height, kPixelBytes, take_pixel)
+                                       : read_png_rows(chunks, image.width, image.height, kPixelBytes, take_row);
   if (fault == PngFault::does_not_unpack) throw damaged(file, "is damaged: its pixels do not unpack");
   if (fault == PngFault::unknown_filter) throw damaged(file, "is damaged: unknown row filter");
   return image;

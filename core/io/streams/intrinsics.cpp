@@ -27,7 +27,8 @@ Pinhole read_lens(const JsonInput& matrix) {
     }
     return {.fx = list[0], .fy = list[2], .cx = list[1], .cy = list[3]};
   }
-  const Eigen::MatrixXd k = matrix.matrix(3, 3);
+  const bool is_flat = matrix.elements().size() == 9;  // row by row, as ROS has it
+  const Matrix3 k = is_flat ? Matrix3(Matrix3(matrix.numbers(9).data()).transpose()) : Matrix3(matrix.matrix(3, 3));
   if (k(2, 0) != 0 || k(2, 1) != 0 || k(2, 2) != 1) {
     matrix.fail("is not a camera matrix", "Write it as [[fx, 0, cx], [0, fy, cy], [0, 0, 1]]");
   }

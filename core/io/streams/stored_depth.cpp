@@ -8,9 +8,11 @@
 #include <utility>
 
 #include "core/base/evenly_spaced.h"
+#include "core/base/module.h"
 #include "core/io/files.h"
 #include "core/io/streams/depth_array.h"
 #include "core/io/streams/depth_png.h"
+#include "core/io/tiff/tiff_image.h"
 #include "rigfit/error.h"
 
 namespace rigfit {
@@ -21,6 +23,7 @@ namespace fs = std::filesystem;
 constexpr int kPolledFrames = 7;
 
 DepthImage read_depth_file(const fs::path& file, double unit) {
+  if (is_tiff_file(file)) return load_module<TiffModule>("tiff").read_depth(file, unit);
   if (!is_array_file(file)) {
     DepthImage image = read_depth_png(file);
     image.metres_per_unit = unit;
@@ -82,11 +85,14 @@ class Reader {
 
 }  // namespace
 
+bool is_tiff_file(const fs::path& file) { return extension_of(file) == ".tif" || extension_of(file) == ".tiff"; }
+
 StoredDepth depth_in_files(const fs::path& path, std::map<int, fs::path> files, double unit) {
   StoredDepth stored{.path = path};
   for (const auto& [frame, file] : files) {
     stored.frames.push_back(frame);
-    if (stored.kind.empty()) stored.kind = is_array_file(file) ? extension_of(file).substr(1) : "png";
+    if (stored.kind.empty())
+      stored.kind = is_array_file(file) ? extension_of(file).substr(1) : is_tiff_file(file) ? "tiff" : "png";
   }
   stored.file_of = [all = std::make_shared<decltype(files)>(std::move(files))](int frame) { return all->at(frame); };
   stored.decode = [file_of = stored.file_of, unit](int frame) { return read_depth_file(file_of(frame), unit); };

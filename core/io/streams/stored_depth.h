@@ -20,7 +20,9 @@ struct StoredDepth {
   bool to_millimetres = false;  // whether to round it so, once it has been checked in its own steps
 };
 
-// A .png, .npy or .npz file for each frame. `unit` is the metres in a step of integer depth.
+bool is_tiff_file(const std::filesystem::path& file);
+
+// A .png, .tif, .npy or .npz file for each frame. `unit` is the metres in a step of integer depth.
 StoredDepth depth_in_files(const std::filesystem::path& path, std::map<int, std::filesystem::path> files, double unit);
 
 struct DepthCheck {

@@ -83,7 +83,36 @@ class Undistorter {
   std::map<std::pair<int, int>, std::vector<Source>> sources_by_size_;
 };
 
+// Depth is not mixed across an edge or a hole: there it is the nearest pixel's.
+std::uint16_t depth_at(const DepthImage& image, const Vector2& place) {
+  constexpr double kSameSurface = 1.02;
+  const bool is_inside =
+      place.x() >= 0 && place.y() >= 0 && place.x() < image.width - 1 && place.y() < image.height - 1;
+  if (!is_inside) return 0;
+  const int x = int(place.x()), y = int(place.y());
+  const double right = place.x() - x, down = place.y() - y;
+  const std::uint16_t *above = &image.values[y * image.width + x], *below = above + image.width;
+  const auto [least, most] = std::minmax({above[0], above[1], below[0], below[1]});
+  if (most > kSameSurface * least) return (down < 0.5 ? above : below)[int(right >= 0.5)];
+  return std::uint16_t(
+      std::lround(std::lerp(std::lerp(above[0], above[1], right), std::lerp(below[0], below[1], right), down)));
+}
+
 }  // namespace
+
+void undistort(DepthStream& stream, const Distortion& distortion) {
+  stream.read = [distortion, read = std::move(stream.read)](int frame) {
+    const DepthImage given = read(frame);
+    const Lens lens{given.lens, {distortion.begin(), distortion.end()}};
+    const auto [fx, fy, cx, cy] = given.lens;
+    DepthImage image = given;
+    for (int v = 0; v < image.height; ++v) {
+      for (int u = 0; u < image.width; ++u)
+        image.values[v * image.width + u] = depth_at(given, lens.project({(u - cx) / fx, (v - cy) / fy}));
+    }
+    return image;
+  };
+}
 
 void undistort(PictureStream& stream, const Distortion& distortion) {
   stream.read = [undistorter = std::make_shared<Undistorter>(stream, distortion), read = std::move(stream.read)](

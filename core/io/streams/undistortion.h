@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "core/depth/picture_stream.h"
+#include "core/depth/session.h"
 
 namespace rigfit {
 
@@ -12,5 +12,8 @@ using Distortion = std::array<double, 8>;
 // Makes a stream of single pictures show what a lens with the same matrix and no distortion would. Where that lens
 // would see more, the pictures' edges are drawn out.
 void undistort(PictureStream& stream, const Distortion& distortion);
+
+// The same for depth, which is left empty there.
+void undistort(DepthStream& stream, const Distortion& distortion);
 
 }  // namespace rigfit

@@ -16,6 +16,7 @@
 #include "core/io/files.h"
 #include "core/io/input_log.h"
 #include "core/io/read_faults.h"
+#include "core/io/urdf/mesh_address.h"
 #include "core/io/urdf/mesh_checks.h"
 #include "rigfit/error.h"
 
@@ -24,24 +25,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view kPackageScheme = "package://";
-constexpr std::string_view kFileScheme = "file://";
 constexpr std::uintmax_t kMaxMeshBytes = 128 << 20;
 constexpr float kMaxLinkSize = 20;  // metres; more than that is a mesh in millimetres
-
-std::vector<fs::path> candidates(const std::string& name, const fs::path& urdf, std::vector<fs::path> package_roots) {
-  const fs::path beside = fs::absolute(urdf).lexically_normal().parent_path();
-  if (name.starts_with(kFileScheme)) return {beside / name.substr(kFileScheme.size())};
-  if (!name.starts_with(kPackageScheme)) return {beside / name};
-  const std::string with_package = name.substr(kPackageScheme.size());
-  const std::string inside_package = with_package.substr(with_package.find('/') + 1);
-  std::vector<fs::path> paths;
-  for (fs::path folder = beside; folder.has_relative_path(); folder = folder.parent_path()) {
-    paths.insert(paths.end(), {folder / with_package, folder / inside_package});
-  }
-  for (fs::path& root : package_roots) paths.push_back(root /= with_package);
-  return paths;
-}
 
 InputError too_large(const fs::path& file) {
   return {file, fmt::format("is larger than the limit of {} MiB", kMaxMeshBytes >> 20), "Simplify the mesh",
@@ -126,6 +111,25 @@ Mesh joined(const std::vector<Part>& parts, const Vector3& scale) {
   return mesh;
 }
 
+// Exporters leave cameras and lamps behind, whose names may clash. Assimp checks those after the shapes.
+const aiScene* read_scene(Assimp::Importer& importer, const fs::path& file) {
+  constexpr unsigned kSteps = aiProcess_ValidateDataStructure | aiProcess_Triangulate;
+  const aiScene* scene = importer.ReadFile(file, kSteps);
+  const std::string error = importer.GetErrorString();
+  if (scene || (error.find("mCameras") == error.npos && error.find("mLights") == error.npos)) return scene;
+  importer.SetPropertyInteger(AI_CONFIG_PP_RVC_FLAGS, aiComponent_CAMERAS | aiComponent_LIGHTS);
+  return importer.ReadFile(file, aiProcess_RemoveComponent) ? importer.ApplyPostProcessing(kSteps) : nullptr;
+}
+
+// CAD exporters write one for a link with no body: a header, perhaps a count of zero, or a solid with no facet.
+bool is_empty_stl(const fs::path& file) {
+  constexpr std::size_t kHeader = 80, kLongest = 1024;
+  if (extension_of(file) != ".stl" || size_of_input(file) > kLongest) return false;
+  const std::string text = read_file(file, kLongest);
+  if (text.starts_with("solid") && text.find("endsolid") != text.npos) return text.find("facet") == text.npos;
+  return text.size() == kHeader || (text.size() == kHeader + 4 && text.ends_with(std::string(4, '\0')));
+}
+
 Mesh imported(const fs::path& file, const Vector3& scale, const AnnounceTriangles& announce, InputLog& files) {
   fs::path oversized;
   Assimp::Importer importer;
@@ -133,7 +137,7 @@ Mesh imported(const fs::path& file, const Vector3& scale, const AnnounceTriangle
   importer.SetPropertyBool(AI_CONFIG_IMPORT_COLLADA_IGNORE_UP_DIRECTION, true);  // as ROS does
   importer.SetPropertyBool(AI_CONFIG_IMPORT_NO_SKELETON_MESHES, true);  // it would make up a shape for an empty file
   errno = 0;
-  const aiScene* scene = importer.ReadFile(file, aiProcess_ValidateDataStructure | aiProcess_Triangulate);
+  const aiScene* scene = read_scene(importer, file);
   if (!oversized.empty()) throw too_large(oversized);
   if (!scene) {
     rethrow_system_refusal(file);
@@ -151,11 +155,13 @@ Mesh imported(const fs::path& file, const Vector3& scale, const AnnounceTriangle
 
 fs::path find_mesh(const std::string& name, const fs::path& urdf, const std::vector<fs::path>& package_roots,
                    InputLog& files) {
-  for (const fs::path& path : candidates(name, urdf, package_roots)) {
+  for (const fs::path& path : mesh_candidates(name, urdf, package_roots, files)) {
     if (std::error_code error; fs::is_regular_file(files.add(path), error)) return path;
   }
-  throw InputError(urdf, fmt::format("the mesh {} is not found", name),
-                   "Put it, or its package's folder, beside the URDF or in a folder above", ErrorCode::missing);
+  throw InputError(
+      urdf, fmt::format("the mesh {} is not found", name),
+      "Put it, or its package's folder, beside the URDF or in a folder above; or source the ROS workspace that has it",
+      ErrorCode::missing);
 }
 
 std::size_t size_of_mesh(const fs::path& file) {
@@ -166,6 +172,7 @@ std::size_t size_of_mesh(const fs::path& file) {
 }
 
 Mesh read_mesh(const fs::path& file, const Vector3& scale, const AnnounceTriangles& announce, InputLog& files) {
+  if (is_empty_stl(file)) return {};
   expect_safe_content(file);
   Mesh mesh = imported(file, scale, announce, files);
   Eigen::AlignedBox3f bounds;

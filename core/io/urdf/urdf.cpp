@@ -4,8 +4,10 @@
 #include <fmt/format.h>
 #include <urdf_parser/urdf_parser.h>
 
+#include <algorithm>
 #include <atomic>
 #include <mutex>
+#include <numeric>
 
 #include "core/base/parallel.h"
 #include "core/io/files.h"
@@ -38,8 +40,24 @@ class ParserErrors : public console_bridge::OutputHandler {
   std::string first;
 };
 
+// urdfdom passes over what it does not know, so a xacro file may parse with most of the robot missing.
+bool calls_xacro(std::string_view text) {
+  for (std::size_t at = text.find('<'); at != text.npos; at = text.find('<', at + 1)) {
+    const std::string_view tag = text.substr(at);
+    if (tag.starts_with("<xacro:") && !tag.starts_with("<xacro:property") && !tag.starts_with("<xacro:arg"))
+      return true;
+    if (tag.starts_with("<!--")) at = std::min(text.find("-->", at), text.size());
+  }
+  return false;
+}
+
 urdf::ModelInterfaceSharedPtr parse(const fs::path& file) {
   const std::string text = read_file(file, kMaxUrdfBytes);
+  if (calls_xacro(text)) {
+    throw InputError(file, "is a xacro file that has not been expanded",
+                     fmt::format("Run `xacro {} > expanded.urdf`, and name that file", file.filename().string()),
+                     ErrorCode::unsupported);
+  }
   static std::mutex mutex;
   const std::scoped_lock lock(mutex);
   ParserErrors errors;
@@ -124,7 +142,19 @@ struct Shape {
   fs::path mesh_file;
 };
 
-// For each link, its visual geometry or else its collision geometry.
+// For each link, whether it or any link that is fixed to it has visual geometry.
+std::vector<bool> bodies_with_visuals(const urdf::ModelInterface& model, const KinematicTree& tree) {
+  std::vector<std::size_t> bodies;  // each link's first
+  std::vector<bool> has_visual(tree.links.size());
+  for (const Link& link : tree.links) {
+    bodies.push_back(link.parent >= 0 && link.joint == JointType::fixed ? bodies[link.parent] : bodies.size());
+    if (!model.getLink(link.name)->visual_array.empty()) has_visual[bodies.back()] = true;
+  }
+  for (std::size_t link = 0; link < bodies.size(); ++link) has_visual[link] = has_visual[bodies[link]];
+  return has_visual;
+}
+
+// Collision geometry is often padded, so it stands in only for a rigid body that has nothing else.
 std::vector<std::vector<Shape>> list_shapes(const urdf::ModelInterface& model, const KinematicTree& tree,
                                             const fs::path& file, InputLog& files,
                                             const std::vector<fs::path>& package_roots) {
@@ -145,11 +175,12 @@ std::vector<std::vector<Shape>> list_shapes(const urdf::ModelInterface& model, c
           "Merge or simplify them", ErrorCode::over_limit);
     }
   };
+  const std::vector<bool> has_visual = bodies_with_visuals(model, tree);
   for (const Link& own : tree.links) {
     const urdf::LinkConstSharedPtr link = model.getLink(own.name);
     shapes.emplace_back();
     add_all(link->visual_array);
-    if (link->visual_array.empty()) add_all(link->collision_array);
+    if (!has_visual[shapes.size() - 1]) add_all(link->collision_array);
   }
   return shapes;
 }
@@ -168,6 +199,30 @@ Mesh mesh_of(const Shape& shape, const fs::path& file, const AnnounceTriangles& 
                    ErrorCode::unsupported);
 }
 
+bool is_gltf(const Shape& shape) {
+  return extension_of(shape.mesh_file) == ".glb" || extension_of(shape.mesh_file) == ".gltf";
+}
+
+// From y up to z up. The URDF's scale goes by the axes after that.
+Mesh stood_up(Mesh mesh, const Shape& shape) {
+  const Eigen::Vector3f scale = vector_of(dynamic_cast<const urdf::Mesh&>(*shape.geometry).scale).cast<float>();
+  if (scale.y() == 0 || scale.z() == 0) return mesh;
+  for (Eigen::Vector3f& vertex : mesh.vertices)
+    vertex = Eigen::Vector3f(vertex.x(), -vertex.z() * scale.y() / scale.z(), vertex.y() * scale.z() / scale.y());
+  return mesh;
+}
+
+// How far a link's centre of mass and the joints that it carries lie outside its shape.
+double misfit_of(const Mesh& mesh, const urdf::Link& link) {
+  Eigen::AlignedBox3d bounds;
+  for (const Eigen::Vector3f& vertex : mesh.vertices) bounds.extend(vertex.cast<double>());
+  if (bounds.isEmpty()) return 0;
+  double misfit = link.inertial ? bounds.exteriorDistance(vector_of(link.inertial->origin.position)) : 0;
+  for (const urdf::JointSharedPtr& joint : link.child_joints)
+    misfit += bounds.exteriorDistance(vector_of(joint->parent_to_joint_origin_transform.position));
+  return misfit;
+}
+
 }  // namespace
 
 RobotModel read_urdf(const fs::path& file, InputLog& files, const std::vector<fs::path>& package_roots) {
@@ -180,11 +235,24 @@ RobotModel read_urdf(const fs::path& file, InputLog& files, const std::vector<fs
     throw InputError(file, fmt::format("has meshes with more than the limit of {} triangles", kMaxTriangles),
                      "Simplify them", ErrorCode::over_limit);
   };
-  std::vector<Mesh> meshes(shapes.size());
+  constexpr double kNoticeable = 0.001;  // metres
+  // glTF has y up by definition, but many robots' files have z up. The reading that fits the joints better is taken.
+  std::vector<Mesh> meshes(shapes.size()), upright(shapes.size());
+  std::vector<double> misfit_gained(shapes.size());
   parallel_for(meshes.size(), [&](std::size_t link) {
-    for (const Shape& shape : shapes[link])
-      meshes[link].add(mesh_of(shape, file, announce, files), shape.link_from_shape);
+    const bool has_gltf = std::ranges::any_of(shapes[link], is_gltf);
+    for (const Shape& shape : shapes[link]) {
+      const Mesh mesh = mesh_of(shape, file, announce, files);
+      meshes[link].add(mesh, shape.link_from_shape);
+      if (has_gltf) upright[link].add(is_gltf(shape) ? stood_up(mesh, shape) : mesh, shape.link_from_shape);
+    }
+    const urdf::Link& own = *model->getLink(tree.links[link].name);
+    if (has_gltf) misfit_gained[link] = misfit_of(upright[link], own) - misfit_of(meshes[link], own);
   });
+  const bool is_y_up = std::reduce(misfit_gained.begin(), misfit_gained.end()) < -kNoticeable;
+  for (std::size_t link = 0; is_y_up && link < meshes.size(); ++link) {
+    if (!upright[link].vertices.empty()) meshes[link] = std::move(upright[link]);
+  }
   return {tree, sample_surfaces(std::move(meshes))};
 }
 

@@ -8,8 +8,8 @@
 
 namespace rigfit {
 
-// A link's surface is its visual geometry, or else its collision geometry. Meshes named `package://` are looked for
-// beside and above the file, then in `package_roots`.
+// A link's surface is its visual geometry, or else its collision geometry if nothing fixed to it has any. Meshes named
+// `package://` are looked for as mesh_candidates says.
 RobotModel read_urdf(const std::filesystem::path& file, InputLog& files,
                      const std::vector<std::filesystem::path>& package_roots = {});
 

@@ -20,6 +20,19 @@ constexpr int kMaxWidth = 8192;
 constexpr int kMaxHeight = 4096;
 constexpr int kMaxFrames = 200'000;
 constexpr const char* kFetchAgain = "Download or copy the video again";
+
+using NarrowPlanes = std::array<std::vector<std::uint8_t>, 3>;
+
+// The top eight bits of a plane that has two bytes a pixel.
+PlaneView narrowed(const PlaneView& wide, int bits, std::vector<std::uint8_t>& values) {
+  values.resize(std::size_t(wide.width) * wide.height);
+  for (std::ptrdiff_t y = 0; y < wide.height; ++y) {
+    const std::uint8_t* row = wide.values + y * wide.stride;
+    for (std::ptrdiff_t x = 0; x < wide.width; ++x)
+      values[y * wide.width + x] = std::uint8_t((row[2 * x] | row[2 * x + 1] << 8) >> (bits - 8));
+  }
+  return {values.data(), wide.width, wide.height, wide.width};
+}
 constexpr const char* kCheckTheVideo = "Check that it is the episode's own video";
 
 // With the protocol named, a colon in the path is just a character.
@@ -146,8 +159,9 @@ class Mp4Video : public Video {
     for (const int frame : frames) frame_of[shown_.at(frame)] = frame;
     const int start = run_of(frames.front()), last = int(frame_of.rbegin()->first);
     std::size_t shown = 0;
+    NarrowPlanes narrow;
     SoundPictures sound(samples_, start, [&](const AVFrame& picture) {
-      visit(frame_of[picture.pts], view_of(picture));
+      visit(frame_of[picture.pts], view_of(picture, narrow));
       errno = 0;
       ++shown;
     });
@@ -215,10 +229,11 @@ class Mp4Video : public Video {
     return packet;
   }
 
-  PictureView view_of(const AVFrame& picture) const {
+  PictureView view_of(const AVFrame& picture, NarrowPlanes& narrow) const {
     const AVPixFmtDescriptor& format = *av_pix_fmt_desc_get(AVPixelFormat(picture.format));
-    if ((format.flags & (AV_PIX_FMT_FLAG_RGB | AV_PIX_FMT_FLAG_PAL)) != 0 || format.comp[0].depth != 8 ||
-        format.comp[0].step != 1) {
+    constexpr auto kUnread = AV_PIX_FMT_FLAG_RGB | AV_PIX_FMT_FLAG_PAL | AV_PIX_FMT_FLAG_BE | AV_PIX_FMT_FLAG_FLOAT;
+    const int bits = format.comp[0].depth + format.comp[0].shift, bytes = (bits + 7) / 8;
+    if ((format.flags & kUnread) != 0 || bits < 8 || bits > 16 || format.comp[0].step != bytes) {
       throw InputError(file_, fmt::format("has pixels of the kind {}", format.name), "Convert it to 8-bit yuv420p",
                        ErrorCode::unsupported);
     }
@@ -226,11 +241,12 @@ class Mp4Video : public Video {
       throw InputError(file_, "has frames of another size than its header gives", kFetchAgain, ErrorCode::damaged);
     }
     const auto plane = [&](int index, int halvings_across, int halvings_down) {
-      return PlaneView{picture.data[index], AV_CEIL_RSHIFT(width(), halvings_across),
-                       AV_CEIL_RSHIFT(height(), halvings_down), picture.linesize[index]};
+      const PlaneView whole{picture.data[index], AV_CEIL_RSHIFT(width(), halvings_across),
+                            AV_CEIL_RSHIFT(height(), halvings_down), picture.linesize[index]};
+      return bits == 8 ? whole : narrowed(whole, bits, narrow[index]);
     };
     PictureView view{.luma = plane(0, 0, 0), .full_range = picture.color_range == AVCOL_RANGE_JPEG};
-    if (format.nb_components >= 3 && format.comp[1].step == 1) {
+    if (format.nb_components >= 3 && format.comp[1].step == bytes) {
       view.blue = plane(1, format.log2_chroma_w, format.log2_chroma_h);
       view.red = plane(2, format.log2_chroma_w, format.log2_chroma_h);
     }

@@ -78,9 +78,9 @@ ShownView shown_view(const surface::Problem& problem, const surface::View& view,
   const std::vector<float> depth = shown_depth(map, problem.settings.max_depth, tap.cells());
   for (const int side : {kBefore, kAfter}) {
     ShownView::Placed& placed = shown.sides[side];
-    placed.posture = problem.posture(view, states[side].time_offsets[view.camera]);
     placed.depth = depth;
     correct_depth(placed.depth, shown.width, shown.lens, states[side].depth[view.camera]);
+    placed.posture = posture_of(problem, view, states[side]);
     if (const std::optional<Pose>& mount_from_camera = states[side].mount_from_camera[view.camera]) {
       placed.base_from_camera = problem.base_from_mount(view, placed.posture) * *mount_from_camera;
     }

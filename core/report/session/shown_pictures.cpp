@@ -49,6 +49,7 @@ struct Belief {
   Pinhole lens;  // for the stream's size
   double delay = 0;
   std::optional<Pose> tool_offset;
+  std::vector<double> joint_offsets;
 };
 
 BothSides<Belief> beliefs_of(const Camera& camera, const PictureStream& stream, const CameraResult& result,
@@ -65,8 +66,9 @@ BothSides<Belief> beliefs_of(const Camera& camera, const PictureStream& stream, 
 ShownPicture::Placed placed(const Session& session, int camera, int frame, const Belief& belief) {
   const PictureStream& stream = session.pictures[camera];
   const double scale = 1.0 / shrink_factor(stream.width, stream.height);
-  ShownPicture::Placed result{.posture = session.motion.posture(frame, stream.exposures.at(frame) + belief.delay),
-                              .lens = belief.lens.scaled(scale, scale)};
+  ShownPicture::Placed result{
+      .posture = session.motion.posture(frame, stream.exposures.at(frame) + belief.delay, belief.joint_offsets),
+      .lens = belief.lens.scaled(scale, scale)};
   const std::optional<Pose> mount =
       session.cameras[camera].mount == Mount::ee ? result.posture.base_from_ee : Pose::Identity();
   if (mount && belief.mount_from_camera) result.base_from_camera = *mount * *belief.mount_from_camera;
@@ -89,7 +91,8 @@ std::vector<ShownPicture> shown_pictures(const Session& session, const Compariso
     if (!stream) return;
     const int camera = int(index);
     const CameraResult& result = comparison.cameras[camera];
-    const BothSides<Belief> beliefs = beliefs_of(session.cameras[camera], *stream, result, calibration);
+    BothSides<Belief> beliefs = beliefs_of(session.cameras[camera], *stream, result, calibration);
+    beliefs[kAfter].joint_offsets = by_variable(session.motion, calibration.joint_offsets);
     stream->read(chosen_frames(*stream, spread, comparison.views), [&](int frame, const Shot& shot) {
       by_camera[camera].push_back(
           {camera,

@@ -35,7 +35,7 @@ std::vector<int> Comparer::partners(int view) const {
 Side Comparer::searched(int view) const {
   const View& own = problem_.views[view];
   if (!problem_.on_wrist(own.camera)) return {view, Pose::Identity(), true};
-  return {view, *problem_.posture(own, known_.time_offsets[own.camera]).base_from_ee, true};
+  return {view, *posture_of(problem_, own, known_).base_from_ee, true};
 }
 
 Side Comparer::placed(int view) const {

@@ -4,6 +4,7 @@
 
 #include "core/base/parallel.h"
 #include "core/prepare/sampling.h"
+#include "core/search/depth/pair_votes.h"
 #include "core/search/depth/robot_sample.h"
 
 namespace rigfit::surface {
@@ -72,6 +73,29 @@ std::vector<Surfel> landmarks(const SearchContext& context, int view,
                           context.problem.settings.max_depth);
 }
 
+std::vector<const DepthMap*> maps_of(const SearchContext& context) {
+  std::vector<const DepthMap*> maps;
+  for (const int view : context.views) maps.push_back(&context.problem.views[view].map);
+  return maps;
+}
+
+// These take nothing to be level, and suit a robot of any size. They go by what moves, if enough does.
+std::vector<Pose> propose_by_pairs(const SearchContext& context) {
+  constexpr std::size_t kViews = 4, kPosesPerView = 50, kFewestMovers = 40;
+  constexpr int kSurfels = 350;
+  const std::vector<const DepthMap*> maps = maps_of(context);
+  const std::vector<std::vector<Surfel>> robots = context.robot_samples();
+  std::vector<std::vector<Pose>> poses(std::min(maps.size(), kViews));
+  parallel_for(poses.size(), [&](std::size_t i) {
+    std::vector<Surfel> seen = sample_movers(*maps[i], maps, kSurfels, context.problem.settings.max_depth);
+    if (seen.size() < kFewestMovers) seen = landmarks(context, context.views[i]);
+    poses[i] = poses_by_pairs(seen, balanced_sample(robots[i], kSurfels), kPosesPerView);
+  });
+  std::vector<Pose> all;
+  for (const std::vector<Pose>& some : poses) all.insert(all.end(), some.begin(), some.end());
+  return all;
+}
+
 Clues scene_clues(const SearchContext& context) {
   if (!context.has_partners()) return {};
   const Comparer& comparer = context.comparer;
@@ -112,11 +136,10 @@ bool scene_is_firm(const SearchContext& context) {
 }  // namespace
 
 Clues robot_clues(const SearchContext& context) {
-  const std::vector<std::vector<Surfel>> robots = sample_robot(context.problem, context.views, 0);
+  const std::vector<std::vector<Surfel>> robots = context.robot_samples();
   Clues clues{context.compare_with_robot(robots)};
   if (clues.comparisons.empty()) return clues;
-  std::vector<const DepthMap*> maps;
-  for (const int view : context.views) maps.push_back(&context.problem.views[view].map);
+  const std::vector<const DepthMap*> maps = maps_of(context);
   clues.vote.emplace(maps.size());
   parallel_for(maps.size(),
                [&](std::size_t i) { clues.vote->set_frame(i, landmarks(context, context.views[i], maps), robots[i]); });
@@ -167,8 +190,10 @@ SearchSummary find_fixed(const SearchContext& context, const Clues& robot) {
   const std::vector<Poll> polls = polls_elsewhere(context);
   std::vector<Candidate> best = near;
   for (std::size_t i = 0; robot.vote && i < polls.size(); ++i) {
-    const std::vector<Candidate> finalists = rank(
-        context.attempt(robot_elsewhere, robot.comparisons, propose(robot, polls[i]), context.options.fixed_reach));
+    const std::vector<Pose> proposals =
+        propose(robot, polls[i], i + 1 == polls.size() ? propose_by_pairs(context) : std::vector<Pose>());
+    const std::vector<Candidate> finalists =
+        rank(context.attempt(robot_elsewhere, robot.comparisons, proposals, context.options.fixed_reach));
     if (context.meets(context.options.unmistakable, finalists)) return conclude(robot_elsewhere, finalists);
     best = rank(compete(context, robot_elsewhere, both, poses_of(finalists), best));
     if (robot_bears_out(context, robot, best)) return conclude(robot_elsewhere, best);

@@ -22,12 +22,13 @@ bool stands_still(const std::vector<RobotPosture>& postures, std::size_t link, c
 
 }  // namespace
 
-std::vector<std::vector<Surfel>> sample_robot(const Problem& problem, std::span<const int> views, double time_offset) {
+std::vector<std::vector<Surfel>> sample_robot(const Problem& problem, std::span<const int> views, const RigState& state,
+                                              bool with_tool) {
   std::vector<std::vector<Surfel>> samples(views.size());
   if (!problem.motion.robot) return samples;
   const bool whole_tool_only = problem.on_wrist(problem.views[views[0]].camera);
   std::vector<RobotPosture> postures;
-  for (const int view : views) postures.push_back(problem.posture(problem.views[view], time_offset));
+  for (const int view : views) postures.push_back(posture_of(problem, problem.views[view], state));
   const std::vector<LinkSurface>& surfaces = problem.motion.robot->surfaces;
   std::vector<bool> still;
   still.reserve(surfaces.size());
@@ -37,7 +38,7 @@ std::vector<std::vector<Surfel>> sample_robot(const Problem& problem, std::span<
 
   for (std::size_t link = 0; link < surfaces.size(); ++link) {
     const bool is_tool = problem.motion.is_tool(int(link));
-    if (whole_tool_only && !is_tool) continue;
+    if (is_tool ? !with_tool : whole_tool_only) continue;
     const double arm_density = still[link] && robot_moves ? kStillDensity : kMovingDensity;
     const double density = (is_tool ? kToolDensity : arm_density) / problem.motion.robot->area();
     for (std::size_t view = 0; view < views.size(); ++view) {

@@ -2,17 +2,22 @@
 
 #include <algorithm>
 
+#include "core/search/depth/robot_sample.h"
+
 namespace rigfit::surface {
 namespace {
 
-RigState partners_among(const Problem& problem, const std::vector<SearchSummary>& summaries) {
+RigState partners_among(const Problem& problem, const std::vector<SearchSummary>& summaries, int searched,
+                        double delay) {
   RigState state = state_of(problem, {});
   for (std::size_t camera = 0; camera < summaries.size(); ++camera) {
     const std::optional<Location>& found = summaries[camera].found;
     if (found && (found->verified || found->step == SearchStep::stored_pose)) {
       state.mount_from_camera[camera] = found->mount_from_camera;
+      state.time_offsets[camera] = found->delay;
     }
   }
+  state.time_offsets[searched] = delay;
   return state;
 }
 
@@ -27,7 +32,11 @@ SearchContext::SearchContext(const Workspace& workspace, const std::vector<Searc
       options(search_options),
       start(problem.cameras[camera].start),
       views(workspace.views_of(camera).data(), std::min(workspace.views_of(camera).size(), options.views)),
-      comparer(workspace, partners_among(problem, summaries)) {}
+      comparer(workspace, partners_among(problem, summaries, camera, request.delay)) {}
+
+std::vector<std::vector<Surfel>> SearchContext::robot_samples() const {
+  return sample_robot(problem, views, comparer.known(), !request.without_tool);
+}
 
 std::vector<Comparison> SearchContext::compare_with_robot(const std::vector<std::vector<Surfel>>& robots) const {
   std::vector<Comparison> comparisons;
@@ -53,8 +62,10 @@ bool SearchContext::is_about_as_good(const Candidate& other, const Candidate& be
 
 std::optional<Location> SearchContext::select(SearchStep step, const std::vector<Candidate>& ranked) const {
   if (!meets(options.plausible, ranked)) return std::nullopt;
-  Location location{
-      .mount_from_camera = ranked[0].mount_from_camera, .step = step, .on_robot = !problem.on_wrist(camera)};
+  Location location{.mount_from_camera = ranked[0].mount_from_camera,
+                    .step = step,
+                    .on_robot = !problem.on_wrist(camera),
+                    .delay = request.delay};
   const auto rival = std::ranges::find_if(ranked, [&](const Candidate& other) {
     const PoseGap gap = gap_between(location.mount_from_camera, other.mount_from_camera);
     return is_about_as_good(other, ranked[0]) &&

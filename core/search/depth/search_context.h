@@ -22,7 +22,8 @@ struct SearchContext {
   bool allows(SearchStep step) const { return !request.ruled_out.contains(step); }
   bool has_partners() const { return !comparer.partners(views[0]).empty(); }
 
-  // `robots` has a sample of the robot for each view.
+  // One for each view.
+  std::vector<std::vector<Surfel>> robot_samples() const;
   std::vector<Comparison> compare_with_robot(const std::vector<std::vector<Surfel>>& robots) const;
 
   Ranker ranker(std::span<const Comparison> comparisons) const {

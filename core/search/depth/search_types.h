@@ -46,6 +46,8 @@ enum class SearchStep {
 struct SearchRequest {
   std::optional<Pose> known;       // mount_from_camera, from other evidence; the camera is then not searched for
   std::set<SearchStep> ruled_out;  // steps whose answer a fit has not borne out
+  double delay = 0;                // seconds from its stamps to its exposures, as far as is known
+  bool without_tool = false;       // which may not be fitted
 };
 
 struct SearchAttempt {
@@ -62,6 +64,7 @@ struct Location {
   bool on_robot = false;      // it is to be fitted to the robot's surface, not only to other views
   bool far = false;           // it is nowhere near its stored pose
   std::optional<Pose> rival;  // a distinctly different pose that fits about as well
+  double delay = 0;           // that it was found with
 };
 
 struct SearchSummary {

@@ -2,24 +2,10 @@
 
 #include <algorithm>
 
-#include "core/search/depth/robot_sample.h"
 #include "core/search/depth/wrist_guesses.h"
 
 namespace rigfit::surface {
 namespace {
-
-// `earlier`, and then each view against other cameras' and against its own next.
-std::vector<Comparison> compare_with_scene(const SearchContext& context, std::vector<Comparison> earlier) {
-  const Comparer& comparer = context.comparer;
-  const std::span<const int> views = context.views;
-  for (std::size_t i = 0; i < views.size(); ++i) {
-    const Side own = comparer.searched(views[i]);
-    const CloudData cloud = comparer.light_cloud(views[i]);
-    for (const int partner : comparer.partners(views[i])) earlier.push_back({cloud, own, comparer.placed(partner)});
-    if (views.size() > 1) earlier.push_back({cloud, own, comparer.searched(views[(i + 1) % views.size()])});
-  }
-  return earlier;
-}
 
 bool turns_enough(const SearchContext& context) {
   const Pose first = context.comparer.searched(context.views[0]).base_from_side;
@@ -78,10 +64,22 @@ SearchSummary search(const SearchContext& context, const std::vector<Comparison>
 
 }  // namespace
 
+std::vector<Comparison> compare_with_scene(const SearchContext& context, std::vector<Comparison> earlier) {
+  const Comparer& comparer = context.comparer;
+  const std::span<const int> views = context.views;
+  for (std::size_t i = 0; i < views.size(); ++i) {
+    const Side own = comparer.searched(views[i]);
+    const CloudData cloud = comparer.light_cloud(views[i]);
+    for (const int partner : comparer.partners(views[i])) earlier.push_back({cloud, own, comparer.placed(partner)});
+    if (views.size() > 1) earlier.push_back({cloud, own, comparer.searched(views[(i + 1) % views.size()])});
+  }
+  return earlier;
+}
+
 SearchSummary find_wrist(const SearchContext& context) { return search(context, {}); }
 
 SearchSummary find_wrist_on_gripper(const SearchContext& context) {
-  const std::vector<Comparison> gripper = context.compare_with_robot(sample_robot(context.problem, context.views, 0));
+  const std::vector<Comparison> gripper = context.compare_with_robot(context.robot_samples());
   return gripper.empty() ? SearchSummary() : search(context, gripper);
 }
 

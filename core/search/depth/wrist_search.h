@@ -4,6 +4,9 @@
 
 namespace rigfit::surface {
 
+// `earlier`, and then each of a wrist camera's views against other cameras' and against its own next.
+std::vector<Comparison> compare_with_scene(const SearchContext& context, std::vector<Comparison> earlier = {});
+
 // Finds a wrist camera's mount from its own views and those of the cameras that have been found.
 SearchSummary find_wrist(const SearchContext& context);
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <string>
 #include <vector>
 
 namespace rigfit::surface {
@@ -29,8 +30,9 @@ struct DepthFit {
   Agreement robot;
   Agreement arm;  // the robot without its tool
   Agreement scene;
-  std::vector<ViewFit> views;  // in the order of time
-  double surprise = 0;         // the largest of its depth scale's, offset's and bias's; see Uncertainty
+  std::vector<ViewFit> views;        // in the order of time
+  std::vector<std::string> missing;  // the first link of each branch of the model that is not there
+  double surprise = 0;               // the largest of its depth scale's, offset's and bias's; see Uncertainty
 };
 
 }  // namespace rigfit::surface

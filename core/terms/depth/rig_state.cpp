@@ -21,6 +21,10 @@ void add_depth_correction(Parameters& parameters, int camera, const MountPriors&
   parameters.add(vector_block(depth_block(camera), sigmas));
 }
 
+RobotPosture posture_of(const Problem& problem, const View& view, const RigState& state) {
+  return problem.motion.posture(view.frame, view.delay + state.time_offsets[view.camera], state.joint_offsets);
+}
+
 RigState starting_state(const Problem& problem) {
   RigState state = state_of(problem, {});
   for (std::size_t camera = 0; camera < problem.cameras.size(); ++camera) {
@@ -30,7 +34,7 @@ RigState starting_state(const Problem& problem) {
 }
 
 RigState state_of(const Problem& problem, const Parameters& parameters) {
-  RigState state;
+  RigState state{.joint_offsets = joint_offsets_of(parameters, problem.motion)};
   for (int camera = 0; camera < int(problem.cameras.size()); ++camera) {
     state.mount_from_camera.push_back(parameters.pose(pose_block(camera)));
     std::ranges::copy(parameters.values<kDepthTerms>(depth_block(camera)), state.depth.emplace_back().begin());
@@ -57,6 +61,10 @@ Parameters parameters_of(const Problem& problem, const RigState& state) {
     add_lens(parameters, camera, problem.settings.focal_error, problem.settings.focal_error);
     parameters.at(lens_block(camera)).value = Eigen::VectorXd(*state.lenses[camera]);
   }
+  if (state.joint_offsets.empty()) return parameters;
+  add_joint_offsets(parameters, problem.motion, problem.settings);
+  for (int i = 0; const int variable : inner_joints(problem.motion))
+    std::get<Eigen::VectorXd>(parameters.at(joints_block()).value)[i++] = state.joint_offsets[variable];
   return parameters;
 }
 

@@ -19,7 +19,10 @@ struct RigState {
   std::vector<DepthCorrection> depth;                  // with what a fitted focal length does to depth from pairs
   std::vector<double> time_offsets;
   std::vector<std::optional<Vector3>> lenses;  // see lens_block; none where the given lens stands
+  std::vector<double> joint_offsets;           // see Motion::posture
 };
+
+RobotPosture posture_of(const Problem& problem, const View& view, const RigState& state);
 
 // The stored poses of the cameras that have views.
 RigState starting_state(const Problem& problem);

@@ -134,27 +134,36 @@ void SurfaceTerm::reweigh() {
   }
 }
 
-std::vector<DepthFit> SurfaceTerm::tally() const {
+std::vector<Agreement> SurfaceTerm::tally_links(int camera) const {
   const Problem& problem = workspace_.problem();
-  std::vector<DepthFit> fits(problem.cameras.size());
+  std::vector<Agreement> links(problem.motion.robot ? problem.motion.robot->surfaces.size() : 0);
+  for (std::size_t i = 0; i < pairings_.size(); ++i) {
+    if (cameras_of(problem, pairings_[i]) == std::pair(kRobot, camera))
+      links[pairings_[i].link] += agreement_of(sums_.of(i));
+  }
+  return links;
+}
+
+DepthFit SurfaceTerm::tally(int camera, const std::vector<bool>& ignored) const {
+  const Problem& problem = workspace_.problem();
+  DepthFit fit;
   std::vector<ViewFit> views(problem.views.size());
   for (std::size_t i = 0; const Pairing& pairing : pairings_) {
     const Agreement agreement = agreement_of(sums_.of(i++));
-    (pairing.source ? views[pairing.target].scene : views[pairing.target].robot) += agreement;
     if (pairing.source) {
+      views[pairing.target].scene += agreement;
       views[*pairing.source].scene += agreement;
-    } else if (!problem.motion.is_tool(pairing.link)) {
-      fits[problem.views[pairing.target].camera].arm += agreement;
+    } else if (problem.views[pairing.target].camera == camera && (ignored.empty() || !ignored[pairing.link])) {
+      views[pairing.target].robot += agreement;
+      if (!problem.motion.is_tool(pairing.link)) fit.arm += agreement;
     }
   }
-  for (int camera = 0; DepthFit& fit : fits) {
-    for (const int view : workspace_.views_in_time(camera++)) {
-      fit.robot += views[view].robot;
-      fit.scene += views[view].scene;
-      fit.views.push_back({problem.views[view].frame, views[view].robot, views[view].scene});
-    }
+  for (const int view : workspace_.views_in_time(camera)) {
+    fit.robot += views[view].robot;
+    fit.scene += views[view].scene;
+    fit.views.push_back({problem.views[view].frame, views[view].robot, views[view].scene});
   }
-  return fits;
+  return fit;
 }
 
 std::vector<CloudData> SurfaceTerm::scenes() const {

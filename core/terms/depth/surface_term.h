@@ -20,8 +20,9 @@ class SurfaceTerm : public Term {
   void reweigh() override;
   std::vector<Factor> false_stiffness(const Parameters& parameters) const override;
 
-  // How each camera agreed in the last linearisation.
-  std::vector<DepthFit> tally() const;
+  // How a camera agreed with each link in the last linearisation, and with all but the links that are `ignored`.
+  std::vector<Agreement> tally_links(int camera) const;
+  DepthFit tally(int camera, const std::vector<bool>& ignored) const;
 
   // Each view's points without the robot; empty if nothing is matched with them.
   std::vector<CloudData> scenes() const;

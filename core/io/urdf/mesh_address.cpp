@@ -1,0 +1,83 @@
+#include "core/io/urdf/mesh_address.h"
+
+#include <tinyxml2.h>
+
+#include <charconv>
+#include <cstdlib>
+#include <ranges>
+
+#include "core/io/files.h"
+
+namespace rigfit {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view kPackageScheme = "package://";
+constexpr std::string_view kFileScheme = "file://";
+constexpr std::size_t kMaxManifestBytes = 1 << 20;
+
+std::string percent_decoded(std::string text) {
+  for (std::size_t at = text.find('%'); at != text.npos && at + 2 < text.size(); at = text.find('%', at + 1)) {
+    unsigned code = 0;
+    const char* end = text.data() + at + 3;
+    if (std::from_chars(&text[at + 1], end, code, 16).ptr == end && code != 0) text.replace(at, 3, 1, char(code));
+  }
+  return text;
+}
+
+std::vector<fs::path> folders_in(const char* variable) {
+  const char* list = std::getenv(variable);  // NOLINT(concurrency-mt-unsafe): nothing sets it
+  std::vector<fs::path> folders;
+  for (const auto part : std::string_view(list ? list : "") | std::views::split(':')) {
+    if (!part.empty()) folders.emplace_back(std::string(part.begin(), part.end()));
+  }
+  return folders;
+}
+
+// A checkout's folder often has another name than the package in it.
+bool is_package(const fs::path& folder, const std::string& name, InputLog& files) {
+  const fs::path manifest = folder / "package.xml";
+  if (std::error_code error; !fs::is_regular_file(manifest, error)) return false;
+  tinyxml2::XMLDocument document(true, tinyxml2::COLLAPSE_WHITESPACE);
+  document.Parse(read_file(files.add(manifest), kMaxManifestBytes).c_str());
+  const tinyxml2::XMLElement* given =
+      tinyxml2::XMLHandle(document).FirstChildElement("package").FirstChildElement("name").ToElement();
+  return given && given->GetText() && name == given->GetText();
+}
+
+std::vector<fs::path> package_folders(const std::string& package, const fs::path& beside, std::vector<fs::path> roots,
+                                      InputLog& files) {
+  std::vector<fs::path> above;
+  for (fs::path folder = beside; folder.has_relative_path(); folder = folder.parent_path()) above.push_back(folder);
+  roots.insert(roots.begin(), above.begin(), above.end());
+  for (const fs::path& prefix : folders_in("AMENT_PREFIX_PATH")) roots.push_back(prefix / "share");
+  for (const fs::path& root : folders_in("ROS_PACKAGE_PATH")) roots.push_back(root);
+  std::vector<fs::path> folders;
+  for (const fs::path& root : roots) folders.push_back(is_package(root, package, files) ? root : root / package);
+  folders.insert(folders.end(), above.begin(), above.end());
+  return folders;
+}
+
+}  // namespace
+
+std::vector<fs::path> mesh_candidates(const std::string& name, const fs::path& urdf,
+                                      std::vector<fs::path> package_roots, InputLog& files) {
+  std::vector<fs::path> folders{fs::absolute(urdf).lexically_normal().parent_path()};
+  std::string inside = name.starts_with(kFileScheme) ? name.substr(kFileScheme.size()) : name;
+  if (name.starts_with(kPackageScheme)) {
+    const std::string address = name.substr(kPackageScheme.size());
+    const std::size_t slash = address.find('/');
+    folders = package_folders(percent_decoded(address.substr(0, slash)), folders[0], std::move(package_roots), files);
+    inside = fs::path(address.substr(slash + 1)).relative_path();
+  }
+  const std::string decoded = percent_decoded(inside);
+  std::vector<fs::path> paths;
+  for (const fs::path& folder : folders) {
+    paths.push_back(folder / inside);
+    if (decoded != inside) paths.push_back(folder / decoded);
+  }
+  return paths;
+}
+
+}  // namespace rigfit
