@@ -40,6 +40,7 @@ void tell_of_delay(const Problem& problem, const Parameters& parameters, int cam
   const double row = problem.motion.row_seconds(), delay = *result.time_offset;
   const double usual = 3 * std::hypot(problem.settings.time_offset, problem.settings.camera_time_offset);
   const double own = std::abs(parameters.values<1>(delay_block(camera))[0]);
+  if (std::abs(delay) < row / 2) return;
   if (std::abs(delay) < std::max(row, usual) && own < std::max(row / 2, 3 * problem.settings.camera_time_offset))
     return;
   result.reason += fmt::format(

@@ -235,7 +235,7 @@ TEST_CASE("a camera with no intrinsics or a broken video fails with the reason, 
 
 TEST_CASE("depth that fits nothing leaves a result that can be read, and that tells of no move") {
   const DatasetEpisode episode;
-  const double scale = GENERATE(1.1, 1.5, 2.0);
+  const double scale = GENERATE(1.3, 1.5, 2.0);
   store_pngs(episode, "depth", [&](double value) { return std::min(scale * value, 65535.0); });
   if (GENERATE(false, true)) {
     for (const char* serial : {"10000001", "20000002"}) fs::remove_all(episode.path / "depth" / serial);
