@@ -190,6 +190,7 @@ std::optional<Bump> find_bump(const Workspace& workspace, const RigState& state,
   std::vector<std::vector<Bump>> bumps(state.mount_from_camera.size());
   parallel_for(bumps.size(), [&](std::size_t camera) {
     if (!state.mount_from_camera[camera] || workspace.views_of(int(camera)).empty()) return;
+    if (options.exempt.contains(int(camera))) return;
     bumps[camera] = bumps_of(workspace, state, scenes, int(camera), options);
   });
   const auto all = bumps | std::views::join;

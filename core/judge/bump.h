@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "core/search/depth/search_types.h"
 
 namespace rigfit::surface {
@@ -14,6 +16,7 @@ struct Bump {
 };
 
 struct BumpOptions {
+  std::set<int> exempt;  // cameras that finer evidence has shown to stay put
   // Metres by which a small bump, and a large one, may misplace a surface.
   double reach = 0.03;
   double far_reach = 0.06;

@@ -29,7 +29,8 @@ Testimony both_of(const Testimony& depth, Testimony pictures) {
 CameraResult keep_start(const CameraSummary& summary, const Testimony& testimony) {
   CameraResult result{.camera = summary.camera, .pose = summary.camera.start, .frames = testimony.frames};
   if (!result.pose) {
-    result.reason = "the search did not find it; give a guess, or " + testimony.search_remedy;
+    result.reason = summary.depth ? "the search did not find it; give a guess, or " + testimony.search_remedy
+                                  : testimony.misfit + "; " + testimony.search_remedy;
     return result;
   }
   result.verdict = Verdict::weak;

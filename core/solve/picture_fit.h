@@ -14,6 +14,7 @@ struct PictureFit {
   std::shared_ptr<TrackTerm> tracks;     // null where it has none
   std::shared_ptr<OutlineTerm> outline;  // null where the robot was not found in its pictures
   OutlineMatches matches;
+  std::optional<LensDoubt> wrong_lens;  // where a given lens is too far off to be refined
 };
 
 PictureFit fit_pictures(const Subject& subject, const Candidate& found);

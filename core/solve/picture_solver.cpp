@@ -61,7 +61,13 @@ PictureSolver::Take PictureSolver::take_within(const Footage& footage, const Fra
   take.obstacle = find_obstacle(subject(take));
   if (!take.obstacle) take.search = search_pictures(subject(take), starts_of(problem_, footage));
   if (take.search.found) take.fit = fit_pictures(subject(take), *take.search.found);
-  return take;
+  if (!take.fit || !take.fit->wrong_lens) return take;
+  // The outline may have caught in part under that lens, so it is looked for again as if none had been given.
+  const auto doubted = std::make_shared<Footage>(footage);
+  doubted->lens_doubt = take.fit->wrong_lens;
+  Take again = take_within(*doubted, frames);
+  if (!again.cut) again.cut = doubted;
+  return again;
 }
 
 // A robot on a cart takes its cameras along, so a jump of the scene is a bump only if the robot bears it out.

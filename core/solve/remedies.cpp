@@ -79,9 +79,15 @@ bool look_further(const Attempt& attempt, Plan& plan) {
 bool cut_at_bump(const Attempt& attempt, Plan& plan) {
   const Workspace& workspace = attempt.workspace;
   const Problem& problem = workspace.problem();
-  std::optional<Bump> bump = find_bump(workspace, state_of(problem, attempt.fit.parameters), attempt.fit.scenes);
+  // Pictures are searched for bumps too, and are not misled by moved objects as the sparse depth of a glossy arm is.
+  BumpOptions options;
+  for (int camera = 0; camera < int(problem.cameras.size()); ++camera) {
+    if (attempt.judgements[camera].result.evidence.outline) options.exempt.insert(camera);
+  }
+  std::optional<Bump> bump =
+      find_bump(workspace, state_of(problem, attempt.fit.parameters), attempt.fit.scenes, options);
   for (int camera = 0; camera < int(problem.cameras.size()) && !bump; ++camera) {
-    if (!attempt.judgements[camera].located) bump = find_break(workspace, camera);
+    if (!attempt.judgements[camera].located && !options.exempt.contains(camera)) bump = find_break(workspace, camera);
   }
   if (!bump || attempt.fit.lags) return false;
   if (search_delays(attempt, plan)) return true;

@@ -56,8 +56,8 @@ TEST_CASE("with no intrinsics, the sigmas cover what is not known of the lenses"
 }
 
 TEST_CASE("a wrong focal length is found, whether it was given or is a mere guess") {
-  const auto [factor, doubt] =
-      GENERATE(table<double, std::optional<LensDoubt>>({{1.04, std::nullopt}, {1.45, LensDoubt{0.3, 0.002}}}));
+  const auto [factor, doubt] = GENERATE(table<double, std::optional<LensDoubt>>(
+      {{1.04, std::nullopt}, {1.13, std::nullopt}, {1.45, LensDoubt{0.3, 0.002}}}));
   SimulatedSession simulated = simulate_session(video_recipe(34));
   PictureStream& stream = simulated.session.pictures[kExo1];
   const double truth = stream.lens.fx;
@@ -128,6 +128,26 @@ TEST_CASE("a camera that is bumped in a video is weak, with its pose for the lon
   CHECK(result.finding == Finding::bumped);
   CHECK(result.frames.back() < recipe.bump.row);
   CHECK(gap_between(*result.pose, *simulated.truth.cameras[camera].pose).distance < kClose.distance);
+}
+
+TEST_CASE("depth that seems to jump is no bump where the pictures stay put") {
+  SessionRecipe recipe = video_recipe(42);
+  recipe.keeps_depth = true;
+  recipe.every = 6;
+  SimulatedSession simulated = simulate_session(recipe);
+  recipe.bump = {kExo2, 36, pose_from_xyz_rpy({0.03, 0, 0}, {0, radians(2), 0})};
+  simulated.session.depth[kExo2] = simulate_session(recipe).session.depth[kExo2];
+  const Calibration found = calibrate(simulated.session);
+  check_camera(found, simulated, kExo2, kClose);
+  CHECK(found.cameras[kExo2].finding != Finding::bumped);
+}
+
+TEST_CASE("three stills promise nothing, and a camera with no stored pose is told why") {
+  const SimulatedSession simulated =
+      simulate_session({.seed = 43, .kind = "zeros", .width = 320, .rows = 3, .eyes = 1, .stills = true});
+  const CameraResult result = calibrate(simulated.session).cameras[kExo1];
+  CHECK(result.verdict == Verdict::failed);
+  CHECK_THAT(result.reason, ContainsSubstring("too few unlike poses"));
 }
 
 TEST_CASE("poses from pictures do not depend on the number of threads") {

@@ -7,6 +7,13 @@
 namespace rigfit::pictures {
 namespace {
 
+float brightness_of(const Still& still) {
+  constexpr std::size_t kStride = 61;
+  float sum = 0;
+  for (std::size_t pixel = 0; pixel < still.pixels.size(); pixel += kStride) sum += still.pixels[pixel];
+  return sum;
+}
+
 std::vector<const Still*> in_time(const Footage& footage) {
   std::vector<const Still*> stills = stills_of(footage);
   std::erase_if(stills, [](const Still* still) { return still->eye != 0; });
@@ -60,7 +67,13 @@ OutlineMatch sum_of(std::span<const Still* const> stills, const std::map<int, Ou
 
 std::optional<surface::Bump> find_scene_jump(const Footage& footage) {
   constexpr double kMostEdges = 0.6;
-  const std::vector<const Still*> stills = in_time(footage);
+  constexpr float kDimmer = 0.7F;  // such a frame, as while the exposure settles, has lost its edges without moving
+  std::vector<const Still*> stills = in_time(footage);
+  std::vector<float> levels(stills.size());
+  std::ranges::transform(stills, levels.begin(), [](const Still* still) { return brightness_of(*still); });
+  std::erase_if(stills, [usual = median(levels)](const Still* still) {
+    return brightness_of(*still) < kDimmer * usual || kDimmer * brightness_of(*still) > usual;
+  });
   std::optional<surface::Bump> clearest;
   for (int after = 1, count = int(stills.size()); after < count && count > 2 && !footage.on_wrist; ++after) {
     // Each side's edges must have moved at the far end of the other, and not only behind someone who passes.

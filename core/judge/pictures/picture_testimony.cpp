@@ -5,25 +5,35 @@
 namespace rigfit::pictures {
 namespace {
 
-// How far any link, or else the flange, gets from where it was in the first still.
-double arm_travel(const Subject& subject) {
+// How far apart any link, or else the flange, is in two postures.
+double travel_between(const Motion& motion, const RobotPosture& a, const RobotPosture& b) {
   constexpr double kLever = 0.1;  // metres
-  const Motion& motion = subject.motion;
-  const RobotPosture first = motion.posture(subject.footage.stills[0].frame);
   double travel = 0;
   const auto note = [&](const std::optional<Pose>& from, const std::optional<Pose>& to) {
     if (!from || !to) return;
     const PoseGap gap = gap_between(*from, *to);
     travel = std::max(travel, gap.distance + kLever * gap.angle);
   };
-  for (const auto& [frame, stamp] : subject.footage.stamps) {
-    const RobotPosture now = motion.posture(frame);
-    note(first.base_from_ee, now.base_from_ee);
-    for (int link = 0; link < std::ssize(now.base_from_link); ++link) {
-      if (!motion.is_tool(link)) note(first.base_from_link[link], now.base_from_link[link]);
-    }
+  note(a.base_from_ee, b.base_from_ee);
+  for (int link = 0; link < std::ssize(a.base_from_link); ++link) {
+    if (!motion.is_tool(link)) note(a.base_from_link[link], b.base_from_link[link]);
   }
   return travel;
+}
+
+// It counts no further than `enough`.
+std::size_t unlike_postures(const Subject& subject, std::size_t enough) {
+  constexpr double kLeastTravel = 0.03;  // metres
+  std::vector<RobotPosture> unlike;
+  for (const auto& [frame, stamp] : subject.footage.stamps) {
+    RobotPosture now = subject.motion.posture(frame);
+    const auto is_like = [&](const RobotPosture& other) {
+      return travel_between(subject.motion, now, other) < kLeastTravel;
+    };
+    if (std::ranges::none_of(unlike, is_like)) unlike.push_back(std::move(now));
+    if (unlike.size() == enough) break;
+  }
+  return unlike.size();
 }
 
 std::optional<Obstacle> find_standstill(const Footage& footage) {
@@ -48,6 +58,10 @@ std::pair<const char*, const char*> words_for(Obstacle obstacle) {
   switch (obstacle) {
     case Obstacle::unreadable:
       return {"none of its pictures could be read", "copy them again"};
+    case Obstacle::tiny:
+      return {"its pictures are too small", "give them with at least 64 pixels a side"};
+    case Obstacle::few_poses:
+      return {"its stills show too few unlike poses", "give five or more"};
     case Obstacle::no_model:
       return {"without the robot's shapes and joints, nothing in its pictures is known", "give a URDF with its meshes"};
     case Obstacle::arm_still:
@@ -56,17 +70,19 @@ std::pair<const char*, const char*> words_for(Obstacle obstacle) {
     case Obstacle::frozen:
       return {"its pictures are frozen, though the arm moves", "check the camera and its video"};
     default:
-      return {"nothing moves in its pictures, so the arm is out of its view", "turn it to the arm"};
+      return {"nothing moves in its pictures, so the arm is out of its view or the video is frozen",
+              "check which, and turn it to the arm"};
   }
 }
 
 std::pair<const char*, const char*> words_for_miss(bool on_wrist) {
   if (on_wrist) {
     return {"its pictures fit neither the wrist's motion nor the tool's outline",
-            "check that they go with the joints, and record it moving over a scene with objects"};
+            "check that the pictures go with the joints, in time too, and record it moving over a scene with objects"};
   }
-  return {"what moves in its pictures is not this robot, or too little of it",
-          "turn it to the arm, and check that the pictures go with the joints and the robot's model"};
+  return {
+      "what moves in its pictures is not this robot, or too little of it",
+      "turn it to the arm, and check that the pictures go with the joints, in time too, and with the robot's model"};
 }
 
 std::string remedy_for(const PictureAccount& account) {
@@ -79,12 +95,16 @@ std::string remedy_for(const PictureAccount& account) {
 }  // namespace
 
 std::optional<Obstacle> find_obstacle(const Subject& subject) {
-  constexpr double kLeastTravel = 0.03;  // metres
+  constexpr int kFewestPixels = 64;
+  constexpr std::size_t kFewestPoses = 5;  // fewer stills leave no background, and no scatter to judge by
   const Footage& footage = subject.footage;
   if (footage.stills.empty()) return Obstacle::unreadable;
+  if (std::min(footage.width, footage.height) < kFewestPixels) return Obstacle::tiny;
   const bool has_shapes = subject.motion.robot && subject.motion.robot->area() > 0;
   if (!has_shapes && !(footage.on_wrist && subject.motion.timed)) return Obstacle::no_model;
-  if (arm_travel(subject) < kLeastTravel) return Obstacle::arm_still;
+  const std::size_t poses = unlike_postures(subject, kFewestPoses);
+  if (poses == 1) return Obstacle::arm_still;
+  if (poses < kFewestPoses && !subject.motion.timed && !footage.on_wrist) return Obstacle::few_poses;
   return find_standstill(footage);
 }
 

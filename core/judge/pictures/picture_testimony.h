@@ -6,7 +6,7 @@
 namespace rigfit::pictures {
 
 // Why pictures can say nothing that may be trusted, whatever a search makes of them.
-enum class Obstacle { unreadable, no_model, arm_still, frozen, nothing_moves };
+enum class Obstacle { unreadable, tiny, no_model, arm_still, few_poses, frozen, nothing_moves };
 
 std::optional<Obstacle> find_obstacle(const Subject& subject);
 

@@ -92,6 +92,7 @@ std::vector<const Still*> stills_of(const Footage& footage, std::size_t count) {
 }
 
 Footage cut_footage(Footage footage, int first, int last) {
+  std::erase_if(footage.stamps, [&](const auto& stamp) { return stamp.first < first || stamp.first > last; });
   std::erase_if(footage.stills, [&](const Still& still) { return still.frame < first || still.frame > last; });
   std::erase_if(footage.bundles,
                 [&](const Bundle& bundle) { return bundle.frames[0] < first || bundle.frames.back() > last; });

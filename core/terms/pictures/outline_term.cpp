@@ -34,6 +34,10 @@ void OutlineTerm::loosen(const OutlineMatches& found) {
   constexpr double kSlack = 0.1;                // by which one link may fit worse than all must
   constexpr double kMostStills = 12;
   is_loose_ = true;
+  // Fingers that are partly lost, or bent, are so in every still, which no scatter shows.
+  constexpr double kFaintFingers = 0.25, kClearFingers = 0.42;
+  finger_weight_ =
+      std::pow(std::clamp((found.moving.share() - kFaintFingers) / (kClearFingers - kFaintFingers), 0.15, 1.0), 2);
   for (const auto& [link, match] : found.resting_by_link) {
     const auto stills = double(std::ranges::count(drawing_.strokes(), link, &Stroke::link));
     const double trust = std::clamp(
@@ -102,7 +106,7 @@ std::vector<double> OutlineTerm::weights(std::span<const Support> supports) cons
   for (std::size_t i = 0; i < strokes.size(); ++i) {
     const double link_fit = std::clamp((links[strokes[i].link].share() - kByChance) / (kAtBest - kByChance), 0.1, 1.0);
     weights[i] = subject_.footage.on_wrist
-                     ? kWristShare / double(strokes.size()) * std::pow(fitting_share(i) / clearest, 2)
+                     ? finger_weight_ * kWristShare / double(strokes.size()) * std::pow(fitting_share(i) / clearest, 2)
                      : kIndependentShare * std::pow(link_fit, 3);
     if (const auto resting = resting_weights_.find(strokes[i].link); resting != resting_weights_.end())
       weights[i] *= resting->second;

@@ -59,6 +59,7 @@ class OutlineTerm : public Term {
   bool is_loose_ = false;
   double jitter_ = 0;
   std::map<int, double> resting_weights_;  // by link
+  double finger_weight_ = 1;
   Support support_;
   double noise_ = 1;  // as a multiple of the usual
 };
