@@ -36,7 +36,7 @@ void judge_given_lens(const Subject& subject, const FitSummary& summary, Picture
   const bool centre_is_off =
       is_off(measure_lens(subject, summary, 1), kFarCentre) || is_off(measure_lens(subject, summary, 2), kFarCentre);
   if (centre_is_off || is_off(focal, kFarFocal))
-    fit.wrong_lens = {0.1, centre_is_off ? 2 * kWrongCentre : fit.lens.sigmas[1]};
+    fit.wrong_lens = {kFarFocalDoubt, centre_is_off ? 2 * kWrongCentre : fit.lens.sigmas[1]};
 }
 
 }  // namespace

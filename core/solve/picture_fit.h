@@ -7,6 +7,8 @@
 
 namespace rigfit::pictures {
 
+constexpr double kFarFocalDoubt = 0.1;  // of a given focal length that has proved wrong
+
 // One camera fitted to its own pictures, with terms that are then ready to join the others'.
 struct PictureFit {
   Parameters parameters;

@@ -61,13 +61,18 @@ PictureSolver::Take PictureSolver::take_within(const Footage& footage, const Fra
   take.obstacle = find_obstacle(subject(take));
   if (!take.obstacle) take.search = search_pictures(subject(take), starts_of(problem_, footage));
   if (take.search.found) take.fit = fit_pictures(subject(take), *take.search.found);
-  if (!take.fit || !take.fit->wrong_lens) return take;
-  // The outline may have caught in part under that lens, so it is looked for again as if none had been given.
+  if (!take.fit || footage.lens_doubt) return take;
+  // An outline catches in part under a lens that is far off, so it is looked for again as if none had been given.
+  constexpr double kBetter = 1.15;
+  const double share = take.fit->matches.moving.share();
+  const bool is_poor = take.fit->outline && !footage.on_wrist && share < PictureSearchOptions().certain_outline;
+  if (!take.fit->wrong_lens && !is_poor) return take;
   const auto doubted = std::make_shared<Footage>(footage);
-  doubted->lens_doubt = take.fit->wrong_lens;
+  doubted->lens_doubt = take.fit->wrong_lens.value_or(LensDoubt{kFarFocalDoubt, take.fit->lens.sigmas[1]});
   Take again = take_within(*doubted, frames);
   if (!again.cut) again.cut = doubted;
-  return again;
+  const bool is_better = again.fit && again.fit->matches.moving.share() > kBetter * share;
+  return take.fit->wrong_lens || is_better ? again : take;
 }
 
 // A robot on a cart takes its cameras along, so a jump of the scene is a bump only if the robot bears it out.

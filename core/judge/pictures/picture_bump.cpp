@@ -2,7 +2,7 @@
 
 #include "core/base/statistics.h"
 #include "core/fit/rig_blocks.h"
-#include "core/search/pictures/outline_approach.h"
+#include "core/search/pictures/picture_search.h"
 
 namespace rigfit::pictures {
 namespace {
@@ -110,7 +110,7 @@ std::optional<surface::Bump> find_outline_jump(const Subject& subject, const Par
     poor = early < late ? stills.first(split) : stills.subspan(split);
     better = std::max(early, late);
   }
-  if (poor.empty()) return std::nullopt;
+  if (poor.empty() || better < PictureSearchOptions().convincing_outline) return std::nullopt;
   const Pose pose = *parameters.pose(pose_block(subject.camera()));
   const Approach other = approach_outline(
       subject, poor, parameters_at(subject, {pose, parameters.values<1>(lens_block(subject.camera()))[0]}));

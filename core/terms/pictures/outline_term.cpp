@@ -35,9 +35,9 @@ void OutlineTerm::loosen(const OutlineMatches& found) {
   constexpr double kMostStills = 12;
   is_loose_ = true;
   // Fingers that are partly lost, or bent, are so in every still, which no scatter shows.
-  constexpr double kFaintFingers = 0.25, kClearFingers = 0.42;
+  constexpr double kFaintFingers = 0.2, kClearFingers = 0.38;
   finger_weight_ =
-      std::pow(std::clamp((found.moving.share() - kFaintFingers) / (kClearFingers - kFaintFingers), 0.15, 1.0), 2);
+      std::pow(std::clamp((found.moving.share() - kFaintFingers) / (kClearFingers - kFaintFingers), 0.3, 1.0), 2);
   for (const auto& [link, match] : found.resting_by_link) {
     const auto stills = double(std::ranges::count(drawing_.strokes(), link, &Stroke::link));
     const double trust = std::clamp(
