@@ -142,6 +142,18 @@ def decoding_seconds(episode: Path) -> float:
     return sum(decode(video) - decode(video, "-frames:v", 0) for video in episode.glob("recordings/MP4/*.mp4"))
 
 
+def enlarged_episode(bench: Bench, rows: int, seed: int) -> Path:
+    """One-eyed videos at 1280 x 720. They are simulated small, which is many times quicker."""
+    episode = bench.work / f"enlarged_{rows}"
+    if not episode.exists():
+        timed(bench.rigfit, "simulate", "session", episode, "--mono", "--width", 320, "--rows", rows, "--seed", seed)
+        for video in list(episode.glob("recordings/MP4/*.mp4")):
+            large = bench.work / "large.mp4"
+            timed("ffmpeg", "-v", "error", "-y", "-i", video, "-s", "1280x720", "-preset", "ultrafast", "-g", 30, large)
+            large.replace(video)
+    return episode
+
+
 def speed(bench: Bench, first_seed: int) -> list[bool]:
     os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
     os.environ["OMP_NUM_THREADS"] = "1"
@@ -160,21 +172,7 @@ def speed(bench: Bench, first_seed: int) -> list[bool]:
         megabytes.append(cost.megabytes)
         print(f"{episode.name}: {cost}; decoding {decoding:.2f} s")
     for rows in (160, 1600):
-        episode = bench.work / f"long_{rows}"
-        if not episode.exists():
-            timed(
-                bench.rigfit,
-                "simulate",
-                "session",
-                episode,
-                "--mono",
-                "--width",
-                1280,
-                "--rows",
-                rows,
-                "--seed",
-                first_seed,
-            )
+        episode = enlarged_episode(bench, rows, first_seed)
         cost = bench.calibrate(episode)[1]
         megabytes.append(cost.megabytes)
         print(f"{episode.name}: {cost}; decoding {decoding_seconds(episode):.2f} s")

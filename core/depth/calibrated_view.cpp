@@ -47,14 +47,16 @@ bool is_beyond_bump(const CameraResult& result, int frame) {
   return frame < std::ranges::min(result.frames) || frame > std::ranges::max(result.frames);
 }
 
-std::optional<Pose> base_from_camera(const Session& session, std::size_t camera, const CameraResult& result,
-                                     int frame) {
+std::optional<Pose> base_from_camera(const Session& session, std::size_t camera, const CameraResult& result, int frame,
+                                     const JointOffsets& joint_offsets) {
   if (!result.pose || is_beyond_bump(result, frame)) return std::nullopt;
   if (result.camera.mount == Mount::base) return result.pose;
   const std::map<int, double>& with_depth = session.depth[camera].exposures;
   const PictureStream* pictures = with_depth.contains(frame) ? nullptr : session.pictures_of(camera);
   const double delay = stamp_near(pictures ? pictures->exposures : with_depth, frame) + result.time_offset.value_or(0);
-  const std::optional<Pose> base_from_ee = session.motion.posture(frame, session.motion.timed ? delay : 0).base_from_ee;
+  const std::optional<Pose> base_from_ee =
+      session.motion.posture(frame, session.motion.timed ? delay : 0, by_variable(session.motion, joint_offsets))
+          .base_from_ee;
   return base_from_ee ? std::optional(*base_from_ee * *result.pose) : std::nullopt;
 }
 

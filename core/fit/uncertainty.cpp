@@ -13,7 +13,7 @@ namespace {
 using Eigen::MatrixXd;
 using Eigen::VectorXd;
 
-constexpr double kFreeShare = 0.7;     // of a direction's stiffness that may be false or the prior's
+constexpr double kFreeShare = 0.6;     // of a direction's stiffness that may be false or the prior's
 constexpr double kLeastLearnt = 0.05;  // of a prior's variance; less than that is lost in the sums' own errors
 
 // Its columns pick the poses' numbers out of a step of all blocks.

@@ -164,6 +164,23 @@ JointFit run_and_doubt_faults(const Workspace& workspace, FitSetup setup, Surfac
   return !any_could_be_good(problem, sound) && lies_within_sigmas(sound, faulty) ? sound : faulty;
 }
 
+// Only unlike postures tell a wrong lens or wrong joints from a moved camera. Without them, those would also hide the
+// directions that the depth leaves free.
+bool arm_moves(const Problem& problem) {
+  constexpr double kLeastChange = 0.05;  // radians or metres
+  const Motion& motion = problem.motion;
+  if (!motion.robot) return true;
+  return std::ranges::any_of(problem.views, [&](const View& view) {
+    const std::vector<double>&first = motion.frames[problem.views[0].frame].joints,
+          &now = motion.frames[view.frame].joints;
+    return now.size() != first.size() || now.empty() ||
+           std::ranges::any_of(motion.robot->tree.links, [&](const Link& link) {
+             const bool is_arm = link.variable >= 0 && !motion.is_tool(int(&link - motion.robot->tree.links.data()));
+             return is_arm && std::abs(now[link.variable] - first[link.variable]) > kLeastChange;
+           });
+  });
+}
+
 // What other evidence has not set up already, with the faults that it may have: see docs/depth.md.
 void add_depth_unknowns(const Problem& problem, int camera, const Location& found, Parameters& start) {
   constexpr double kOdds = 0.1;
@@ -175,6 +192,7 @@ void add_depth_unknowns(const Problem& problem, int camera, const Location& foun
     allow_fault(delay, 0, 1, 10, kOdds / 5);
   }
   if (problem.views_of[camera].empty() || start.find(lens_block(camera))) return;
+  if (problem.on_wrist(camera) && !arm_moves(problem)) return;
   // A camera that is not where it was stored may be another one, with another lens.
   const double odds = found.far && problem.cameras[camera].start ? 1 : kOdds;
   add_lens(start, camera, problem.settings.focal_error, kCentreShare * problem.settings.focal_error);
@@ -214,7 +232,7 @@ FitSetup set_up(const Problem& problem, const std::vector<SearchSummary>& search
   for (int camera = 0; camera < int(search.size()); ++camera) {
     if (search[camera].found) add_depth_unknowns(problem, camera, *search[camera].found, setup.start);
   }
-  if (!problem.views.empty()) add_joint_offsets(setup.start, problem.motion, problem.settings);
+  if (!problem.views.empty() && arm_moves(problem)) add_joint_offsets(setup.start, problem.motion, problem.settings);
   return setup;
 }
 

@@ -172,7 +172,10 @@ void PictureSolver::join(Take& take, surface::FitSetup& setup) const {
 
 void PictureSolver::testify(const Take& take, const FitSummary& fit, CameraSummary& summary) const {
   const Footage& footage = *take.footage;
-  PictureAccount account{.on_wrist = footage.on_wrist, .lens_given = !footage.lens_doubt, .obstacle = take.obstacle};
+  PictureAccount account{.on_wrist = footage.on_wrist,
+                         .has_depth = !problem_.views_of[footage.camera].empty(),
+                         .lens_given = !footage.lens_doubt,
+                         .obstacle = take.obstacle};
   for (const Still& still : footage.stills) {
     if (still.eye == 0) account.frames.push_back(still.frame);
   }
@@ -183,6 +186,7 @@ void PictureSolver::testify(const Take& take, const FitSummary& fit, CameraSumma
       account.outline = take.fit->outline->matches(fit.parameters).moving.share();
       account.searched_outline = take.fit->matches.moving.share();
     }
+    if (take.fit->tracks) account.fitting_tracks = take.fit->tracks->support(fit.parameters).fitting;
     summary.rival = take.search.rival;
   } else if (summary.pose) {
     return;  // its depth placed it, and its pictures have nothing to add

@@ -179,7 +179,6 @@ export function keepOnlyWrist(result: string): void {
   const [sessionFile, resultFile] = [join(result, "../../session/session.json"), join(result, "calib_ba.json")];
   const session = readJson(sessionFile);
   const frames = session.frames.map((frame: { depth: Record<string, string> }) => ({
-    ...frame,
     T_base_ee: lookingDown(0, 0, 1),
     depth: { lost: frame.depth.lost },
   }));

@@ -325,14 +325,7 @@ TEST_CASE("a camera of a session.json may have a video, of one eye or two") {
 }
 
 TEST_CASE("all three cameras are found from stereo pairs") {
-  SimulatedSession simulated = simulate_session({.seed = 4, .every = 27});
-  for (int index = 0; index < 3; ++index) {
-    DepthStream& stream = simulated.session.depth[index];
-    const stereo::Rig rig = droid_stereo_rig(stream.read(0).lens, 640, simulated.session.cameras[index].mount);
-    stream.read = [&, index, rig](int row) {
-      return stereo::compute_depth(simulated.stereo_pair(index, row), rig, {});
-    };
-  }
+  const SimulatedSession simulated = simulate_session({.seed = 4, .rows = 24, .eyes = 2});
   const Calibration found = find_method("surface").calibrate(simulated.session, load_settings().values, {});
   for (int index = 0; index < 3; ++index) {
     INFO(found.cameras[index].reason);

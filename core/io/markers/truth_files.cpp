@@ -25,6 +25,7 @@ void require_joints(const JsonInput& by_joint, const Robot& robot, const std::st
 std::vector<JointState> read_solved_joints(const JsonInput& state, const Robot& robot, const std::string& remedy) {
   require_joints(state["joints"], robot, remedy);
   std::vector<JointState> joints;
+  joints.reserve(robot.tree.variables.size());
   for (const Variable& variable : robot.tree.variables)
     joints.push_back(read_joint_state(state["joints"][variable.name], variable.type));
   return joints;

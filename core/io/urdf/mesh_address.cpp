@@ -54,6 +54,7 @@ std::vector<fs::path> package_folders(const std::string& package, const fs::path
   for (const fs::path& prefix : folders_in("AMENT_PREFIX_PATH")) roots.push_back(prefix / "share");
   for (const fs::path& root : folders_in("ROS_PACKAGE_PATH")) roots.push_back(root);
   std::vector<fs::path> folders;
+  folders.reserve(roots.size() + above.size());
   for (const fs::path& root : roots) folders.push_back(is_package(root, package, files) ? root : root / package);
   folders.insert(folders.end(), above.begin(), above.end());
   return folders;

@@ -125,6 +125,12 @@ Testimony picture_testimony(const PictureAccount& account) {
                       " fits one pose, and the other evidence another; check the robot's model and the intrinsics, and "
                       "that nothing was moved";
   }
+  // Dark fingers before dark things can catch degrees off, in every still alike, and only tracks would show it.
+  constexpr double kClearFingers = 0.4, kEnoughTracks = 40;
+  if (account.on_wrist && !account.has_depth && evidence.outline && account.outline < kClearFingers &&
+      account.fitting_tracks < kEnoughTracks) {
+    testimony.doubt = "the tool's outline is faint, and too few points on the scene bear it out; " + testimony.remedy;
+  }
   return testimony;
 }
 

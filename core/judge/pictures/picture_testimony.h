@@ -13,12 +13,14 @@ std::optional<Obstacle> find_obstacle(const Subject& subject);
 // What became of one camera's pictures.
 struct PictureAccount {
   bool on_wrist = false;
+  bool has_depth = false;
   bool lens_given = true;
   std::vector<int> frames;
   std::optional<Obstacle> obstacle;
   Evidence evidence;            // none if it was not found
   double outline = 0;           // OutlineMatch::share after the fit
   double searched_outline = 0;  // and before it
+  double fitting_tracks = 0;
 };
 
 Testimony picture_testimony(const PictureAccount& account);

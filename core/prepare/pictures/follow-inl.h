@@ -11,7 +11,7 @@ RIGFIT_POINT Spot search_step(const Plane& from, const Plane& to, Spot at, Spot 
   constexpr int kRadius = 3, kAcross = 16, kDown = 12;
   constexpr float kPixels = (2 * kRadius + 1) * (2 * kRadius + 1);
   constexpr float kStraying = 0.004F;  // how much worse a fit counts for each squared pixel from the guess
-  const int x = int(at.x + 0.5F), y = int(at.y + 0.5F);
+  const int x = int(whole_part(at.x + 0.5F)), y = int(whole_part(at.y + 0.5F));
   const int centre_x = int(smaller(larger(at.x + guess.x + 0.5F, 0.0F), float(to.width)));
   const int centre_y = int(smaller(larger(at.y + guess.y + 0.5F, 0.0F), float(to.height)));
   Real best = 1e30F, best_x = 0.0F, best_y = 0.0F;

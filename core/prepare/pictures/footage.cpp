@@ -106,6 +106,7 @@ Footage read_footage(const Session& session, int camera, int stills, const std::
   Footage footage = footage_for(session, camera);
   stills = stills_within_budget(session, footage, stills);
   std::vector<int> frames;
+  frames.reserve(stream.exposures.size());
   for (const auto& exposure : stream.exposures) frames.push_back(exposure.first);
   const std::vector<int> followed = motion.timed ? frames_to_follow(motion, frames) : std::vector<int>();
   const std::vector<int> kept =

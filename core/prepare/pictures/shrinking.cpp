@@ -50,7 +50,10 @@ void colours(const PictureView& picture, int factor, float* pixels) {
   for (int x = 0; x < width; ++x) columns[x] = (x * factor + factor / 2) * picture.blue.width / picture.luma.width;
   for (int y = 0; y < height; ++y, pixels += width) {
     luma_row(picture, factor, y, pixels);
-    for (int x = 0; x < width; ++x) pixels[x] = float(int(pixels[x] + 0.5F)) * kLumaStep + kGrey * (kBlueStep + 1);
+    for (int x = 0; x < width; ++x) {
+      const int halves = int(2 * pixels[x]), luma = (halves + 1) / 2;
+      pixels[x] = float(luma) * kLumaStep + kGrey * (kBlueStep + 1);
+    }
     if (!picture.blue.values) continue;
     const std::ptrdiff_t row = (y * factor + factor / 2) * picture.blue.height / picture.luma.height;
     const std::uint8_t* blue = picture.blue.values + row * picture.blue.stride;

@@ -71,7 +71,7 @@ std::vector<Pose> poses_by_pairs(const std::vector<Surfel>& seen, const std::vec
       if (!feature) continue;
       const float weight = 1 / std::sqrt(float(table[feature->key].size() + 1));
       for (const KnownPair& pair : table[feature->key])
-        votes[pair.first * kTurns + int(pair.turn - feature->turn + kTurns + 0.5F) % kTurns] += weight;
+        votes[pair.first * kTurns + int(std::lround(pair.turn - feature->turn + kTurns)) % kTurns] += weight;
     }
     const auto best = std::ranges::max_element(votes) - votes.begin();
     const Eigen::AngleAxisf turn(2 * kPi * float(best % kTurns) / kTurns, Vector3f::UnitX());

@@ -37,7 +37,7 @@ RIGFIT_POINT Boundary<Real> find_boundary(const OutlineBatch& batch, const Searc
   constexpr int kMostPlaces = 7, kContext = 3;  // samples to either side
   constexpr float kHalfEdge = 0.8F;             // a step of lightness that is half believed
   const float spacing = batch.reach > kMostPlaces ? batch.reach / kMostPlaces : 1;
-  const int places = int(batch.reach / spacing + 0.5F), samples = 2 * (places + kContext);
+  const int places = int(floorf(batch.reach / spacing + 0.5F)), samples = 2 * (places + kContext);
   Real votes_before[2 * (kMostPlaces + kContext) + 1], steps[2 * (kMostPlaces + kContext)];
   votes_before[0] = 0.0F;
   Colour<Real> last{0.0F, 0.0F, 0.0F};
