@@ -325,7 +325,7 @@ TEST_CASE("a camera of a session.json may have a video, of one eye or two") {
 }
 
 TEST_CASE("all three cameras are found from stereo pairs") {
-  const SimulatedSession simulated = simulate_session({.seed = 4, .rows = 24, .eyes = 2});
+  const SimulatedSession simulated = simulate_session({.seed = 4, .rows = 40, .eyes = 2});
   const Calibration found = find_method("surface").calibrate(simulated.session, load_settings().values, {});
   for (int index = 0; index < 3; ++index) {
     INFO(found.cameras[index].reason);
