@@ -136,6 +136,7 @@ TEST_CASE("depth may be a TIFF of 16-bit steps or float metres, in strips or til
   const bool is_tiled = GENERATE(false, true);
   std::vector<std::uint16_t> steps;
   std::vector<float> metres;
+  metres.reserve(1200);
   for (int at = 0; at < 1200; ++at) metres.push_back(float(steps.emplace_back(700 + at % 40 + at / 40 * 3)) / 1000);
   write_tiff(rig.folder / "steps.tif", steps, is_tiled);
   write_tiff(rig.folder / "metres.TIFF", metres, is_tiled);
